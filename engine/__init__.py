@@ -1,0 +1,45 @@
+"""Multirate's engine: frozen values in, frozen values out, and no Qt.
+
+The public names load on first use, so importing the package does not delay the window.
+"""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from engine.band import Band as Band
+    from engine.decisions.advice import Advice as Advice
+    from engine.decisions.advice import advise as advise
+    from engine.decisions.gain import forecast_gain as forecast_gain
+    from engine.errors import MultirateError as MultirateError
+    from engine.forecasting.regimes import Regimes as Regimes
+    from engine.forecasting.regimes import fit_regimes as fit_regimes
+    from engine.inference.fitting import fit as fit
+    from engine.inference.posterior import Fit as Fit
+    from engine.inference.surfaces import peak_likelihood as peak_likelihood
+    from engine.records.combining import combine as combine
+    from engine.records.reading import read as read
+    from engine.records.record import Record as Record
+
+_HOMES = {
+    "Advice": "decisions.advice",
+    "Band": "band",
+    "Fit": "inference.posterior",
+    "MultirateError": "errors",
+    "Record": "records.record",
+    "Regimes": "forecasting.regimes",
+    "advise": "decisions.advice",
+    "combine": "records.combining",
+    "fit": "inference.fitting",
+    "fit_regimes": "forecasting.regimes",
+    "forecast_gain": "decisions.gain",
+    "peak_likelihood": "inference.surfaces",
+    "read": "records.reading",
+}
+__all__ = list(_HOMES)
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _HOMES:
+        raise AttributeError(f"module 'engine' has no attribute {name!r}")
+    return getattr(import_module(f"engine.{_HOMES[name]}"), name)

@@ -1,0 +1,1 @@
+"""Decisions: the gain from a sampling rate, its cost, and the value of a trial."""

@@ -1,0 +1,1 @@
+"""Forecasting: backtests, state-space models, regimes and the Bayesian mean."""

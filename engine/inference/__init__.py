@@ -1,0 +1,1 @@
+"""Inference: likelihoods, modes, linear Bayes and the fit."""

@@ -1,0 +1,1 @@
+"""Records: values on a grid, and the files that they come from."""

@@ -1,0 +1,1 @@
+"""Simulation: processes with known spectra, and experiments on them."""

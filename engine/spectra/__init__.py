@@ -1,0 +1,1 @@
+"""Spectra: families, folding and classical estimators."""
