@@ -1,8 +1,8 @@
 """What a family of spectra provides.
 
 Frequencies are in cycles per base step on [0, ½] and f is two-sided, so variance = 2∫f.
-A family gives the shape of log f only: the model adds the overall size. Its parameters are
-standardised, so that the prior of every family is N(0, I).
+A family gives a shape with ∫ log f = 0, that is with unit innovation variance; the model adds the
+size. Parameters are standardised, so that the prior of every family is N(0, I).
 """
 
 from typing import Protocol
@@ -24,11 +24,14 @@ class Family(Protocol):
     def log_density(self, theta: Floats, frequencies: Floats) -> Floats:
         """(draws, size) parameters to (draws, frequencies) values of log f."""
 
-    def jacobian(self, theta: Floats, frequencies: Floats) -> Floats:
-        """∂ log f / ∂θ at one (size,) point, as (size, frequencies)."""
+    def autocovariance(self, theta: Floats, lags: int) -> Floats:
+        """(draws, size) parameters to (draws, lags) autocovariances."""
+
+    def jacobian(self, theta: Floats, lags: int) -> tuple[Floats, Floats]:
+        """The autocovariance at one (size,) point, and its (size, lags) derivatives."""
 
     def start(self, log_density: Floats) -> Floats:
-        """Parameters whose spectrum resembles one given at even steps from 0 to ½ inclusive."""
+        """Parameters whose spectra resemble rows given at even steps from 0 to ½ inclusive."""
 
     def mirror(self, theta: Floats) -> Floats:
         """The parameters of f(½ - ω)."""
