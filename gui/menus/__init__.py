@@ -1,0 +1,1 @@
+"""Each module here adds its ENTRIES to the menu bar."""

@@ -1,0 +1,1 @@
+"""Reports: the answers of the pages as HTML, PDF or JSON."""
