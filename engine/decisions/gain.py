@@ -1,0 +1,41 @@
+"""Posterior draws of the error that each sampling rate leaves, and of the gain from a faster one."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from math import log
+from typing import TYPE_CHECKING
+
+from engine.arrays import Floats
+from engine.decisions.goal import Goal, Sampling, ValueKind
+from engine.decisions.variance import error_variances
+from engine.work import finish
+
+if TYPE_CHECKING:
+    from engine.inference.posterior import Fit
+    from engine.records.record import Record
+
+
+def samplings_of(record: Record, intervals: Sequence[int], kind: ValueKind) -> tuple[Sampling, ...]:
+    """Future samples at each interval, as noisy as the source whose rate is nearest to it."""
+
+    def like_nearest(interval: int) -> Sampling:
+        source = min(reversed(record.active), key=lambda s: abs(log(s.interval / interval)))
+        return Sampling(interval, kind, source.noise**2 + source.resolution**2 / 12)
+
+    return tuple(like_nearest(Sampling(interval, kind).interval) for interval in intervals)
+
+
+def forecast_gain(fit: Fit, step: int, kind: ValueKind, lead: int = 1) -> Floats:
+    """Draws of V_slow - V_fast, in squared data units.
+
+    V is the error variance of the best forecast, `lead` steps ahead, of a reading, total or mean
+    that is due every `step` steps. Slow sampling sees only the due values, fast sees every step.
+    """
+    goal = Goal(step, kind, lead)
+    slow, fast = (
+        finish(error_variances(fit.log_spectrum_draws, goal, sampling, fit.record.seasons))[0]
+        for sampling in samplings_of(fit.record, (step, 1), kind)
+    )
+    gain: Floats = slow - fast
+    return gain

@@ -1,0 +1,165 @@
+"""The least error variance with which due values can be estimated from regular samples.
+
+Wiener-Kolmogorov theory on a frequency grid. With z the samples and T a due value,
+
+    T = Σ a_k z_k + residual        from all samples, past and future: A = f_Tz / f_z
+    z_k = Σ ψ_j e_(k-j)             Wold's form, var e = exp(∫ log f_z), by the cepstrum
+
+so a forecast made before sample j0 has error variance
+var(residual) + var(e) Σ_(j ≥ j0) (Σ_k a_k ψ_(k-j))². Where T is the next sample this is
+Kolmogorov's formula. A is bounded and log f_z is integrable, so unit roots do no harm.
+"""
+
+from collections.abc import Callable, Sequence
+from math import gcd
+
+import numpy as np
+from scipy import fft
+
+from engine.arrays import Floats, Ints
+from engine.decisions.goal import Goal, Sampling
+from engine.work import Progress, Work
+
+LogDensity = Callable[[Floats], Floats]
+"""Frequencies to (draws, frequencies) values of log f."""
+
+_LEAST_CIRCLE = 1536
+_MEMORY = 64  # the circle is this many sampling intervals or leads long
+_MOST_PHASES = 31
+_FREQUENCIES_AT_ONCE = 1024
+_CELLS_AT_ONCE = 200_000
+
+
+def circle_length(goal: Goal, interval: int) -> int:
+    """Roughly how many frequencies on [0, 1) the calculation takes."""
+    return max(_LEAST_CIRCLE, _MEMORY * max(interval, goal.lead or 0), 4 * goal.interval)
+
+
+def error_variances(
+    log_density: LogDensity,
+    goal: Goal,
+    sampling: Sampling,
+    seasons: Sequence[float] = (),
+    leads: Sequence[int | None] | None = None,
+) -> Work[Floats]:
+    """(leads, draws) variances, averaged over the ways in which due dates fall between samples.
+
+    `leads` replaces the goal's own, for several answers at the price of one.
+    """
+    leads = (goal.lead,) if leads is None else leads
+    farthest = Goal(goal.interval, goal.kind, max(lead or 0 for lead in leads))
+    count = _folded_count(circle_length(farthest, sampling.interval), sampling.interval, seasons)
+    circle = count * sampling.interval
+    frequencies = (np.arange(circle // 2) + 0.5) / circle
+    parts = []
+    for start in range(0, len(frequencies), _FREQUENCIES_AT_ONCE):
+        parts.append(np.exp(log_density(frequencies[start : start + _FREQUENCIES_AT_ONCE])).T)
+        yield Progress(0.5 * start / len(frequencies), "Comparing sampling rates")
+    density = np.concatenate(parts)
+    del parts
+
+    phases = _phases(goal, sampling.interval)
+    aliases, weights = _folding(goal, sampling, phases, count)
+    draws, results = density.shape[1], []
+    at_once = max(1, _CELLS_AT_ONCE // max(circle // 2, count * len(phases)))
+    for start in range(0, draws, at_once):
+        folded = (weights @ density[:, start : start + at_once][aliases]).transpose(1, 2, 0)
+        results.append(_from_folded(np.ascontiguousarray(folded), sampling, phases, leads))
+        yield Progress(0.5 + 0.5 * start / draws, "Comparing sampling rates")
+    return np.concatenate(results, axis=1)
+
+
+def _folded_count(circle: int, interval: int, seasons: Sequence[float]) -> int:
+    """An even number of folded frequencies whose grid straddles the seasonal harmonics.
+
+    A harmonic's peak can be far narrower than the grid: a point on it would count for a whole cell.
+    """
+    least = -(-circle // (2 * interval))
+    halves = np.unique(
+        [fft.next_fast_len(n) for n in np.linspace(least, 1.5 * least, 64, dtype=int)]
+    )
+    harmonics = [j / season for season in seasons for j in range(1, min(int(season / 2), 12) + 1)]
+    clearance = np.abs(np.cos(2 * np.pi * interval * np.outer(halves, harmonics)))
+    score = np.log(clearance + 1e-12).sum(axis=1)
+    return 2 * int(halves[np.argmax(score >= score.max() - 0.2)])
+
+
+def _phases(goal: Goal, interval: int) -> Ints:
+    """Steps from a sample to a due date: all that occur, or an even spread of very many."""
+    phases = np.arange(0, interval, gcd(goal.interval, interval))
+    if len(phases) <= _MOST_PHASES:
+        return phases
+    # In order of the newest sample's age the error has no jump, so midpoints stand in well.
+    phases = phases[np.argsort((phases - (goal.lead or 0)) % interval)]
+    return phases[((np.arange(_MOST_PHASES) + 0.5) * len(phases) / _MOST_PHASES).astype(int)]
+
+
+def _folding(goal: Goal, sampling: Sampling, phases: Ints, count: int) -> tuple[Ints, Floats]:
+    """Each folded frequency's aliases, and weights on them for f_z, f_T, Re f_Tz and Im f_Tz.
+
+    Shapes: (count / 2, interval) and (count / 2, 2 + 2 phases, interval).
+    """
+    circle = count * sampling.interval
+    index = np.arange(count // 2)[:, None] + count * np.arange(sampling.interval)
+    signed = np.where(index < circle // 2, index + 0.5, index + 0.5 - circle)[:, None, :] / circle
+    sample, due = sampling.gain(signed), goal.gain(signed)
+    angle = 2 * np.pi * signed * (phases[:, None] - (goal.width - sampling.width) / 2)
+    rows = [sample**2, due**2, due * sample * np.cos(angle), due * sample * np.sin(angle)]
+    return np.minimum(index, circle - 1 - index), np.concatenate(rows, axis=1) / sampling.interval
+
+
+def _from_folded(
+    folded: Floats, sampling: Sampling, phases: Ints, leads: Sequence[int | None]
+) -> Floats:
+    samples, due = folded[0] + sampling.noise, folded[1]
+    real, imaginary = np.split(folded[2:] / samples, 2)
+    residual = (due - samples * (real**2 + imaginary**2).mean(axis=0)).mean(axis=1)
+    # Where samples give the due value exactly, all that is left is rounding in the subtraction.
+    residual[residual < 1e-14 * due.mean(axis=1)] = 0.0
+    variances = np.tile(residual, (len(leads), 1))
+    unseen = {
+        row: (phases - lead) // sampling.interval + 1
+        for row, lead in enumerate(leads)
+        if lead is not None
+    }
+    if not unseen:
+        return variances
+
+    first = min(int(sample.min()) for sample in unseen.values())
+    weights = _smoother(real, imaginary, first)
+    reach = weights.shape[-1]
+    size = fft.next_fast_len(2 * reach, real=True)
+    wold = fft.rfft(_wold(np.log(samples), reach), size)
+    surprises = fft.irfft(fft.rfft(weights, size) * wold.conj(), size)[..., :reach] ** 2
+    for row, starts in unseen.items():
+        counted = first + np.arange(reach) >= starts[:, None]
+        variances[row] += np.einsum("pdk,pk->d", surprises, counted / len(phases))
+    return variances
+
+
+def _smoother(real: Floats, imaginary: Floats, first: int) -> Floats:
+    """(phases, draws, k) weights a_k from k = first on, as far as they matter."""
+    half = real.shape[-1]
+    even = fft.dct(real) / (2 * half)
+    odd = np.zeros_like(even)
+    odd[..., 1:] = fft.dst(imaginary)[..., :-1] / (2 * half)
+    earlier = np.arange(-first, 0, -1)
+    weights = np.concatenate(
+        [even[..., earlier] - odd[..., earlier], (even + odd)[..., max(first, 0) :]], axis=-1
+    )
+    sizes = np.abs(weights).max(axis=(0, 1))
+    (matter,) = np.nonzero(sizes > 1e-7 * sizes.max())
+    return weights[..., : matter[-1] + 1 if len(matter) else 1]
+
+
+def _wold(log_density: Floats, count: int) -> Floats:
+    """The first `count` of ψ_j · sd(e), from log f at the midpoints of equal cells of [0, ½]."""
+    # A trend makes log f ≈ -α log ω, which the midpoint rule misses by α log(2) / 2 cells.
+    log_density[:, 0] += (log_density[:, 0] - log_density[:, 1]) * np.log(2) / (2 * np.log(3))
+    cepstrum = fft.dct(log_density)[:, :count] / (2 * log_density.shape[1])
+    cepstrum[:, 0] /= 2
+    # ψ need not decay, so it is found inside the unit circle, where nothing wraps round.
+    size = fft.next_fast_len(3 * count, real=True)
+    damping = 1e-11 ** (np.arange(count) / size)
+    transform = np.exp(fft.rfft(cepstrum * damping[: cepstrum.shape[1]], size))
+    return np.asarray(fft.irfft(transform, size)[:, :count] / damping)
