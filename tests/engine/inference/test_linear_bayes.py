@@ -70,7 +70,8 @@ def test_long_records_recover_the_spectrum(design):
         record = Record((replace(source, values=series + rng.normal(0, 0.7, 60_000), noise=0.7),))
     mean, sd = linear_bayes(record).moments(GRID)
     error = mean - sarma_log_density(GRID, [0.6])
-    assert np.mean(sd) < (0.2 if design == "visits" else 0.1)
+    # Missing 60% of the steps buries the weakest power under a floor six times as high.
+    assert np.mean(sd) < (0.3 if design == "visits" else 0.1)
     assert np.sqrt(np.mean((error / sd) ** 2)) < 1.5
     assert np.abs(error / sd).max() < 4
 
