@@ -1,0 +1,136 @@
+"""The default fit: posterior draws averaged by evidence over scales, structures and families."""
+
+import itertools
+from dataclasses import replace
+
+import numpy as np
+
+from engine.inference import kriging, search
+from engine.inference.draws import Draws
+from engine.inference.evidence import Evidence
+from engine.inference.model import Model
+from engine.inference.modes import Mode
+from engine.inference.rows import Rows
+from engine.inference.sampling import sample
+from engine.inference.scaling import Scaling
+from engine.inference.search import Setting
+from engine.inference.settings import FitSettings, Presence
+from engine.inference.starts import slow_interval
+from engine.inference.structure import Structure, season_terms, trend_terms
+from engine.inference.windows import lay_out
+from engine.spectra.sarma import Sarma
+from engine.work import Work, portion
+
+SEARCH_COST = 3e6  # a costlier record is searched on part of its windows, then polished on all
+CORRECTED_COST = 3e6  # and its posterior is close enough to Gaussian to need no correction
+PRIOR_ODDS = {"trend": 0.5, "season": 0.5}
+
+
+def average(
+    rows: Rows, seasons: tuple[float, ...], scalings: list[Scaling], choices: FitSettings
+) -> Work[tuple[Draws, ...]]:
+    layout = lay_out(rows, seasons)
+    structures = _structures(rows, seasons, choices, fixed=layout.exact)
+    period = next((round(s) for s in sorted(seasons) if s % 1 == 0 and 2 < s <= 60), None)
+    whole: dict[Evidence, Evidence] = {}
+    for scaling in scalings:
+        evidence = Evidence(rows, layout, scaling)
+        evidence = yield from portion(_prepared(evidence, structures[-1], seasons, choices), 0, 0.1)
+        whole[_part_of(evidence)] = evidence
+    settings = [
+        Setting(evidence, structure, _log_odds(structure), period)
+        for evidence, structure in itertools.product(whole, structures)
+    ]
+    modes = yield from portion(search.survey(settings), 0.1, 0.25)
+    modes = yield from portion(search.explore(settings, modes, slow_interval(rows)), 0.25, 0.6)
+    modes = _leading(modes, search.MARGIN)
+    if layout.cost > SEARCH_COST:
+        most = int(np.clip(20 * SEARCH_COST / layout.cost, 2, 6))
+        modes = yield from portion(
+            search.race(search.moved(modes[:most], whole.__getitem__), search.MARGIN), 0.6, 0.9
+        )
+    correct = layout.cost <= CORRECTED_COST
+    groups = yield from portion(
+        sample(modes, choices.seed, correct=correct), 0.6 if correct else 0.9, 0.95
+    )
+    if not (layout.entries.indices % 2).any():
+        groups = tuple(_symmetric(group) for group in groups)
+    return (yield from portion(_relinearised(groups), 0.95, 1))
+
+
+def _symmetric(group: Draws) -> Draws:
+    """Data that see only even lags cannot tell a spectrum from its mirror image about ¼."""
+    assert isinstance(group.model, Model)
+    if group.model.structure.terms:
+        return group
+    half = group.theta[::2]
+    return replace(group, theta=np.concatenate([half, group.model.mirror(half)]))
+
+
+def _leading(modes: list[Mode], margin: float) -> list[Mode]:
+    return [mode for mode in modes if mode.log_evidence > modes[0].log_evidence - margin]
+
+
+def _part_of(evidence: Evidence) -> Evidence:
+    if evidence.layout.cost <= SEARCH_COST:
+        return evidence
+    return replace(evidence, layout=evidence.layout.within(SEARCH_COST))
+
+
+def _log_odds(structure: Structure) -> float:
+    return float(
+        sum(np.log(PRIOR_ODDS[role]) for role in ("trend", "season") if structure.has(role))
+    )
+
+
+def _structures(
+    rows: Rows, seasons: tuple[float, ...], choices: FitSettings, *, fixed: bool
+) -> list[Structure]:
+    """With and without each of trend and season, the fullest last."""
+    span = int(rows.ends[-1] - rows.starts[0]) + 1
+    interval = max(1.0, float(np.quantile(np.diff(rows.ends), 0.1)))
+    trend, season = trend_terms(span, interval), season_terms(seasons, interval)
+
+    def options(presence: Presence, possible: bool) -> tuple[bool, ...]:
+        return (
+            (False,)
+            if presence == "no" or not possible
+            else (True,)
+            if presence == "yes"
+            else (False, True)
+        )
+
+    return [
+        Structure(tuple(t for t in trend * trending + season * seasonal if fixed or not t.fixed))
+        for seasonal in options(choices.season, bool(season))
+        for trending in options(choices.trend, True)
+    ]
+
+
+def _prepared(
+    evidence: Evidence, fullest: Structure, seasons: tuple[float, ...], choices: FitSettings
+) -> Work[Evidence]:
+    """Use a pilot fit to subtract a long record's fixed parts and to linearise log-scale totals."""
+    long = not evidence.layout.exact
+    options = {"slope": choices.trend != "no", "insist": choices.season == "yes"}
+    if long:
+        evidence = evidence.less_fixed_parts(seasons, None, **options)
+    if not long and not evidence.curved:
+        return evidence
+    setting = Setting(_part_of(evidence), fullest, 0.0, None)
+    pilot = (yield from search.race([search.first_guess(setting, Sarma(4 if long else 1))], 0))[0]
+    draw = Draws(pilot.target.model, evidence, pilot.theta[None])
+    evidence = yield from kriging.relinearised((draw,), 1, 2)
+    if long:
+        gamma = draw.model.autocovariance(draw.theta, evidence.layout.lags)[0]
+        evidence = evidence.less_fixed_parts(seasons, gamma, **options)
+    return evidence
+
+
+def _relinearised(groups: tuple[Draws, ...]) -> Work[tuple[Draws, ...]]:
+    curved = tuple(group for group in groups if group.evidence.curved)
+    if not curved:
+        return groups
+    most = int(np.clip(1000 // len(curved[0].evidence.rows), 1, 8))
+    evidence = yield from kriging.relinearised(curved, most, 2 if most > 1 else 1)
+    return tuple(replace(g, evidence=evidence) if g.evidence.curved else g for g in groups)

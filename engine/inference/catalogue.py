@@ -1,0 +1,59 @@
+"""The families that the default fit averages over, with their prior weights."""
+
+from engine.spectra.cosine import Cosine
+from engine.spectra.family import Family
+from engine.spectra.sarma import Sarma
+
+FLEXIBLE = Cosine(1.0, 0.85, terms=20)
+
+
+def pilots(structured: bool, period: int | None) -> list[Family]:
+    """The few that first show whether a scale and a structure are worth pursuing."""
+    if structured:
+        return [Sarma(1)]
+    return [FLEXIBLE, Sarma(2), *([Sarma(1, 0, 1, 0, period)] if period else [])]
+
+
+def families(structured: bool, period: int | None) -> dict[Family, float]:
+    """Beside a trend or a season there is less left for the remainder to explain."""
+    if structured:
+        return {
+            Sarma(): 2,
+            Sarma(1): 2,
+            Sarma(2): 1,
+            Sarma(4): 0.3,
+            Cosine(0.5, 0.7, terms=8): 1,
+            FLEXIBLE: 0.3,
+        }
+    weights: dict[Family, float] = {
+        Sarma(): 1,
+        Sarma(1): 2,
+        Sarma(2): 2,
+        Sarma(3): 1,
+        Sarma(4): 1,
+        Sarma(8): 0.5,
+        Sarma(0, 1): 1,
+        Sarma(0, 2): 0.5,
+        Sarma(1, 1): 1,
+        Sarma(2, 1): 1,
+        Sarma(2, 2): 0.5,
+        Sarma(4, 1): 1,
+        Sarma(4, 4): 0.5,
+        Cosine(1.0, 0.5, terms=6): 1,
+        Cosine(0.8, 0.75, terms=10): 1,
+        FLEXIBLE: 1,
+        Cosine(0.6, 0.93, terms=32): 0.5,
+        Cosine(1.2, 1.0, 1.0, terms=24): 1,
+        Cosine(0.3, 0.8, terms=10, baseline=Sarma(1)): 0.5,
+        Cosine(0.4, 0.8, terms=10, baseline=Sarma(2)): 0.5,
+    }
+    if period:
+        seasonal = Sarma(0, 0, 1, 0, period)
+        weights |= {
+            seasonal: 0.5,
+            Sarma(1, 0, 1, 0, period): 0.5,
+            Sarma(0, 0, 1, 1, period): 0.5,
+            Sarma(1, 0, 1, 1, period): 0.5,
+            Cosine(0.6, 0.7, terms=8, baseline=Sarma(0, 0, 1, 1, period)): 0.5,
+        }
+    return weights

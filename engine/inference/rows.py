@@ -1,0 +1,243 @@
+"""A record as the rows of H in y = Hx + noise, with nothing counted twice."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import numpy as np
+from scipy import sparse
+
+from engine.arrays import Bools, Floats, Ints, compiled
+from engine.errors import FitError
+from engine.records.record import Record
+
+
+@dataclass(frozen=True)
+class Sums:
+    """Weighted sums of consecutive steps. Sum i has weights[edges[i] : edges[i + 1]]."""
+
+    starts: Ints
+    edges: Ints
+    weights: Floats
+
+    @classmethod
+    def even(cls, ends: Ints, width: int = 1, weight: float = 1.0) -> "Sums":
+        count = len(ends)
+        return cls(ends - width + 1, np.arange(count + 1) * width, np.full(count * width, weight))
+
+    def __len__(self) -> int:
+        return len(self.starts)
+
+    @cached_property
+    def widths(self) -> Ints:
+        return np.diff(self.edges)
+
+    @cached_property
+    def steps(self) -> Ints:
+        """The step that each weight falls on."""
+        return np.arange(len(self.weights)) + np.repeat(self.starts - self.edges[:-1], self.widths)
+
+    def total(self, terms: Floats) -> Floats:
+        """Apply each sum to values given at `steps`."""
+        return np.add.reduceat(self.weights * terms, self.edges[:-1])
+
+    def take(self, index: Ints) -> "Sums":
+        widths = self.edges[index + 1] - self.edges[index]
+        edges = np.concatenate([[0], np.cumsum(widths)])
+        picked = np.arange(edges[-1]) + np.repeat(self.edges[index] - edges[:-1], widths)
+        return Sums(self.starts[index], edges, self.weights[picked])
+
+    def matrix(self, steps: Ints) -> sparse.csr_array:
+        """H, with a column for each of the sorted `steps`."""
+        parts = (self.weights, np.searchsorted(steps, self.steps), self.edges)
+        return sparse.csr_array(parts, shape=(len(self), len(steps)))
+
+    def covariance(self, other: "Sums", autocovariance: Floats) -> Floats:
+        """H Γ H'ᵀ, entry by entry."""
+        return _covariance(
+            autocovariance, self.steps, self.edges, self.weights,
+            other.steps, other.edges, other.weights,
+        )  # fmt: skip
+
+    def variances(self, autocovariance: Floats) -> Floats:
+        """The diagonal of H Γ Hᵀ, for sums that all have one width."""
+        weights = self.weights.reshape(len(self), -1)
+        return np.asarray(
+            sum(
+                (2 if lag else 1)
+                * gamma
+                * np.einsum("ij,ij->i", weights[:, lag:], weights[:, : -lag or None])
+                for lag, gamma in enumerate(autocovariance[: weights.shape[1]])
+            )
+        )
+
+
+@dataclass(frozen=True)
+class Rows:
+    """Values in order of their last step. Row i has the weights filters[shapes[i]]."""
+
+    ends: Ints
+    values: Floats
+    shapes: Ints
+    sources: Ints  # places in `record.active`
+    noise: Floats  # variance, from rounding and stated noise
+    exact: Bools  # no stated noise
+    filters: tuple[Floats, ...]
+
+    @classmethod
+    def of(cls, record: Record) -> "Rows":
+        """The rows that are fitted: all but those that finer rows already determine."""
+        rows = cls.all_of(record)
+        spanned = rows.overlaps().rows
+        return rows.take(np.delete(np.arange(len(rows)), spanned)) if len(spanned) else rows
+
+    @classmethod
+    def all_of(cls, record: Record) -> "Rows":
+        sources = record.active
+        counts = [len(source.values) for source in sources]
+        if not sum(counts):
+            raise FitError("There are no values to fit. Tick at least one source.")
+        known: dict[tuple[float, ...], int] = {}
+        shapes = []
+        for source in sources:
+            widths = np.flatnonzero(np.bincount(source.widths))
+            shape_of = np.zeros(widths.max(initial=0) + 1, dtype=np.int64)
+            for width in widths:
+                shape_of[width] = known.setdefault(tuple(source.weights(int(width))), len(known))
+            shapes.append(shape_of[source.widths])
+        rows = cls(
+            ends=np.concatenate([source.times for source in sources]),
+            values=np.concatenate([source.values for source in sources]),
+            shapes=np.concatenate(shapes),
+            sources=np.repeat(np.arange(len(sources)), counts),
+            noise=np.repeat([s.noise**2 + s.resolution**2 / 12 for s in sources], counts),
+            exact=np.repeat([source.noise == 0 for source in sources], counts),
+            filters=tuple(np.array(weights, dtype=float) for weights in known),
+        )
+        if np.all(np.diff(rows.ends) > 0):
+            return rows
+        return rows.take(np.lexsort((rows.widths, rows.ends)))
+
+    def __len__(self) -> int:
+        return len(self.ends)
+
+    @cached_property
+    def widths(self) -> Ints:
+        return np.array([len(weights) for weights in self.filters])[self.shapes]
+
+    @cached_property
+    def starts(self) -> Ints:
+        return self.ends - self.widths + 1
+
+    @cached_property
+    def masses(self) -> Floats:
+        """What each row gives for a series that is 1 throughout."""
+        return np.array([weights.sum() for weights in self.filters])[self.shapes]
+
+    @cached_property
+    def even(self) -> Bools:
+        """Whether a row weights its steps equally, as readings, totals and means do."""
+        return np.array([w[0] != 0 and np.ptp(w) == 0 for w in self.filters])[self.shapes]
+
+    @cached_property
+    def sums(self) -> Sums:
+        edges = np.cumsum([0] + [len(weights) for weights in self.filters])
+        filters = Sums(edges[:-1], edges, np.concatenate(self.filters))
+        return replace(filters.take(self.shapes), starts=self.starts)
+
+    def take(self, index: Ints) -> "Rows":
+        columns = self.ends, self.values, self.shapes, self.sources, self.noise, self.exact
+        return Rows(*(column[index] for column in columns), self.filters)  # type: ignore[arg-type, call-arg]
+
+    def apply(self, series: Callable[[Ints], Floats]) -> Floats:
+        """Hx, for x given as a function of the step."""
+        return self.sums.total(series(self.sums.steps))
+
+    def overlaps(self) -> "Overlaps":
+        """Find the rows that finer exact rows determine.
+
+        A total is a difference of the running sum at its two edges, so totals are the links of a
+        graph on those edges, and a total is determined exactly when it closes a loop.
+        """
+        if np.all(self.starts[1:] > self.ends[:-1]):
+            return Overlaps(np.empty(0, dtype=np.int64), np.empty(0), np.empty(0))
+        order = np.lexsort((self.noise, ~self.exact, self.widths))
+        uneven, order = order[~self.even[order]], order[self.even[order]]
+        _, nodes = np.unique([self.starts[order], self.ends[order] + 1], return_inverse=True)
+        weight = self.masses[order] / self.widths[order]
+        totals = np.column_stack([self.values[order], np.sqrt(3 * self.noise[order])])
+        totals /= np.column_stack([weight, np.abs(weight)])
+        implied = _close_loops(nodes.reshape(2, -1), totals, self.exact[order]) * weight[:, None]
+        order, implied = np.r_[order, uneven], np.r_[implied, self._from_readings(uneven)]
+        spanned = ~np.isnan(implied[:, 0])
+        return Overlaps(order[spanned], implied[spanned, 0], np.abs(implied[spanned, 1]))
+
+    def _from_readings(self, index: Ints) -> Floats:
+        """The value and slack that exact single steps give these rows; NaN if one is missing."""
+        single = np.flatnonzero((self.widths == 1) & self.exact & self.even)
+        if not len(single) or not len(index):
+            return np.full((len(index), 2), np.nan)
+        sums = self.sums.take(index)
+        at = single[np.searchsorted(self.ends[single], sums.steps).clip(max=len(single) - 1)]
+        values = np.where(self.ends[at] == sums.steps, self.values[at] / self.masses[at], np.nan)
+        slack = np.sign(sums.weights) * np.sqrt(3 * self.noise[at])
+        return np.column_stack([sums.total(values), sums.total(slack)])
+
+
+@dataclass(frozen=True)
+class Overlaps:
+    """Rows that their parts determine, the value that the parts give, and its rounding slack."""
+
+    rows: Ints
+    implied: Floats
+    slack: Floats
+
+
+@compiled
+def _covariance(
+    gamma: Floats,
+    steps: Ints,
+    edges: Ints,
+    weights: Floats,
+    other_steps: Ints,
+    other_edges: Ints,
+    other_weights: Floats,
+) -> Floats:
+    result = np.empty((len(edges) - 1, len(other_edges) - 1))
+    with_steps = np.empty(len(other_steps))
+    for i in range(len(edges) - 1):
+        with_steps[:] = 0.0
+        for k in range(edges[i], edges[i + 1]):
+            step, weight = steps[k], weights[k]
+            for m in range(len(other_steps)):
+                with_steps[m] += weight * gamma[abs(other_steps[m] - step)]
+        for j in range(len(other_edges) - 1):
+            total = 0.0
+            for m in range(other_edges[j], other_edges[j + 1]):
+                total += other_weights[m] * with_steps[m]
+            result[i, j] = total
+    return result
+
+
+@compiled
+def _close_loops(nodes: Ints, totals: Floats, exact: Bools) -> Floats:
+    """Union-find in which each node keeps its running sums relative to its parent."""
+    count = 2 * len(totals)
+    parent, size = np.arange(count), np.ones(count)
+    offset, implied = np.zeros((count, 2)), np.full(totals.shape, np.nan)
+    for row in range(len(totals)):
+        low, high = nodes[0, row], nodes[1, row]
+        value = slack = 0.0
+        while parent[low] != low:
+            value, slack, low = value - offset[low, 0], slack - offset[low, 1], parent[low]
+        while parent[high] != high:
+            value, slack, high = value + offset[high, 0], slack + offset[high, 1], parent[high]
+        if low == high:
+            implied[row, 0], implied[row, 1] = value, slack
+        elif exact[row]:
+            child, root, sign = (high, low, 1) if size[high] <= size[low] else (low, high, -1)
+            parent[child] = root
+            size[root] += size[child]
+            offset[child, 0] = sign * (totals[row, 0] - value)
+            offset[child, 1] = sign * (totals[row, 1] - slack)
+    return implied

@@ -1,0 +1,94 @@
+"""Values without units: centred, divided by their step-to-step spread, and perhaps logged."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from engine.arrays import Floats
+from engine.errors import FitError
+from engine.inference.rows import Rows
+
+# No value is taken as more precise than this share of the spread, so exact curves stay finite.
+NOISE_FLOOR = 1e-5
+
+
+def steady(numbers: Floats) -> Floats:
+    """Drop the last bits, so that a change of units gives the very same numbers and draws."""
+    return np.round(numbers * 2.0**26) / 2.0**26
+
+
+def can_be_logged(rows: Rows) -> bool:
+    return bool(rows.values.min() > 0) and all(weights.min() >= 0 for weights in rows.filters)
+
+
+@dataclass(frozen=True)
+class Scaling:
+    """x, or log x, is centre + spread · z. `level_variance` is the prior variance of z's level."""
+
+    log: bool
+    centre: float
+    spread: float
+    level_variance: float
+    linear_spread: float
+
+    @classmethod
+    def of(cls, rows: Rows, *, log: bool) -> "Scaling":
+        carries_level = np.abs(rows.masses) > 1e-9
+        per_step = rows.values / np.where(carries_level, rows.masses, 1)
+        if log:
+            per_step = np.log(per_step)
+        centre = float(np.median(per_step[carries_level])) if carries_level.any() else 0.0
+        away = per_step - centre * carries_level
+        reach = float(np.abs(away).max())
+        if reach <= 1e-14 * abs(centre):
+            raise FitError(
+                "The series is constant, so it has no spectrum and sampling it more often would "
+                "tell nothing new."
+            )
+        spread = reach * _spread(rows, away / reach)
+        if log:
+            spread = float(np.float32(spread))  # it has no units, and enters later sums
+        level_variance = 2.0 ** np.ceil(np.log2(3 * np.mean((away / spread) ** 2)))
+        linear_spread = cls.of(rows, log=False).spread if log else spread
+        return cls(log, centre, spread, float(level_variance), linear_spread)
+
+    def values(self, rows: Rows) -> Floats:
+        """Hz. On the log scale a total is taken as that of a level series."""
+        if self.log:
+            per_step = np.log(rows.values / rows.masses)
+            return steady(rows.masses * (per_step - self.centre) / self.spread)
+        return steady((rows.values - rows.masses * self.centre) / self.spread)
+
+    def slopes(self, rows: Rows) -> Floats:
+        """The derivative of `values` in each value."""
+        slopes = np.full(len(rows), 1 / self.spread)
+        return slopes * rows.masses / rows.values if self.log else slopes
+
+    def log_jacobians(self, rows: Rows) -> Floats:
+        """Relative to the linear scale; they make the two scales' evidence comparable."""
+        return steady(np.log(self.slopes(rows) * self.linear_spread))
+
+    def noise(self, rows: Rows) -> Floats:
+        return steady(np.sqrt(rows.noise) * self.slopes(rows)) ** 2 + NOISE_FLOOR**2
+
+    def restore(self, z: Floats) -> Floats:
+        x = self.centre + self.spread * z
+        return np.exp(x) if self.log else x
+
+
+def _spread(rows: Rows, per_step: Floats) -> float:
+    """The sd of white noise with these changes, in the finest source that has enough of them."""
+    best: tuple[float, float] | None = None
+    for source in np.flatnonzero(np.bincount(rows.sources)):
+        own = rows.sources == source
+        changes = np.diff(per_step[own])
+        if len(changes) >= 2 and changes.any():
+            # A few wild values, or a steady climb, must not set the units of the priors.
+            away = np.abs(changes - np.median(changes))
+            typical = np.sqrt(np.mean(np.minimum(away, 4 * np.quantile(away, 0.9)) ** 2) / 2)
+            size = typical if typical > 1e-9 * away.max() else away.std()
+            interval = float(np.median(np.diff(rows.ends[own])))
+            rank = interval if len(changes) >= 11 else 1e12 / len(changes)
+            candidate = (rank, max(float(size), 1e-4 * float(np.abs(changes).mean())))
+            best = min(best or candidate, candidate)
+    return best[1] if best else float(np.sqrt(np.mean(per_step**2)))
