@@ -1,19 +1,14 @@
-"""Posterior draws of the error that each sampling rate leaves, and of the gain from a faster one."""
-
-from __future__ import annotations
+"""Posterior draws of the fall in forecast error from sampling at every step."""
 
 from collections.abc import Sequence
 from math import log
-from typing import TYPE_CHECKING
 
 from engine.arrays import Floats
 from engine.decisions.goal import Goal, Sampling, ValueKind
 from engine.decisions.variance import error_variances
+from engine.inference.posterior import Fit
+from engine.records.record import Record
 from engine.work import finish
-
-if TYPE_CHECKING:
-    from engine.inference.posterior import Fit
-    from engine.records.record import Record
 
 
 def samplings_of(record: Record, intervals: Sequence[int], kind: ValueKind) -> tuple[Sampling, ...]:
@@ -34,7 +29,7 @@ def forecast_gain(fit: Fit, step: int, kind: ValueKind, lead: int = 1) -> Floats
     """
     goal = Goal(step, kind, lead)
     slow, fast = (
-        finish(error_variances(fit.log_spectrum_draws, goal, sampling, fit.record.seasons))[0]
+        finish(error_variances(fit.log_spectrum_draws, goal, sampling, fit.seasons))[0]
         for sampling in samplings_of(fit.record, (step, 1), kind)
     )
     gain: Floats = slow - fast

@@ -25,14 +25,23 @@ LogDensity = Callable[[Floats], Floats]
 
 _LEAST_CIRCLE = 1536
 _MEMORY = 64  # the circle is this many sampling intervals or leads long
+_MOST_FOR_SEASONS = 36_000
 _MOST_PHASES = 31
 _FREQUENCIES_AT_ONCE = 1024
 _CELLS_AT_ONCE = 200_000
 
 
-def circle_length(goal: Goal, interval: int) -> int:
+def circle_length(goal: Goal, interval: int, seasons: Sequence[float]) -> int:
     """Roughly how many frequencies on [0, 1) the calculation takes."""
-    return max(_LEAST_CIRCLE, _MEMORY * max(interval, goal.lead or 0), 4 * goal.interval)
+    # Harmonics that alias onto each other cannot be told apart, so all their variance is error,
+    # and the grid must be fine enough to measure their peaks.
+    aliased = max((s for s in seasons if interval > 1 and s < 32 * interval), default=0)
+    return max(
+        _LEAST_CIRCLE,
+        _MEMORY * max(interval, goal.lead or 0),
+        4 * goal.interval,
+        min(int(96 * aliased), _MOST_FOR_SEASONS),
+    )
 
 
 def error_variances(
@@ -48,7 +57,8 @@ def error_variances(
     """
     leads = (goal.lead,) if leads is None else leads
     farthest = Goal(goal.interval, goal.kind, max(lead or 0 for lead in leads))
-    count = _folded_count(circle_length(farthest, sampling.interval), sampling.interval, seasons)
+    least = circle_length(farthest, sampling.interval, seasons)
+    count = _folded_count(least, sampling.interval, seasons)
     circle = count * sampling.interval
     frequencies = (np.arange(circle // 2) + 0.5) / circle
     parts = []
@@ -91,7 +101,7 @@ def _phases(goal: Goal, interval: int) -> Ints:
         return phases
     # In order of the newest sample's age the error has no jump, so midpoints stand in well.
     phases = phases[np.argsort((phases - (goal.lead or 0)) % interval)]
-    return phases[((np.arange(_MOST_PHASES) + 0.5) * len(phases) / _MOST_PHASES).astype(int)]
+    return np.take(phases, (2 * np.arange(_MOST_PHASES) + 1) * len(phases) // (2 * _MOST_PHASES))
 
 
 def _folding(goal: Goal, sampling: Sampling, phases: Ints, count: int) -> tuple[Ints, Floats]:

@@ -1,0 +1,135 @@
+"""All that advice needs from a fit. No price enters here, so a change of price is instant."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import numpy as np
+
+from engine.arrays import Floats
+from engine.band import Band, band_of_draws
+from engine.decisions.designs import designs_for
+from engine.decisions.gain import samplings_of
+from engine.decisions.goal import LONGEST_INTERVAL, Goal, Sampling, ValueKind
+from engine.decisions.trials import Recent, Trial, block_ends, simulate_trial, twins_of
+from engine.decisions.variance import circle_length, error_variances
+from engine.inference.posterior import Fit
+from engine.inference.rows import Rows
+from engine.work import Work, portion
+
+_TRIAL_LENGTHS = np.array([1, 2, 3, 4, 6, 8, 12, 18, 24, 36, 60, 120])
+_RECENT_VALUES = 24
+_MOST_CELLS = 8_000_000  # draws times frequencies; past it, draws are left out
+_LEAST_DRAWS = 50
+
+
+@dataclass(frozen=True, eq=False)
+class Outlook:
+    """Error variances as (draws, rates), with rates from fastest to slowest.
+
+    `early_variances` are those at `early_lead`, when no faster rate has fresher data than the
+    current one: what it still gains then, it gains by knowing the series better.
+    """
+
+    goal: Goal
+    samplings: tuple[Sampling, ...]
+    current: int
+    variances: Floats
+    early_lead: int | None = None
+    early_variances: Floats | None = None
+    trials: tuple[Trial, ...] = ()
+
+    @cached_property
+    def intervals(self) -> tuple[int, ...]:
+        return tuple(sampling.interval for sampling in self.samplings)
+
+    @property
+    def now(self) -> int:
+        """The current rate's index."""
+        return self.intervals.index(self.current)
+
+    @cached_property
+    def samples_per_period(self) -> Floats:
+        return np.array([self.goal.interval / interval for interval in self.intervals])
+
+    @cached_property
+    def copies(self) -> Floats:
+        """How many times each draw occurs. Copies add nothing to Monte Carlo precision."""
+        twins = twins_of(self.variances)
+        return np.bincount(twins)[twins].astype(float)
+
+    def standard_error(self, values: Floats) -> Floats:
+        """The Monte Carlo error of the mean over draws, which run along the last axis."""
+        squares = (values - values.mean(axis=-1, keepdims=True)) ** 2
+        return np.asarray(np.sqrt(squares @ self.copies) / len(self.copies))
+
+    def errors(self, early: bool = False) -> Floats:
+        """The root of each rate's expected squared error, in data units."""
+        variances = self.early_variances if early else None
+        return np.asarray((self.variances if variances is None else variances).mean(axis=0) ** 0.5)
+
+    def error_band(self, level: float = 0.9) -> Band:
+        return replace(band_of_draws(np.sqrt(self.variances), level), centre=self.errors())
+
+    def break_even(self) -> Floats:
+        """The cost per sample, over the cost per squared error, at which each rate ties with the
+        current one, one-off costs aside. Faster rates pay below it and slower ones above it.
+        """
+        means, samples = self.variances.mean(axis=0), self.samples_per_period
+        extra = np.where(samples == samples[self.now], np.nan, samples - samples[self.now])
+        return np.asarray(np.maximum((means[self.now] - means) / extra, 0))
+
+
+def compare_rates(
+    fit: Fit, goal: Goal, current: int, candidates: Sequence[int], kind: ValueKind
+) -> Work[Outlook]:
+    """The error that each rate leaves in the same due values. `kind` is that of the samples."""
+    samplings = samplings_of(fit.record, sorted({current, *candidates}), kind)
+    current, leads = int(current), [goal.lead]
+    if goal.lead and goal.lead % current and samplings[0].interval < current:
+        leads.append(min(-(-goal.lead // current) * current, LONGEST_INTERVAL))
+    circle = circle_length(replace(goal, lead=leads[-1]), samplings[-1].interval, fit.seasons)
+    fit = _at_most(fit, max(_LEAST_DRAWS, 2 * _MOST_CELLS // circle))
+
+    columns = []
+    for index, sampling in enumerate(samplings):
+        work = error_variances(fit.log_spectrum_draws, goal, sampling, fit.seasons, leads)
+        columns.append((yield from portion(work, *np.array([index, index + 1]) / len(samplings))))
+    variances = np.stack(columns, axis=-1)
+    early = (leads[1], variances[1]) if len(leads) > 1 else (None, None)
+    return Outlook(goal, samplings, current, variances[0], *early)
+
+
+def with_trials(fit: Fit, outlook: Outlook, seed: int = 0) -> Work[Outlook]:
+    """The outlook with every trial design simulated at every length."""
+    designs = designs_for(outlook.samplings, outlook.current)
+    if not designs:
+        return outlook
+    span = max(int(block_ends(design)[-1]) for design in designs)
+    recent = _recent(fit.rows, outlook.samplings[outlook.now], span)
+    lags = span - int((recent.ends - recent.widths).min(initial=0)) + 1
+    autocovariance = _at_most(fit, len(outlook.variances)).autocovariance_draws(lags)
+    # A trial must also tell the fixed seasonal pattern from the rest, as far as the recent values
+    # have not already done so.
+    for line in fit.lines:
+        wave = np.cos(2 * np.pi * line.frequency * np.arange(lags))
+        autocovariance = autocovariance + line.variance * wave
+
+    due, trials = outlook.goal.interval, []
+    periods = _TRIAL_LENGTHS * -(-outlook.current // due)
+    for index, design in enumerate(designs):
+        rng = np.random.default_rng([seed, index])
+        work = simulate_trial(autocovariance, outlook.variances, design, recent, due, periods, rng)
+        trials.append((yield from portion(work, index / len(designs), (index + 1) / len(designs))))
+    return replace(outlook, trials=tuple(trials))
+
+
+def _at_most(fit: Fit, draws: int) -> Fit:
+    return fit if sum(map(len, fit.groups)) <= draws else fit.thinned(draws)
+
+
+def _recent(rows: Rows, sampling: Sampling, span: int) -> Recent:
+    ends, widths = rows.ends[-_RECENT_VALUES:] - rows.ends[-1], rows.widths[-_RECENT_VALUES:]
+    near = widths - ends <= max(span, 2 * sampling.interval)
+    noise = sampling.noise / (widths[near] ** 2 if sampling.kind == "sum" else np.ones(near.sum()))
+    return Recent(ends[near], widths[near], noise)

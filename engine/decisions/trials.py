@@ -1,0 +1,175 @@
+"""What would be believed after a trial, whatever the prices.
+
+Each posterior draw in turn plays the truth and produces a trial's data. The other draws,
+reweighted by their likelihood of the first values of those data, give the belief at every length
+in one pass. Advice later scores the action that a belief leads to against the draw that played
+the truth, so a poor belief can only understate a trial's value.
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+from scipy.linalg import lapack
+
+from engine.arrays import Bools, Floats, Ints
+from engine.decisions.designs import Design
+from engine.work import Progress, Work
+
+_BLOCK = 48  # values of a trial that are simulated one by one
+_LONGEST_BLOCK = 4096  # in base steps, unless that is under eight values
+_TEMPERINGS = 4
+_DRAWS_AT_ONCE = 25
+
+
+@dataclass(frozen=True, eq=False)
+class Trial:
+    """`beliefs` is (rates, lengths, runs): expected error variances, less a constant in each run.
+
+    Run r has draw r mod draws as its truth. `effective_draws` is the median effective sample size
+    behind the beliefs at each length.
+    """
+
+    design: Design
+    periods: Ints
+    beliefs: Floats
+    effective_draws: Floats
+
+
+@dataclass(frozen=True, eq=False)
+class Recent:
+    """The record's last values, as means of `widths` steps ending at `ends` (0 or less)."""
+
+    ends: Ints
+    widths: Ints
+    noise: Floats
+
+
+def block_ends(design: Design) -> Ints:
+    ends = design.ends(_BLOCK)
+    return ends[: max(8, np.count_nonzero(ends <= _LONGEST_BLOCK) // 2 * 2)]
+
+
+def simulate_trial(
+    autocovariance: Floats,
+    variances: Floats,
+    design: Design,
+    recent: Recent,
+    due: int,
+    periods: Ints,
+    rng: np.random.Generator,
+    repeats: int = 2,
+) -> Work[Trial]:
+    """From (draws, lags) autocovariances and (draws, rates) error variances."""
+    ends = block_ends(design)
+    roots = _conditional_roots(autocovariance, design, ends, recent)
+    yield Progress(0.15, "Simulating trials")
+    draws, size = roots.shape[:2]
+    values = (roots @ rng.standard_normal((draws, size, repeats))).transpose(1, 2, 0)
+    whiteners = np.stack([lapack.dtrtri(root, lower=1)[0] for root in roots])
+
+    counts = np.searchsorted(ends, periods * due, side="right")
+    prefixes, prefix_of = np.unique(counts, return_inverse=True)
+    seen = (np.arange(size) < prefixes[:, None]).astype(float)
+    half_log_determinants = np.log(np.diagonal(roots, axis1=1, axis2=2)) @ seen.T
+    log_likelihoods = np.empty((len(prefixes), draws, repeats * draws))
+    values = values.reshape(size, -1)
+    for start in range(0, draws, _DRAWS_AT_ONCE):
+        for draw in range(start, min(start + _DRAWS_AT_ONCE, draws)):
+            squares = (whiteners[draw] @ values) ** 2
+            log_likelihoods[:, draw] = -0.5 * seen @ squares - half_log_determinants[draw, :, None]
+        yield Progress(0.15 + 0.45 * start / draws, "Simulating trials")
+
+    # A longer trial is n blocks. Their sum of log-likelihoods has n times the mean of one block,
+    # which is known exactly, and √n times its scatter.
+    blocks = periods * due / ends[-1]
+    if blocks[-1] > 1:
+        precisions = (whiteners.transpose(0, 2, 1) @ whiteners).reshape(draws, -1)
+        covariances = (roots @ roots.transpose(0, 2, 1)).reshape(draws, -1)
+        expected = -0.5 * precisions @ covariances.T - half_log_determinants[:, -1:]
+        expected = np.tile(expected, repeats)
+
+    twins = twins_of(variances)
+    others = twins[:, None] != np.tile(twins, repeats)
+    beliefs, effective = [], []
+    for index, (prefix, n) in enumerate(zip(prefix_of, blocks, strict=True)):
+        log_weights = log_likelihoods[prefix]
+        if n > 1:
+            log_weights = n**0.5 * log_weights + (n - n**0.5) * expected
+        belief, size_behind = _believe(log_weights, others, variances)
+        beliefs.append(belief.T)
+        effective.append(size_behind)
+        yield Progress(0.6 + 0.4 * index / len(periods), "Simulating trials")
+    return Trial(design, periods, np.stack(beliefs, axis=1), np.array(effective))
+
+
+def twins_of(variances: Floats) -> Ints:
+    """A label for each draw, shared by the copies that resampling made of it."""
+    return np.unique(variances, axis=0, return_inverse=True)[1].ravel()
+
+
+def _conditional_roots(
+    autocovariance: Floats, design: Design, ends: Ints, recent: Recent
+) -> Floats:
+    """(draws, values, values) Cholesky factors of the trial's covariance, given recent values."""
+    sampling = design.sampling
+    widths = np.ones_like(ends) if sampling.kind == "point" else np.diff(ends, prepend=0)
+    noise = sampling.noise / (widths**2 if sampling.kind == "sum" else np.ones(len(ends)))
+    covariance = covariance_of_means(
+        autocovariance, np.r_[recent.ends, ends], np.r_[recent.widths, widths]
+    )
+    diagonal = np.arange(covariance.shape[1])
+    # The floor outweighs rounding in covariances that a trend makes huge and nearly equal.
+    covariance[:, diagonal, diagonal] += np.r_[recent.noise, noise] + 1e-12 * autocovariance[:, :1]
+    known = len(recent.ends)
+    return np.ascontiguousarray(np.linalg.cholesky(covariance)[:, known:, known:], dtype=float)
+
+
+def covariance_of_means(autocovariance: Floats, ends: Ints, widths: Ints) -> Floats:
+    """(draws, values, values) covariances of means of `widths` steps ending at `ends`."""
+    if (widths == 1).all():
+        return autocovariance[:, np.abs(ends[:, None] - ends)]
+    # Sums over pairs of steps are second differences of the twice-summed autocovariance.
+    # Taking out the variance first keeps those sums small.
+    variance = autocovariance[:, :1]
+    summed = np.zeros((len(variance), autocovariance.shape[1] + 1))
+    summed[:, 1:] = (autocovariance - variance).cumsum(axis=1).cumsum(axis=1)
+    starts = ends - widths
+    across = summed[:, np.abs(ends[:, None] - starts)]
+    sums = across + across.transpose(0, 2, 1)
+    sums -= summed[:, np.abs(ends[:, None] - ends)]
+    sums -= summed[:, np.abs(starts[:, None] - starts)]
+    return np.asarray(sums / np.outer(widths, widths) + variance[:, :, None])
+
+
+def _believe(log_weights: Floats, others: Bools, variances: Floats) -> tuple[Floats, float]:
+    """(runs, rates) beliefs from (draws, runs) log-weights, and the effective sample size.
+
+    An informative trial leaves nearly all weight on a few draws, whose mean is noisy. So weights
+    are also tried at powers ½, ¼, …, and the beliefs nearest to the runs' truths are kept.
+    """
+    contrasts = variances - variances.mean(axis=1, keepdims=True)
+    prior = contrasts.mean(axis=0)
+    truths = np.resize(contrasts - prior, (log_weights.shape[1], len(prior)))
+    spread = truths.std(axis=0)
+    if not spread.any():
+        return prior + truths, float(len(variances))
+    # Single precision is plenty for weights, and takes half the time.
+    log_weights = np.where(others, log_weights, -np.inf)
+    log_weights = (log_weights - log_weights.max(axis=0)).astype(np.float32)
+    weights = np.exp(np.maximum(log_weights / 2 ** (_TEMPERINGS - 1), -5)) * others
+    scale = np.maximum(spread, 1e-9 * spread.max())
+    table = np.column_stack([np.ones(len(variances)), (contrasts - prior) / scale])
+    best = (np.inf, truths, 0.0)
+    for _ in range(_TEMPERINGS):
+        sums = weights.T @ table.astype(np.float32)
+        guesses = sums[:, 1:] / sums[:, :1]
+        weights *= weights
+        guesses -= guesses.mean(axis=0)
+        # Tempering shrinks a belief towards the prior; a regression on the truth undoes that.
+        slope = (guesses * truths / scale).sum() / max((guesses**2).sum(), 1e-30)
+        guesses = np.clip(slope, 0, 2) * guesses
+        error = ((guesses - truths / scale) ** 2).sum()
+        if error < best[0]:
+            effective = np.median(sums[:, 0] ** 2 / weights.sum(axis=0))
+            best = (error, guesses * scale, float(effective))
+    return prior + best[1], best[2]
