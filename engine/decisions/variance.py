@@ -124,9 +124,9 @@ def _from_folded(
     samples, due = folded[0] + sampling.noise, folded[1]
     real, imaginary = np.split(folded[2:] / samples, 2)
     residual = (due - samples * (real**2 + imaginary**2).mean(axis=0)).mean(axis=1)
-    # Where samples give the due value exactly, all that is left is rounding in the subtraction.
-    residual[residual < 1e-14 * due.mean(axis=1)] = 0.0
-    variances = np.tile(residual, (len(leads), 1))
+    # Where samples give the due value exactly, all that is left is rounding.
+    rounding = 1e-14 * due.mean(axis=1)
+    variances = np.tile(np.where(residual > rounding, residual, 0.0), (len(leads), 1))
     unseen = {
         row: (phases - lead) // sampling.interval + 1
         for row, lead in enumerate(leads)
@@ -144,7 +144,7 @@ def _from_folded(
     for row, starts in unseen.items():
         counted = first + np.arange(reach) >= starts[:, None]
         variances[row] += np.einsum("pdk,pk->d", surprises, counted / len(phases))
-    return variances
+    return np.where(variances > 1e-6 * rounding, variances, 0.0)
 
 
 def _smoother(real: Floats, imaginary: Floats, first: int) -> Floats:
@@ -165,7 +165,9 @@ def _smoother(real: Floats, imaginary: Floats, first: int) -> Floats:
 def _wold(log_density: Floats, count: int) -> Floats:
     """The first `count` of ψ_j · sd(e), from log f at the midpoints of equal cells of [0, ½]."""
     # A trend makes log f ≈ -α log ω, which the midpoint rule misses by α log(2) / 2 cells.
-    log_density[:, 0] += (log_density[:, 0] - log_density[:, 1]) * np.log(2) / (2 * np.log(3))
+    # These weights on the first three cells give α, and nothing for a smooth a + bω².
+    alpha = log_density[:, :3] @ np.array([2, -3, 1]) / np.log(27 / 5)
+    log_density[:, 0] += alpha * np.log(2) / 2
     cepstrum = fft.dct(log_density)[:, :count] / (2 * log_density.shape[1])
     cepstrum[:, 0] /= 2
     # ψ need not decay, so it is found inside the unit circle, where nothing wraps round.
