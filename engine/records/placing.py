@@ -1,4 +1,4 @@
-"""Put sources on a grid from their stamps. Nothing is interpolated: stamps go to the nearest step."""
+"""Put sources on a grid. Nothing is interpolated: each stamp goes to the nearest step."""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -63,12 +63,12 @@ def _span(source: Source, grid: Grid) -> tuple[Floats, Ints]:
     if source.kind in ("sum", "mean"):
         ends = grid.steps_of(stamps.ends)
         widths = ends - grid.steps_of(stamps.starts)
-        if widths.min() < 0.75:
+        if np.median(widths[:: max(1, len(widths) // 1000)]) < 0.75:
             raise RecordError(
                 f"A base step of {grid.step_text} is longer than the {KIND_NAMES[source.kind]}s "
                 f"in “{source.name}”. Choose a shorter one."
             )
-        return ends, _nearest(np.minimum(widths, 2.0 * MAX_STEPS))
+        return ends, _nearest(np.clip(widths, 1, 2.0 * MAX_STEPS))
     if source.kind == "filter" and stamps.periods:
         ends = grid.steps_of(stamps.ends)
     else:
@@ -104,7 +104,8 @@ def _placed(source: Source, ends: Floats, widths: Ints, grid: Grid) -> Source:
     stamps = replace(stamps, values=values if shared else None)
     if shared:
         times, firsts, groups = np.unique(times, return_index=True, return_inverse=True)
-        values, widths = np.bincount(groups, values) / np.bincount(groups), widths[firsts]
+        values, widths = np.bincount(groups, values), widths[firsts]
+        values = values if source.kind == "sum" else values / np.bincount(groups)
     moved = moved if moved > 1e-3 else 0.0
     return replace(source, times=times, values=values, widths=widths, moved=moved, stamps=stamps)
 
@@ -124,3 +125,10 @@ def refiltered(source: Source, ratio: float) -> Source:
     edges = np.linspace(0, len(source.filter), round(count) + 1)
     running = np.interp(edges, np.arange(len(source.filter) + 1), np.cumsum([0, *source.filter]))
     return replace(source, filter=tuple(np.diff(running).tolist()), ahead=round(ahead))
+
+
+def own_width(source: Source, grid: Grid) -> int:
+    """The base steps in the period that a stamp names; 1 if it names an instant."""
+    stamps = stamps_for(source, grid)
+    steps = grid.steps_of(stamps.ends[:99]) - grid.steps_of(stamps.starts[:99])
+    return max(1, round(float(np.median(steps)))) if stamps.periods else 1

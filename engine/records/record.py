@@ -30,6 +30,7 @@ class Record:
     seasons: tuple[float, ...] = ()  # in base steps; each may or may not be there
     notes: tuple[str, ...] = ()  # what reading left out or assumed, as sentences
     earliest: float | None = None  # a stamp that the grid reaches back to even with no value there
+    untimed: bool = False  # the file had no time column: steps count its rows
 
     @property
     def active(self) -> tuple[Source, ...]:
@@ -142,13 +143,13 @@ class Record:
         return replace(record, seasons=tuple(season for season in seasons if season >= 2))
 
     def between(self, first_step: int, last_step: int) -> "Record":
-        """The values that lie wholly within these steps, both included. Steps keep their numbers."""
+        """The values that lie wholly within these steps, ends included. Steps keep numbers."""
         return self._keeping(
             (s.times - s.widths + 1 >= first_step) & (s.times <= last_step) for s in self.sources
         )
 
     def without(self, points: Iterable[tuple[int, int]]) -> "Record":
-        """The record less some values, each given as (index in `sources`, step at which it ends)."""
+        """The record less some values, each as (index in `sources`, step at which it ends)."""
         pairs = np.array(list(points), np.int64).reshape(-1, 2)
         return self._keeping(
             ~np.isin(source.times, pairs[pairs[:, 0] == index, 1])
@@ -167,11 +168,8 @@ class Record:
 
     def _periods(self, source: Source) -> tuple[Floats, Floats]:
         stamps = stamps_for(source, self.grid)
-        if source.kind == "point":
+        if source.kind == "point" or (source.kind == "filter" and not stamps.periods):
             return stamps.moments, stamps.moments
-        if source.kind == "filter":
-            ends = steps_of_stamps(source, self.grid) + 1
-            return self.grid.stamps(ends - len(source.filter)), self.grid.stamps(ends)
         return stamps.starts, stamps.ends
 
 

@@ -57,7 +57,7 @@ class Source:
 
     @property
     def merged(self) -> int:
-        """How many of the file's values were averaged into a neighbour on the same step."""
+        """How many of the file's values were joined to a neighbour on the same step."""
         return len(self.stamps.moments) - len(self.times) if self.stamps else 0
 
     def weights(self, width: int) -> Floats:
@@ -89,7 +89,7 @@ def resolution_of(values: Floats) -> float:
     if len(gaps) < 2:
         return 0.0
     step, error = float(gaps[0]), noise
-    while step > 1e-5 * span and error < 1e-3 * step:
+    while step > 1e-6 * span and error < 1e-3 * step:
         counts = np.round(gaps / step)
         left, slack = np.abs(gaps - counts * step), noise + counts * error
         (misfits,) = np.nonzero(left > slack)

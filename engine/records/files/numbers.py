@@ -1,0 +1,155 @@
+"""Numbers as people and programs write them, and the marks that stand for no number."""
+
+import re
+from dataclasses import dataclass
+from functools import lru_cache
+from typing import Literal
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from engine.arrays import Floats
+from engine.records.files.shapes import Cells, Shapes, shape_of
+
+Decimal = Literal["point", "comma"]
+
+_MISSING = re.compile(
+    r"[-–—.*:?_x/#… ]*|[+-]?(?:nan|inf|infinity)|n[./ ]?[ad]\.?|null|none|nil|nat|missing|m|mm|"
+    r"no ?data|#[a-z/9]+[!?]?|<na>|\\n|k\.a\.|n/e|: [a-z]+|\((?:na|d|x|s)\)|\[[a-z]\]",
+    re.IGNORECASE,
+)
+_CURRENCY = r"(?:[A-Z]{0,2}[$€£¥₹₩]|USD|EUR|GBP|CHF|JPY|kr\.?)"
+_SPACES = " \u00a0\u202f\u2009'’"
+_SCALES = {"K": 1e3, "M": 1e6, "B": 1e9}
+
+
+def _pattern(point: str, group: str) -> re.Pattern[str]:
+    whole = rf"9{{1,3}}(?:[{group}{_SPACES}]999)+|99?(?:,99)+,999(?=\.|$)|9+"
+    return re.compile(
+        rf"(?P<open>\()?(?P<sign>[-+−–]?)\s?(?P<money>{_CURRENCY})?\s?(?P<inner>[-−]?)"
+        rf"(?P<body>(?:(?:{whole})(?:[{point}]9*)?|[{point}]9+)(?:[eEdD][-+]?9{{1,3}})?)"
+        rf"(?P<minus>-)?(?P<suffix>\s?(?:[%‰°$€£*#†]+[CF]?|[^\W\d_]{{1,4}}(?:/[a-z]+)?|"
+        rf"[(\[][a-zA-Z]{{1,2}}[)\]]))?(?(open)\))"
+    )
+
+
+_PATTERNS = {"point": _pattern(".", ","), "comma": _pattern(",", ".")}
+
+
+@dataclass(frozen=True)
+class Spelling:
+    """A shape's digits lie between two characters; the rest gives a factor and a unit or flag."""
+
+    start: int
+    end: int
+    factor: float
+    sign: str
+
+
+def is_missing(shape: str) -> bool:
+    return bool(_MISSING.fullmatch(shape))
+
+
+@lru_cache(maxsize=8192)
+def spelling(shape: str, decimal: Decimal) -> Spelling | None:
+    if len(shape) > 60 or not (match := _PATTERNS[decimal].fullmatch(shape)):
+        return None
+    negative = match["open"] or match["minus"] or match["inner"] or match["sign"] not in ("", "+")
+    suffix = match["suffix"] or ""
+    factor = _SCALES.get(suffix, 1.0) * (-1 if negative else 1)
+    sign = match["money"] or ("" if suffix in _SCALES else suffix.strip())
+    return Spelling(*match.span("body"), factor, sign)
+
+
+def is_number(shape: str) -> bool:
+    return bool(spelling(shape, "point") or spelling(shape, "comma"))
+
+
+def parse_numbers(cells: Cells, decimal: Decimal) -> Floats:
+    """NaN where a cell is no finite number."""
+    shapes = Shapes(cells)
+    numbers = np.full(len(cells), np.nan)
+    bare = re.compile(r"-?9+(?:\.9+)?(?:[eE][-+]?9+)?" if decimal == "point" else r"-?9+")
+    simple = shapes.spread(lambda shape: bool(bare.fullmatch(shape)), bool)
+    numbers[simple] = pc.cast(cells if simple.all() else cells.filter(simple), pa.float64())
+    for shape, rows in () if simple.all() else shapes.groups():
+        if not simple[rows[0]] and (spelt := spelling(shape, decimal)):
+            body = pc.utf8_slice_codeunits(cells.take(rows), spelt.start, spelt.end)
+            point, group = ".," if decimal == "point" else ",."
+            changes = {**dict.fromkeys(group + _SPACES, ""), point: ".", "d": "e", "D": "e"}
+            for old, new in changes.items():
+                if old != new and old in shape[spelt.start : spelt.end]:
+                    body = pc.replace_substring(body, old, new)
+            with np.errstate(over="ignore"):
+                numbers[rows] = spelt.factor * pc.cast(body, pa.float64()).to_numpy()
+    numbers[np.isinf(numbers)] = np.nan
+    return numbers
+
+
+def decimal_shown(texts: list[str]) -> tuple[Decimal | None, str]:
+    """The decimal mark that these cells prove, or else a cell such as 1,234 that reads both ways."""
+    votes, open_cells, small = {"point": 0, "comma": 0}, [], 0
+    for text in texts:
+        shape = shape_of(text)
+        point, comma = spelling(shape, "point"), spelling(shape, "comma")
+        if bool(point) != bool(comma):
+            votes["point" if point else "comma"] += 1
+        elif point and (mark := re.search(r"[.,]", shape[point.start : point.end])):
+            if text[point.start] == "0":
+                votes["point" if mark[0] == "." else "comma"] += 1
+            else:
+                open_cells.append(text)
+        elif point:
+            small += 1 < point.end - point.start <= 3
+    if any(votes.values()):
+        return "point" if votes["point"] >= votes["comma"] else "comma", ""
+    # 987 beside 1,234 and never 1,23: decimals that drop their zeros would not look like that.
+    if small >= 2 and len(open_cells) + small >= 12 and open_cells:
+        marked_by_comma = "," in open_cells[0]
+        whole_parts = [int(re.findall(r"\d+", text)[0]) for text in open_cells]
+        wholes = [int(text) for text in texts if text.isdecimal() and len(text) <= 3]
+        if marked_by_comma or (wholes and np.median(wholes) > 10 * min(whole_parts)):
+            return "point" if marked_by_comma else "comma", ""
+    return None, open_cells[0] if open_cells else ""
+
+
+_CODES = np.array(
+    sorted(
+        {
+            sign * float("9" * whole + "." + "9" * decimals)
+            for sign in (-1, 1)
+            for whole in range(1, 10)
+            for decimals in range(6)
+            if whole + decimals >= 2
+        }
+        | {-32768.0, -32767.0, 32767.0, 65535.0, -6999.0, -7999.0, -8888.0, -7777.0, -888.0}
+    )
+)
+
+
+def sentinels_in(values: Floats) -> list[float]:
+    """Codes for no value, such as -9999, that lie well apart from all the other values."""
+    known = values[~np.isnan(values)]
+    nearest = np.minimum(np.searchsorted(_CODES, known), len(_CODES) - 1)
+    coded = (_CODES[nearest] == known) | (np.abs(known) >= 1e20)
+    if not coded.any():
+        return []
+    codes, counts = np.unique(known[coded], return_counts=True)
+    rest = known[~coded]
+    if not rest.size:
+        return [float(code) for code in codes if 999 <= abs(code) < 1e20 or code < -99]
+    low, high = float(rest.min()), float(rest.max())
+    found = []
+    for code, count in zip(codes.tolist(), counts.tolist(), strict=True):
+        apart, span = max(low - code, code - high), high - low
+        if abs(code) >= 1e20:
+            is_code = apart > 1e6 * max(abs(low), abs(high))
+        elif code < 0:
+            is_code = apart > 0.5 * span or (low >= 0 and code <= -99)
+            is_code &= code <= -99 or count > 1 or apart > 3 * span
+        else:
+            is_code = code >= 99 and code - high > span and (count > 1 or code >= 999)
+            is_code &= apart > 0.25 * code
+        found += [code] if is_code else []
+    return found

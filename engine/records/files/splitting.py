@@ -1,0 +1,201 @@
+"""Find what separates the columns of a text, and split it into cells."""
+
+import csv
+import re
+from collections import Counter
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+from pyarrow import csv as arrow_csv
+
+from engine.records.errors import AmbiguousFileError, ReadError
+from engine.records.files.cells import Sort, sort_of
+from engine.records.files.shapes import Cells
+from engine.records.files.sheets import Sheet, check_size, columns_of, stacked
+from engine.work import Progress, Work
+
+# In the order that settles a tie.
+_MARKS = {"tab": "\t", "semicolon": ";", "bar": "|", "comma": ",", "none": "\0", "space": " "}
+_BLOCK = 1 << 20
+_EDGE = 1 << 13  # titles and footers lie in small blocks of their own, so the rest is regular
+_QUOTED_LINES = 40  # a quote that is not closed within these is an ordinary character
+_PADDING = " \t\u00a0\ufeff\x1a\0"
+
+
+def split_text(text: str, separator: str) -> Work[Sheet]:
+    if not text or text.isspace():
+        raise ReadError("It is empty.")
+    newline = "\n" if "\n" in text[:_BLOCK] or "\r" not in text[:_BLOCK] else "\r"
+    edges = _block_edges(text, newline)
+    rows = 0
+    for start, end in edges:
+        rows += text.count(newline, start, end)
+    check_size(rows, 1)
+    if separator == "auto":
+        separator = _separator(_sample(text, newline))
+    mark = _MARKS[separator]
+    gutters = _gutters(_sample(text, newline)) if mark == " " else None
+    blocks, numbers, line = [], [], 1
+    for start, end in edges:
+        block = text[start:end].replace("\r", "\n" if newline == "\r" else "").removesuffix("\n")
+        count = block.count("\n") + 1
+        if columns := _regular_block(block, mark, count):
+            offsets = np.arange(count)
+        else:
+            cells, starts = _rows(block.split("\n"), mark, gutters)
+            columns, offsets = columns_of(cells), np.array(starts)
+        blocks.append([pc.utf8_trim(column, _PADDING) for column in columns])
+        numbers.append(line + offsets)
+        line += count
+        yield Progress(end / len(text), "Reading the file")
+    return Sheet((yield from stacked(blocks)), np.concatenate(numbers), "", separator)
+
+
+def _block_edges(text: str, newline: str) -> list[tuple[int, int]]:
+    edges, start = [], 0
+    while start < len(text):
+        wanted = max(start, min(start + _BLOCK, len(text) - _EDGE)) if start else _EDGE
+        end = len(text) if start >= len(text) - _EDGE else text.find(newline, wanted) + 1
+        end = end or len(text)
+        if text.count('"', start, end) % 2:  # inside a quoted cell, perhaps: run on to its end
+            closing = text.find('"', end, end + _EDGE)
+            end = end if closing < 0 else text.find(newline, closing) + 1 or len(text)
+        edges.append((start, end))
+        start = end
+    return edges
+
+
+def _sample(text: str, newline: str) -> list[str]:
+    """Whole lines from the start, the middle and the end."""
+    size = max(_EDGE, 4 * text.find(newline, len(text) // 2) - 2 * len(text))
+    if len(text) <= 6 * size:
+        lines = text.split(newline)
+    else:
+        starts = np.linspace(size, len(text) - size, 4).astype(int)
+        lines = text[:size].split(newline)[:-1]
+        lines += [line for at in starts for line in text[at : at + size].split(newline)[1:-1]]
+    lines = [line.rstrip()[:2000] for line in lines if line.strip()]
+    return lines[:20] + lines[20 :: max(1, len(lines) // 80)]
+
+
+def _separator(lines: list[str]) -> str:
+    """The mark under which the most text falls into cells that are numbers or times."""
+    data = [line for line in lines if not line.startswith("#")] or lines
+    scores = {}
+    for name, mark in _MARKS.items():
+        rows = [_rows([line], mark)[0][0] for line in data]
+        if name == "none" or any(len(row) > 1 for row in rows):
+            cells = (cell.strip() for row in rows if name == "none" or row[1:] for cell in row)
+            figures = (cell for cell in cells if sort_of(cell) > Sort.TEXT)
+            scores[name] = sum(sum(map(str.isdigit, cell)) for cell in figures)
+    if "space" in scores:
+        scores["space"] = int(0.8 * scores["space"])  # prose has spaces round its numbers too
+    best = max(scores, key=lambda name: scores[name])
+    if best == "comma" and scores["none"] >= 0.9 * scores["comma"]:
+        return _comma_or_none(data)
+    return best
+
+
+def _comma_or_none(lines: list[str]) -> str:
+    """Lines such as 12,5 are two whole numbers, or one number with a decimal comma."""
+    first = next(
+        i
+        for i, line in enumerate(lines)
+        if sort_of(line.strip()) == Sort.NUMBER or i > 18 or i == len(lines) - 1
+    )
+    if first:
+        return "comma" if len(_rows([lines[first - 1]], ",")[0][0]) > 1 else "none"
+    lefts = [int(left[0]) for line in lines if (left := re.match(r"-?\d+(?=,)", line))]
+    steps = np.diff(lefts)
+    if len(lefts) == len(lines) and ((steps > 0).all() or (steps < 0).all()):
+        return "comma"
+    raise AmbiguousFileError(
+        f"Line 1 has “{lines[0]}”, which may be two columns or one number.",
+        "separator",
+        ("comma", "none"),
+    )
+
+
+def _regular_block(block: str, mark: str, count: int) -> list[Cells] | None:
+    """The columns of a block whose lines all have as many cells, by Arrow's fast reader."""
+    if count < 200:
+        return None
+    if mark == " ":
+        if '"' in block:
+            return None
+        lines = pc.split_pattern(pa.array([block], pa.large_string()), "\n").flatten()
+        rows = pc.ascii_split_whitespace(pc.ascii_trim_whitespace(lines))
+        cells, width = rows.flatten(), len(rows[0])
+        if (np.diff(rows.offsets) != width).any():
+            return None
+        return [cells.take(np.arange(index, len(cells), width)) for index in range(width)]
+    if ' "' in block[:_EDGE] and mark + ' "' in block[:_EDGE]:
+        return None
+    names = [str(index) for index in range(len(_rows([block[: block.find("\n")]], mark)[0][0]))]
+    try:
+        table = arrow_csv.read_csv(
+            pa.py_buffer(block.encode()),
+            arrow_csv.ReadOptions(column_names=names, use_threads=False, block_size=8 * _BLOCK),
+            arrow_csv.ParseOptions(delimiter=mark.replace("\0", "\x01"), ignore_empty_lines=False),
+            arrow_csv.ConvertOptions(column_types=dict.fromkeys(names, pa.large_string())),
+        )
+    except pa.ArrowInvalid:
+        return None
+    return [column.combine_chunks() for column in table.columns] if len(table) == count else None
+
+
+def _rows(
+    lines: list[str], mark: str, gutters: list[int] | None = None
+) -> tuple[list[list[str]], list[int]]:
+    """The cells of each row, and the index of the line on which the row starts."""
+    rows, starts, at = [], [], 0
+    while at < len(lines):
+        line, used = lines[at], 1
+        if mark == " ":
+            row = _spaced(line, gutters)
+        elif '"' not in line:
+            row = line.split(mark)
+        else:
+            ahead = lines[at : at + _QUOTED_LINES] if line.count('"') % 2 else [line]
+            reader = csv.reader(
+                (f"{text} " if len(ahead) > 1 else text for text in ahead),
+                delimiter=mark,
+                skipinitialspace=True,
+            )
+            try:
+                row, used = next(reader), reader.line_num
+            except csv.Error:
+                row = line.split(mark)
+            if used > 1 and used == len(ahead) and '"' not in ahead[-1]:
+                row, used = line.replace('"', "").split(mark), 1
+        rows.append(row)
+        starts.append(at)
+        at += used
+    return rows, starts
+
+
+def _spaced(line: str, gutters: list[int] | None) -> list[str]:
+    if '"' in line:
+        return [quoted or bare for quoted, bare in re.findall(r'"([^"]*)"|(\S+)', line)] or [""]
+    cells = line.split() or [""]
+    # A short row of a table in fixed columns keeps its empty cells in their places.
+    if gutters and len(cells) < len(gutters) - 1:
+        fixed = [line[start:end].strip() for start, end in zip(gutters, gutters[1:], strict=False)]
+        if [cell for cell in fixed if cell] == cells:
+            return fixed
+    return cells
+
+
+def _gutters(lines: list[str]) -> list[int] | None:
+    """Where the columns start, if the full rows line up."""
+    rows = [line for line in lines if any(sort_of(cell) > Sort.TEXT for cell in line.split()[:2])]
+    counts = Counter(len(line.split()) for line in rows)
+    width = max((size for size, count in counts.items() if count >= 0.2 * len(rows)), default=0)
+    full = [line for line in rows if len(line.split()) == width]
+    inked = "".join(
+        "x" if any(line[at : at + 1].strip() for line in full) else " "
+        for at in range(max(map(len, full), default=0))
+    )
+    ends = [run.end() for run in re.finditer("x+", inked)]
+    return [0, *ends[:-1], 1 << 30] if width > 1 and len(ends) == width else None

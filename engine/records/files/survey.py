@@ -1,0 +1,174 @@
+"""List the series in a table, the likeliest first, without building any of them."""
+
+import re
+
+import numpy as np
+import pyarrow.compute as pc
+
+from engine.arrays import Ints
+from engine.records.errors import AmbiguousFileError, ReadError
+from engine.records.files.cells import Sort, sort_of
+from engine.records.files.keys import split_series
+from engine.records.files.labels import appeal, series_name, title_of
+from engine.records.files.numbers import Decimal, decimal_shown, parse_numbers
+from engine.records.files.roles import Roles, time_roles
+from engine.records.files.series import Series, rows_note
+from engine.records.files.tables import Table, sample_rows
+from engine.records.files.timing import Timing, read_timing
+from engine.records.files.words import names_time
+from engine.records.grid import counted
+from engine.records.options import ReadOptions
+from engine.work import Progress, Work
+
+_UNREADABLE_SHARE = 0.1
+
+
+def list_series(table: Table, file_name: str, options: ReadOptions) -> Work[list[Series]]:
+    numeric = [column for column, sort in enumerate(table.sorts) if sort == Sort.NUMBER]
+    shown = {column: decimal_shown(table.filled_samples[column]) for column in numeric}
+    usual, guess = _table_decimal(table, shown, options)
+    roles = time_roles(table, options.time_column, usual)
+    timing = yield from read_timing(table, roles, options, usual)
+    notes = [*_outside(table), *_untimed_rows(table, roles, timing), *timing.notes]
+    if not roles and len(table.columns) > 1:
+        timing = _without_blank_rows(table, timing)
+    free = [column for column in range(len(table.columns)) if column not in roles.values()]
+    keys, groups = yield from split_series(table, timing.starts, timing.ends, free)
+    columns = free[-1:] if table.unrolled else [c for c in free if c in numeric and c not in keys]
+    if not roles:
+        _refuse_unread_times(table, options)
+
+    decimals = {
+        c: usual if options.decimal != "auto" else shown.get(c, (None,))[0] or usual
+        for c in columns
+    }
+    at = groups[0][sample_rows(len(groups[0]), 100)]
+    appeals = {}
+    for column in columns:
+        sample = parse_numbers(table.columns[column].take(at), decimals[column])
+        appeals[column] = appeal(table.names[column], sample)
+        yield Progress(1.0, "Listing the series")
+    title = title_of(table, file_name)
+    texts = [c for c in free if table.sorts[c] == Sort.TEXT and c not in keys and c not in columns]
+    firsts = np.array([rows[0] for rows in groups])
+    labels = _cells(table, keys, firsts)
+    remarks = _cells(table, [c for c in texts if _steady(table, c, groups[0])][:12], firsts)
+    found = []
+    for column in sorted(columns, key=lambda column: -appeals[column]):
+        name = series_name(table, column, title if len(columns) == 1 else table.name(column))
+        unsure = (guess,) if guess and shown.get(column, (None, ""))[1] else ()
+        for rows, label, remark in zip(groups, labels, remarks, strict=True):
+            generic = label and name != table.names[column] and len(columns) == 1
+            full = label if generic else f"{name}: {label}" if label else name
+            about = " ".join([remark, *table.preamble[:8], file_name])
+            found.append(
+                Series(
+                    full,
+                    about,
+                    table,
+                    roles,
+                    timing,
+                    column,
+                    rows,
+                    decimals[column],
+                    (*notes, *unsure),
+                )
+            )
+    return found
+
+
+def _cells(table: Table, columns: list[int], rows: Ints) -> list[str]:
+    cells = [table.columns[column].take(rows).to_pylist() for column in columns]
+    return [", ".join(filter(None, row)) for row in zip(*cells, strict=True)] or [""] * len(rows)
+
+
+def _steady(table: Table, column: int, rows: Ints) -> bool:
+    return len(pc.unique(table.columns[column].take(rows[:200]))) == 1
+
+
+def _table_decimal(
+    table: Table, shown: dict[int, tuple[Decimal | None, str]], options: ReadOptions
+) -> tuple[Decimal, str]:
+    """The decimal mark for columns that do not show their own, and a note if it is a guess."""
+    if options.decimal != "auto":
+        return options.decimal, ""
+    if proven := [decimal for decimal, _ in shown.values() if decimal]:
+        return max(proven, key=proven.count), ""
+    column, text = next(((c, text) for c, (_, text) in shown.items() if text), (0, ""))
+    separator = table.sheet.separator
+    if not text or (separator in ("", "comma") and "," not in text):
+        return "point", ""
+    dotted = any(re.match(r"\d\d?\.\d\d?\.\d\d", sample[0]) for sample in table.samples)
+    if "," in text and (separator == "semicolon" or dotted):
+        return "comma", f"The comma in numbers such as {text} was read as a decimal mark."
+    if "," in text and separator in ("", "comma"):
+        return "point", f"The comma in numbers such as {text} was read as marking thousands."
+    if "," not in text and not dotted:
+        note = f"The point in numbers such as {text} was read as a decimal mark."
+        return "point", note if separator == "semicolon" else ""
+    line = table.lines[pc.index(table.columns[column], text).as_py()]
+    raise AmbiguousFileError(
+        f"Line {line} has “{text}”, and no number in the file shows whether that mark is for "
+        "decimals or thousands.",
+        "decimal",
+        ("point", "comma"),
+    )
+
+
+def _filled(table: Table, rows: Ints) -> Ints:
+    """Those of the rows that are not empty."""
+    lengths = sum(pc.binary_length(column.take(rows)).to_numpy() for column in table.columns)
+    return rows[np.asarray(lengths) > 0]
+
+
+def _outside(table: Table) -> list[str]:
+    sheet = table.sheet
+    above = int(np.searchsorted(sheet.lines, table.lines[0])) - bool(table.header_line)
+    after = np.flatnonzero(sheet.lines > table.lines[-1])
+    below = int((sum(pc.binary_length(c.take(after)).to_numpy() for c in sheet.columns) > 0).sum())
+    sides = [
+        f"{counted(n, 'line')} {side}" for n, side in ((above, "above"), (below, "below")) if n > 0
+    ]
+    return [f"Not read as data: {' and '.join(sides)} the table."] if sides else []
+
+
+def _untimed_rows(table: Table, roles: Roles, timing: Timing) -> list[str]:
+    rows = _filled(table, np.flatnonzero(np.isnan(timing.starts)))
+    if table.unrolled:  # 30 February is a cell of the table, but holds nothing
+        rows = rows[[bool(sort_of(cell)) for cell in table.columns[-1].take(rows).to_pylist()]]
+    if not rows.size:
+        return []
+    example = " ".join(table.columns[column][int(rows[0])].as_py() for column in roles.values())
+    readable = int((~np.isnan(timing.starts)).sum())
+    column = table.columns[next(iter(roles.values()))]
+    dated = pc.sum(pc.match_substring_regex(column.take(rows), r"\d")).as_py()
+    if not readable or dated > max(3, _UNREADABLE_SHARE * len(table.lines)):
+        raise ReadError(
+            f"The time cannot be read in {counted(len(rows), 'row')}, first on line "
+            f"{table.lines[rows[0]]}: “{example[:60]}”. Check --time-column and --date-order."
+        )
+    return [rows_note(np.unique(table.lines[rows]), "whose time cannot be read", example.strip())]
+
+
+def _without_blank_rows(table: Table, timing: Timing) -> Timing:
+    rows = _filled(table, np.arange(len(table.lines)))
+    starts = np.full(len(table.lines), np.nan)
+    starts[rows] = np.arange(len(rows))
+    return Timing(starts, timing.grid, notes=timing.notes)
+
+
+def _refuse_unread_times(table: Table, options: ReadOptions) -> None:
+    """Counting rows is no way to read a file that does have times, in a form not known here."""
+    for column, sample in enumerate(table.samples):
+        timelike = table.sorts[column] == Sort.TEXT and len(set(sample)) > len(sample) / 2
+        named = names_time(table.names[column])
+        if (
+            not options.time_column
+            and timelike
+            and named
+            and all(re.search(r"\d", c) for c in sample[:5])
+        ):
+            raise ReadError(
+                f"Line {table.lines[0]} has the time “{sample[0][:60]}”, which is in no known form. "
+                "Write times like 2024-01-31 13:00, or count the rows with --time-column none."
+            )

@@ -1,0 +1,146 @@
+"""Tables with time across the top, unrolled into one row for each value."""
+
+import re
+from collections import Counter
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from engine.records.files.cells import Sort, sort_of, usual_sort
+from engine.records.files.shapes import cells_of
+from engine.records.files.sheets import Sheet
+from engine.records.files.tables import Table, uncommented
+from engine.records.files.words import month_named, names_time, part_named
+
+_SEARCHED_ROWS = 150
+_NUMBERED = re.compile(r"([^\W\d]{0,6})[ _.]?(\d\d?)(?: ?h)?")
+
+Across = tuple[str, dict[int, str]]  # what the labels are, and the label over each column
+
+
+def unrolled(sheet: Sheet, header_line: int | None) -> Table | None:
+    if len(sheet.columns) < 3:
+        return None
+    head = sheet.rows(np.arange(min(len(sheet.lines), _SEARCHED_ROWS)))
+    head = [uncommented(row, sheet.separator == "space") for row in head]
+    data_rows = 0
+    for index, row in enumerate(head):
+        if header_line in (None, sheet.lines[index]):
+            across = _labels(row, head[index - 1] if index else [])
+            if across and _numbers_under(across[1], head[index + 1 : index + 30]):
+                return _unroll(sheet, head, index, *across)
+        data_rows += sum(sort_of(cell) > Sort.TEXT for cell in row) > max(2, len(row) // 2)
+        if data_rows > 2 and not header_line:
+            break
+    return None if header_line else _bare_months(sheet, head)
+
+
+def _labels(row: list[str], above: list[str]) -> Across | None:
+    cells = {column: cell for column, cell in enumerate(row) if cell}
+    sorts = {column: sort_of(cell) for column, cell in cells.items()}
+
+    def of(sort: Sort) -> dict[int, str]:
+        return {column: cells[column] for column in cells if sorts[column] == sort}
+
+    years = {c: cell for c, cell in of(Sort.NUMBER).items() if _is_year(cell)}
+    dates, periods, clocks = of(Sort.DATE), of(Sort.PERIOD), of(Sort.CLOCK)
+    figures = sum(sort > Sort.TEXT for sort in sorts.values())
+    if len(set(dates.values())) >= 3 and len(dates) + len(years) == figures:
+        return "Date", dict(sorted((dates | years).items()))
+    if (
+        len(years) >= 3
+        and len(years) + len(dates) == figures
+        and min(dates, default=1e9) > min(years)
+    ):
+        steps = Counter(np.diff([int(year[:4]) for year in years.values()]).tolist())
+        step, count = steps.most_common(1)[0]
+        if abs(step) in (1, 2, 5, 10) and count >= steps.total() / 2 and 0 not in steps:
+            return "Year", years
+    if len(periods) >= 4 and any(map(_is_year, above)):
+        year, labels = "", {}
+        for column, cell in enumerate(above):
+            year = cell if _is_year(cell) else year
+            labels |= {column: f"{year} {periods[column]}"} if year and column in periods else {}
+        return "Date", labels
+    timed = [cell for cell in cells.values() if names_time(cell) or part_named(cell, ("year",))]
+    named = len({month_named(cell) for cell in periods.values()}) >= 4
+    quarters = [cell.upper() for cell in periods.values()] == ["Q1", "Q2", "Q3", "Q4"]
+    if len(periods) == figures and (named or (quarters and (timed or not row[0]))):
+        return ("Period", periods) if len(set(periods.values())) == len(periods) else None
+    if len(clocks) >= 6 and len(clocks) == figures:
+        return "Time", clocks
+    numbered = {c: found for c, cell in cells.items() if (found := _NUMBERED.fullmatch(cell))}
+    numbers = [int(found[2]) for found in numbered.values()]
+    prefixes = {found[1].lower() for found in numbered.values()}
+    if timed and len(prefixes) == 1 and numbers == list(range(numbers[0], numbers[-1] + 1)):
+        part = {12: "month", 24: "hour", 31: "day"}.get(len(numbers), "")
+        prefix = prefixes.pop()
+        if part and (prefix in ("", "x", part[0], "value") or part_named(prefix, (part,))):
+            return part.title(), dict(zip(numbered, map(str, numbers), strict=True))
+    return None
+
+
+def _is_year(cell: str) -> bool:
+    return bool(re.fullmatch(r"(1\d|2[0-2])\d\d(\.0|\W.{0,3}|\s?[a-z])?", cell)) and not re.search(
+        r"[.,]\d*[1-9]", cell
+    )
+
+
+def _numbers_under(labels: dict[int, str], rows: list[list[str]]) -> bool:
+    cells = [row[column] for row in rows for column in list(labels)[-40:]]
+    return usual_sort(cells) == Sort.NUMBER or (len(rows) > 20 and usual_sort(cells) == Sort.BLANK)
+
+
+def _bare_months(sheet: Sheet, head: list[list[str]]) -> Table | None:
+    """With no names at all, a year and exactly twelve numbers to a row are its months."""
+    full = [
+        i for i, row in enumerate(head) if len(row) >= 13 and all(row[:13]) and not any(row[13:])
+    ]
+    if len(full) < 3 or not all(head[i][0].isdecimal() and _is_year(head[i][0]) for i in full[:3]):
+        return None
+    if np.diff([int(head[i][0]) for i in full[:3]]).tolist() != [1, 1]:
+        return None
+    rows = [*head[: full[0]], ["Year"]]
+    labels = {month: str(month) for month in range(1, 13)}
+    return _unroll(sheet, rows, full[0], "Month", labels, headed=False)
+
+
+def _unroll(
+    sheet: Sheet,
+    head: list[list[str]],
+    index: int,
+    what: str,
+    labels: dict[int, str],
+    headed: bool = True,
+) -> Table:
+    first, count = min(labels), len(labels)
+    body = np.arange(len(sheet.lines)) >= index + headed
+    # Footers have nothing under the labels, and repeats of the header have the labels themselves.
+    filled = np.zeros(len(body), bool)
+    for column in labels:
+        filled |= pc.binary_length(sheet.columns[column]).to_numpy() > 0
+    if headed:
+        repeats = [pc.equal(sheet.columns[c], head[index][c]) for c in list(labels)[:2]]
+        body &= ~pc.and_(*repeats).to_numpy(zero_copy_only=False)
+    (rows,) = np.nonzero(body & filled)
+    each = np.repeat(rows, count)
+    across = np.tile(np.arange(count), len(rows))
+    values = pa.concat_arrays([sheet.columns[column] for column in labels])
+    columns = [column.take(each) for column in sheet.columns[:first]]
+    columns += [
+        cells_of(list(labels.values())).take(across),
+        values.take(across * len(body) + each),
+    ]
+    preamble = [" ".join(cell for cell in row if cell) for row in head[:index]]
+    return Table(
+        columns,
+        sheet.lines[each],
+        [*head[index][:first], what, ""],
+        [[]] * len(columns),
+        preamble,
+        int(sheet.lines[index]) if headed else 0,
+        sheet,
+        each if what in ("Date", "Year") else None,
+        unrolled=True,
+    )

@@ -1,0 +1,175 @@
+"""Read the series in a file: text of any common layout, or a workbook."""
+
+from collections import Counter
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, replace
+from os import PathLike
+from pathlib import Path
+from typing import Any
+
+from engine.records.errors import AmbiguousFileError, ReadError, RecordError
+from engine.records.files.series import Series, record_of
+from engine.records.files.sheets import decoded, finished_lines, is_workbook, load, workbook_sheets
+from engine.records.files.splitting import split_text
+from engine.records.files.survey import list_series
+from engine.records.files.tables import Table, find_tables
+from engine.records.files.wide import unrolled
+from engine.records.options import ReadOptions
+from engine.records.record import Record
+from engine.records.zones import zone_named
+from engine.work import Work, finish, portion
+
+SUFFIXES = (
+    ".csv",
+    ".tsv",
+    ".tab",
+    ".txt",
+    ".dat",
+    ".data",
+    ".rdb",
+    ".xlsx",
+    ".xlsm",
+    ".xls",
+    ".ods",
+)
+
+_NO_OPTIONS = ReadOptions()
+
+
+@dataclass(frozen=True)
+class Contents:
+    """The series that a file holds, the likeliest first. None is built until it is asked for."""
+
+    file_name: str
+    options: ReadOptions
+    series: tuple[Series, ...]
+
+    @property
+    def names(self) -> list[str]:
+        return [series.name for series in self.series]
+
+    def find(self, wanted: str) -> int:
+        """The place of the series with this name or number, or the only one with these words."""
+        names, text = [name.casefold() for name in self.names], wanted.strip().casefold()
+        if text in names:
+            return names.index(text)
+        if text.isdecimal() and 1 <= int(text) <= len(names):
+            return int(text) - 1
+        if len(near := [index for index, name in enumerate(names) if text in name]) == 1:
+            return near[0]
+        listed = [self.names[index] for index in (near or range(len(names)))[:8]]
+        more = ", …" if len(near or names) > 8 else "."
+        raise ReadError(
+            f"{self.file_name}: No one series is called “{wanted}”. Give --series a number from 1 to "
+            f"{len(names)}, or a name: {', '.join(f'“{name}”' for name in listed)}{more}"
+        )
+
+    def record(self, index: int) -> Work[Record]:
+        with _naming(self.file_name):
+            return (yield from record_of(self.series[index], self.options))
+
+    def chosen(self) -> Work[tuple[int, Record]]:
+        """The series that the options name; else the likeliest that has values."""
+        if self.options.series:
+            index = self.find(self.options.series)
+        else:
+            index = next((i for i, series in enumerate(self.series) if series.has_values()), 0)
+        return index, (yield from self.record(index))
+
+
+def read(
+    path: str | PathLike[str], options: ReadOptions = _NO_OPTIONS, **more: Any
+) -> list[Record]:
+    """Every series in the file, the likeliest first. Keywords are fields of ReadOptions."""
+    return finish(read_work(path, replace(options, **more)))
+
+
+def read_work(path: str | PathLike[str], options: ReadOptions = _NO_OPTIONS) -> Work[list[Record]]:
+    contents = yield from portion(survey(file_bytes(path), Path(path).name, options), 0, 0.6)
+    chosen, first = yield from portion(contents.chosen(), 0.6, 0.7)
+    records, faults, count = [first], [], len(contents.series)
+    for index, series in enumerate(contents.series):
+        if index != chosen and series.has_values():
+            share = 0.7 + 0.3 * index / count
+            try:
+                records.append((yield from portion(contents.record(index), share, share)))
+            except ReadError as error:
+                faults.append(f"Series “{series.name}” was not read. {error}")
+    return [replace(first, notes=(*first.notes, *faults)), *records[1:]]
+
+
+def read_series(
+    path: str | PathLike[str], options: ReadOptions = _NO_OPTIONS, *, growing: bool = False
+) -> Work[Record]:
+    """The one series that the options choose. A `growing` file's unfinished line is left."""
+    data = file_bytes(path)
+    data = finished_lines(data) if growing and not is_workbook(data) else data
+    contents = yield from portion(survey(data, Path(path).name, options), 0, 0.7)
+    return (yield from portion(contents.chosen(), 0.7, 1))[1]
+
+
+def file_bytes(path: str | PathLike[str]) -> bytes:
+    with _naming(Path(path).name):
+        return load(Path(path))
+
+
+def survey(data: bytes, file_name: str, options: ReadOptions = _NO_OPTIONS) -> Work[Contents]:
+    with _naming(file_name):
+        if options.zone:
+            zone_named(options.zone)
+        tables = yield from portion(_tables(data, options), 0, 0.6)
+        found: list[list[Series]] = []
+        for table in tables:
+            try:
+                work = list_series(table, Path(file_name).stem, options)
+                found.append((yield from portion(work, 0.6, 1)))
+            except ReadError:
+                if not any(found):  # a small table beside the main one is often no series at all
+                    raise
+        timed = [group for group in found if group and group[0].roles]
+        if not (series := [each for group in timed or found for each in group]):
+            raise ReadError("It has no column of numbers to read as a series.")
+    return Contents(file_name, options, _told_apart(series))
+
+
+def _tables(data: bytes, options: ReadOptions) -> Work[list[Table]]:
+    """The file's tables, the longest first."""
+    if is_workbook(data):
+        sheets = yield from workbook_sheets(data, options.sheet)
+    else:
+        sheets = [(yield from portion(split_text(decoded(data), options.separator), 0, 0.8))]
+    tables = []
+    for sheet in sheets:
+        if wide := unrolled(sheet, options.header_line):
+            tables.append(wide)
+        else:
+            tables += yield from portion(find_tables(sheet, options.header_line), 0.8, 1)
+    longest = max((len(table.lines) for table in tables), default=0)
+    return sorted(tables, key=lambda table: len(table.lines) < longest / 2)
+
+
+def _told_apart(series: list[Series]) -> tuple[Series, ...]:
+    counts = Counter(each.name for each in series)
+    seen: Counter[str] = Counter()
+    for index, each in enumerate(series):
+        if counts[each.name] > 1:
+            seen[each.name] += 1
+            sheets = each.table.sheet.name and each.table.sheet is not series[0].table.sheet
+            if seen[each.name] > 1:
+                where = f"{each.table.sheet.name}, " if sheets else ""
+                series[index] = replace(each, name=f"{each.name} ({where}{seen[each.name]})")
+    return tuple(series)
+
+
+@contextmanager
+def _naming(file_name: str) -> Iterator[None]:
+    """Errors raised inside start with the name of the file."""
+    try:
+        yield
+    except AmbiguousFileError as error:
+        raise AmbiguousFileError(
+            f"{file_name}: {error.question}", error.option, error.choices
+        ) from None
+    except (ReadError, RecordError) as error:
+        raise ReadError(f"{file_name}: {error}") from None
