@@ -89,8 +89,8 @@ class Answer:
     """All text is plain text, never markup.
 
     `lead` is the one sentence that answers the section's question and `notes` qualify it. `method`
-    goes in the report only. `results` (numbers, text, arrays, dataclasses) go in the JSON beside the
-    tables. `detail` is for the section's own click and drag handlers.
+    goes in the report only. `results` (numbers, text, arrays, dataclasses) go in the JSON beside
+    the tables. `detail` is for the section's own click and drag handlers.
     """
 
     lead: str

@@ -6,8 +6,6 @@ import math
 from datetime import datetime, timedelta
 from typing import TYPE_CHECKING
 
-import numpy as np
-
 from engine.errors import MultirateError
 
 if TYPE_CHECKING:
@@ -30,11 +28,11 @@ def moment_position(grid: Grid, text: str) -> float:
 
 
 def moment_step(grid: Grid, text: str) -> int:
-    return int(grid.steps_at(np.array([moment_position(grid, text)]))[0])
+    return round(float(grid.steps_at([moment_position(grid, text)])[0]))
 
 
 def moment_text(grid: Grid, step: int) -> str:
-    position = float(grid.positions(np.array([step]))[0])
+    position = float(grid.positions([step])[0])
     if not grid.dated:
         return f"{position:.15g}"
     return (_EPOCH + timedelta(seconds=position)).isoformat(" ").removesuffix(" 00:00:00")

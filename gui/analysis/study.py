@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
+from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeVar, cast
 
 from engine.arrays import Floats
@@ -53,12 +54,27 @@ class Study:
     origins: tuple[Origin, ...] = ()
     truth: Truth | None = None
     fitted: Fit | None = None
+    others: tuple[Record, ...] = ()  # the files' other series, which can serve as regressors
 
     def settings(self, kind: type[Settings]) -> Settings:
         return cast(Settings, self.chosen[kind]) if kind in self.chosen else kind()
 
     def with_settings(self, *settings: object) -> Study:
         return replace(self, chosen={**self.chosen, **{type(s): s for s in settings}})
+
+    def with_record(self, record: Record, origins: Iterable[Origin] | None = None) -> Study:
+        """The true spectrum is per base step, so it does not survive a change of that."""
+        same_step = self.loaded and self.loaded.grid.step_text == record.grid.step_text
+        return replace(
+            self,
+            loaded=record,
+            origins=self.origins if origins is None else tuple(origins),
+            truth=self.truth if same_step else None,
+        )
+
+    @property
+    def paths(self) -> list[Path]:
+        return [Path(origin.path) for origin in self.origins]
 
     @property
     def whole(self) -> Record:

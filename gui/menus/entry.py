@@ -21,5 +21,6 @@ class Entry:
     shortcut: str = ""
     tip: str = ""
     needs_record: bool = False
+    at_once: bool = False  # it need not wait for the engine to be loaded
     place: int = 0
     checked: Callable[[Window], bool] | None = None

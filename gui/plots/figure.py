@@ -10,8 +10,6 @@ from collections.abc import Callable
 from dataclasses import KW_ONLY, dataclass
 from typing import TYPE_CHECKING, Literal
 
-import numpy as np
-
 from engine.arrays import Floats
 
 if TYPE_CHECKING:
@@ -38,6 +36,7 @@ class Axis:
     _: KW_ONLY
     log: bool = False
     dated: bool = False
+    timeline: bool = False  # the other axis follows what is in view
     limits: tuple[float | None, float | None] = (None, None)
     ticks: tuple[tuple[float, str], ...] = ()
     readout: Callable[[float], str] | None = None
@@ -46,10 +45,11 @@ class Axis:
 def time_axis(grid: Grid, limits: tuple[float | None, float | None] = (None, None)) -> Axis:
     """For x values from `grid.positions`."""
     return Axis(
-        "Date" if grid.dated else "Time",
+        "Date" if grid.dated else f"{'Age' if grid.backwards else 'Time'} ({grid.unit})",
         dated=grid.dated,
+        timeline=True,
         limits=limits,
-        readout=lambda x: grid.label(int(grid.steps_at(np.array([x]))[0])),
+        readout=lambda x: grid.label(round(grid.steps_at([x])[0])),
     )
 
 

@@ -1,0 +1,71 @@
+"""Asks which sections a report should hold, and in which format."""
+
+from __future__ import annotations
+
+from dataclasses import replace
+from typing import TYPE_CHECKING
+
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QCheckBox, QComboBox, QDialog, QDialogButtonBox, QVBoxLayout
+
+from engine.work import Work, portion
+from gui.analysis.catalogue import ReportSettings
+from gui.report.answers import answers_work, chosen_sections, report_order
+from gui.report.formats import KINDS, report_file
+from gui.widgets.exporting import export
+from gui.widgets.labels import text_label
+
+if TYPE_CHECKING:
+    from gui.window import Window
+
+
+class ReportDialog(QDialog):
+    def __init__(self, window: Window) -> None:
+        super().__init__(window, windowTitle="Export report", minimumWidth=340)
+        self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        self._window = window
+        layout = QVBoxLayout(self)
+        layout.setContentsMargins(18, 14, 18, 14)
+        layout.addWidget(text_label("Sections", "heading"))
+        chosen = chosen_sections(window.document.study)
+        self.ticks = {section.key: QCheckBox(section.title) for section in report_order()}
+        for section in report_order():
+            self.ticks[section.key].setChecked(section in chosen)
+            self.ticks[section.key].toggled.connect(self._enable)
+            layout.addWidget(self.ticks[section.key])
+        layout.addWidget(text_label("The data files and settings are always listed.", "muted"))
+        layout.addSpacing(8)
+        layout.addWidget(text_label("Format", "heading"))
+        self.kind = QComboBox(accessibleName="Format")
+        for suffix, name in KINDS.items():
+            self.kind.addItem(name, suffix)
+        layout.addWidget(self.kind)
+        layout.addSpacing(8)
+        buttons = QDialogButtonBox(QDialogButtonBox.StandardButton.Cancel)
+        self._export = buttons.addButton("Export…", QDialogButtonBox.ButtonRole.AcceptRole)
+        buttons.accepted.connect(self.accept)
+        buttons.rejected.connect(self.reject)
+        layout.addWidget(buttons)
+        self._export.setDefault(True)
+
+    def accept(self) -> None:
+        window, suffix = self._window, self.kind.currentData()
+        keys = tuple(key for key, tick in self.ticks.items() if tick.isChecked())
+        usual = tuple(section.key for section in report_order() if section.in_report)
+        window.document.set(ReportSettings(() if keys == usual else keys), "Choose report sections")
+        super().accept()
+        export_report(window, suffix)
+
+    def _enable(self) -> None:
+        self._export.setEnabled(any(tick.isChecked() for tick in self.ticks.values()))
+
+
+def export_report(window: Window, suffix: str) -> None:
+    fitter = window.fitter
+    study = fitter.study if fitter.full else replace(fitter.study, fitted=None)
+
+    def make(kind: str) -> Work[bytes]:
+        answers = yield from portion(answers_work(study), 0, 0.8)
+        return (yield from portion(report_file(kind, study, answers), 0.8, 1))
+
+    export(window, f"{study.whole.name} report", {suffix: KINDS[suffix]} | KINDS, make)

@@ -1,0 +1,63 @@
+"""Keeps a fit of the document's record up to date: the quick one first, then the full one."""
+
+from __future__ import annotations
+
+from dataclasses import replace
+from typing import TYPE_CHECKING
+
+from PySide6.QtCore import QObject, Signal
+
+from engine.inference.settings import FitSettings
+from gui.analysis.study import Selection, Study
+from gui.document import Document
+from gui.jobs import Jobs
+
+if TYPE_CHECKING:
+    from engine.inference.posterior import Fit
+
+
+class Fitter(QObject):
+    """`changed` follows every change of the document too, so pages need listen only here."""
+
+    changed = Signal()
+
+    def __init__(self, document: Document, jobs: Jobs) -> None:
+        super().__init__(document)
+        self.document, self._jobs = document, jobs
+        self.fit: Fit | None = None
+        self.full = False
+        self.error = ""
+        self._basis = document.study
+        document.changed.connect(self._follow)
+        jobs.resumed.connect(self.resume)
+
+    @property
+    def study(self) -> Study:
+        return replace(self.document.study, fitted=self.fit)
+
+    def resume(self) -> None:
+        """Finish a fit that was cancelled."""
+        if self._basis.loaded and not (self.full or self.error or self._jobs.running("fit")):
+            self._jobs.start("fit", self._basis.fit_work(), self._done, self._quick, self._failed)
+
+    def _follow(self) -> None:
+        study, basis = self.document.study, self._basis
+        if study.loaded is not basis.loaded or any(
+            study.settings(kind) != basis.settings(kind) for kind in (FitSettings, Selection)
+        ):
+            self._basis, self.fit, self.full, self.error = study, None, False, ""
+            self._jobs.cancel("fit")
+            self.resume()
+        self.changed.emit()
+
+    def _quick(self, fit: Fit) -> None:
+        self.fit = fit
+        self.changed.emit()
+
+    def _done(self, fit: Fit) -> None:
+        self.fit, self.full = fit, True
+        self.changed.emit()
+
+    def _failed(self, error: str) -> None:
+        self.fit, self.error = None, error
+        self.changed.emit()

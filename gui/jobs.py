@@ -1,0 +1,177 @@
+"""The one thread runner. A job is a generator: each yield reports progress and can cancel it."""
+
+import gc
+import sys
+import time
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from itertools import count
+from threading import Event, Thread
+from typing import Any
+
+from PySide6.QtCore import QObject, Qt, QTimer, Signal
+
+from engine.work import Progress, Result, Work
+from gui.analysis.failures import sentence
+
+_PROGRESS_INTERVAL = 0.05
+
+
+@dataclass(eq=False)
+class _Job:
+    channel: str
+    generation: int
+    work: Work[Any]
+    done: Callable[[Any], object]
+    partial: Callable[[Any], object] | None
+    failed: Callable[[str], object]
+    quiet: bool
+    progress: Progress = field(default_factory=lambda: Progress(0, ""))
+    cancelled: Event = field(default_factory=Event)
+
+
+class Jobs(QObject):
+    """Each channel has one current job, and only its results are delivered.
+
+    A replaced job runs on to its next yield, and its successor waits for that, so a dragged slider
+    never piles up threads. Callbacks run on the window's thread.
+    """
+
+    changed = Signal()
+    stopped = Signal()
+    resumed = Signal()
+    failure = Signal(str)
+    _message = Signal(str, int, str, object)
+
+    def __init__(self, parent: QObject | None = None) -> None:
+        super().__init__(parent)
+        self._generations = count()
+        self._current: dict[str, _Job] = {}
+        self._threads: dict[str, Thread] = {}
+        self._closed = False
+        self._message.connect(self._receive, Qt.ConnectionType.QueuedConnection)
+
+    def start(
+        self,
+        channel: str,
+        work: Work[Result],
+        done: Callable[[Result], object],
+        partial: Callable[[Any], object] | None = None,
+        failed: Callable[[str], object] | None = None,
+        *,
+        quiet: bool = False,
+    ) -> None:
+        """A `quiet` job, such as a save, shows no progress and is spared by Cancel."""
+        if self._closed:
+            return
+        self.cancel(channel)
+        failed = failed or self.failure.emit
+        job = _Job(channel, next(self._generations), work, done, partial, failed, quiet)
+        self._current[channel] = job
+        if channel not in self._threads:
+            self._launch(job)
+        self.changed.emit()
+
+    def cancel(self, channel: str) -> None:
+        if job := self._current.pop(channel, None):
+            job.cancelled.set()
+            self.changed.emit()
+
+    def stop(self) -> None:
+        """What Cancel does."""
+        channels = [job.channel for job in self._current.values() if not job.quiet]
+        for channel in channels:
+            self.cancel(channel)
+        if channels:
+            self.stopped.emit()
+
+    def close(self, patience: float = 0.5) -> None:
+        """Cancel everything and wait a little for the threads to notice."""
+        self._closed = True
+        for channel in list(self._current):
+            self.cancel(channel)
+        deadline = time.monotonic() + patience
+        for thread in self._threads.values():
+            thread.join(max(0.0, deadline - time.monotonic()))
+
+    def running(self, channel: str) -> bool:
+        return channel in self._current
+
+    @property
+    def busy(self) -> bool:
+        return bool(self._current) or any(t.is_alive() for t in self._threads.values())
+
+    @property
+    def progress(self) -> Progress | None:
+        """That of the newest job that shows any."""
+        shown = [job for job in self._current.values() if not job.quiet]
+        return max(shown, key=lambda job: job.generation).progress if shown else None
+
+    def _launch(self, job: _Job) -> None:
+        thread = Thread(target=self._run, args=(job,), name=job.channel, daemon=True)
+        self._threads[job.channel] = thread
+        thread.start()
+
+    def _run(self, job: _Job) -> None:
+        def send(kind: str, value: object) -> None:
+            if not self._closed:
+                self._message.emit(job.channel, job.generation, kind, value)
+
+        reported = 0.0
+        try:
+            while not job.cancelled.is_set():
+                progress = next(job.work)
+                if progress.partial is not None or time.monotonic() > reported + _PROGRESS_INTERVAL:
+                    reported = time.monotonic()
+                    send("progress", progress)
+            job.work.close()
+            send("cancelled", None)
+        except StopIteration as stop:
+            send("done", [stop.value])  # in a list, so that Qt passes it on unconverted
+        except BaseException as error:
+            send("failed", sentence(error))
+
+    def _receive(self, channel: str, generation: int, kind: str, value: Any) -> None:
+        job = self._current.get(channel)
+        if kind != "progress":
+            self._threads.pop(channel).join()
+        if job is None:
+            return
+        if job.generation != generation:
+            if kind != "progress":
+                self._launch(job)
+            return
+        if kind == "progress":
+            job.progress = Progress(value.fraction, value.text)
+            if job.partial and value.partial is not None:
+                job.partial(value.partial)
+        else:
+            del self._current[channel]
+            if kind == "done":
+                job.done(value[0])
+            else:
+                job.failed(value)
+        self.changed.emit()
+
+
+def share_interpreter(owner: QObject) -> None:
+    """Make Python's threads safe and kind to the window.
+
+    The window's thread waits one switch interval for each call from Qt into Python while a job
+    runs. And a garbage collection that starts in a job would destroy widgets on the wrong thread.
+    """
+    sys.setswitchinterval(0.0002)
+    gc.disable()
+    timer = QTimer(owner, interval=100)
+    timer.timeout.connect(_collect)
+    timer.start()
+
+
+def _collect() -> None:
+    counts, thresholds = gc.get_count(), gc.get_threshold()
+    if counts[0] > thresholds[0]:
+        start = time.thread_time()
+        gc.collect(max(age for age in range(3) if age == 0 or counts[age] > thresholds[age]))
+        # So many survivors are imported modules and compiled code, not worth another search.
+        if time.thread_time() - start > 0.008:
+            gc.freeze()

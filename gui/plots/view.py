@@ -1,0 +1,236 @@
+"""A figure on the screen: pyqtgraph's pan, zoom and handles over the shared painting."""
+
+import pyqtgraph as pg
+from PySide6.QtCore import QEvent, QLineF, QPointF, QRectF, Qt, Signal
+from PySide6.QtGui import (
+    QColor,
+    QContextMenuEvent,
+    QFontMetricsF,
+    QKeyEvent,
+    QKeySequence,
+    QMouseEvent,
+    QPainter,
+    QPixmap,
+)
+from PySide6.QtWidgets import QGraphicsView, QMenu
+
+from gui.analysis.section import Click, Drag
+from gui.plots.figure import Figure, Rule, Span
+from gui.plots.geometry import Range, Shape, from_axis, geometry, y_range
+from gui.plots.layers import pen
+from gui.plots.painting import paint_figure
+from gui.plots.readout import nearest_point, readout
+from gui.theme import colours, figure_font
+from gui.widgets.exporting import copy_figure, save_figure
+
+_HELP = "Drag or use the arrow keys to pan; scroll or press + and − to zoom; Home shows all."
+_MOVES = {
+    Qt.Key.Key_Left: (-0.1, 0.0),
+    Qt.Key.Key_Right: (0.1, 0.0),
+    Qt.Key.Key_Up: (0.0, 0.1),
+    Qt.Key.Key_Down: (0.0, -0.1),
+}
+_ZOOMS = {Qt.Key.Key_Plus: 0.7, Qt.Key.Key_Equal: 0.7, Qt.Key.Key_Minus: 1 / 0.7}
+
+
+class PlotView(pg.GraphicsView):  # type: ignore[misc]
+    clicked = Signal(object)
+    dragged = Signal(object)
+    moved = Signal(object)  # the range of x that the user chose, or None for all of it
+
+    def __init__(self) -> None:
+        super().__init__(background=None)
+        self.figure: Figure | None = None
+        self.stale = False
+        self._box = pg.ViewBox(enableMenu=False, defaultPadding=0)
+        self._box.disableAutoRange()
+        self._box.sigRangeChangedManually.connect(self._follow_user)
+        self.scene().addItem(self._box)
+        self.scene().sigMouseClicked.connect(self._click)
+        self._zoomed = False
+        self._pointer: QPointF | None = None
+        self._painted: tuple[object, QPixmap] | None = None
+        self.setViewportUpdateMode(QGraphicsView.ViewportUpdateMode.FullViewportUpdate)
+        self.setCacheMode(QGraphicsView.CacheModeFlag.CacheNone)
+        self.setMinimumSize(220, 130)
+        self.setAccessibleDescription(_HELP)
+        self.setStatusTip(f"{_HELP} Right-click to copy or save.")
+
+    def show_figure(self, figure: Figure | None) -> None:
+        """A new version of the same figure keeps the user's zoom."""
+        old, self.figure = self.figure, figure
+        self._box.clear()
+        self._painted = None
+        if figure:
+            self.setAccessibleName(f"Plot: {figure.title}")
+            self._box.setMouseEnabled(x=True, y=not figure.x.timeline)
+            kept = self._zoomed and old and _scales(old) == _scales(figure)
+            self.show_range(self.view[0] if kept else None)
+            for shape in geometry(figure).shapes:
+                if isinstance(shape.layer, Rule | Span) and shape.layer.handle:
+                    self._add_handle(shape, shape.layer)
+        self.viewport().update()
+
+    @property
+    def view(self) -> tuple[Range, Range]:
+        (x0, x1), (y0, y1) = self._box.viewRange()
+        return (x0, x1), (y0, y1)
+
+    def show_range(self, x: Range | None) -> None:
+        if not self.figure:
+            return
+        whole = geometry(self.figure)
+        self._zoomed = x is not None
+        span = whole.x[1] - whole.x[0]
+        least = max(span * 1e-7, max(map(abs, whole.x)) * 1e-12)
+        self._box.setLimits(xMin=whole.x[0] - 20 * span, xMax=whole.x[1] + 20 * span)
+        self._box.setLimits(minXRange=least)
+        if x is None:
+            self._box.setRange(xRange=whole.x, yRange=whole.y, padding=0)
+        elif self.figure.x.timeline:
+            self._box.setRange(xRange=x, yRange=y_range(self.figure, whole.shapes, x), padding=0)
+        else:
+            self._box.setXRange(*x, padding=0)
+        self.viewport().update()
+
+    def reset(self) -> None:
+        self.show_range(None)
+        self.moved.emit(None)
+
+    def pan(self, across: float, up: float = 0.0) -> None:
+        """By shares of the width and height in view."""
+        x, y = self.view
+        self._box.translateBy(x=across * (x[1] - x[0]), y=up * (y[1] - y[0]))
+        self._follow_user()
+
+    def zoom(self, factor: float) -> None:
+        self._box.scaleBy((factor, factor))
+        self._follow_user()
+
+    def _follow_user(self) -> None:
+        self.show_range(self.view[0])
+        self.moved.emit(self.view[0])
+
+    def _add_handle(self, shape: Shape, layer: Rule | Span) -> None:
+        accent = colours().accent
+        hover = pg.mkPen(accent, width=3)
+        line = pg.mkPen(colours().of(layer.colour, 0.8), width=1.5)
+        if isinstance(layer, Span):
+            ends = [float(x[0]) for x in shape.xs]
+            clear = pg.mkBrush(None)
+            item = pg.LinearRegionItem(ends, brush=clear, pen=line, hoverPen=hover, movable=False)
+            for end in item.lines:  # only the ends, so that a drag inside still pans
+                end.setMovable(True)
+                end.setCursor(Qt.CursorShape.SizeHorCursor)
+            item.sigRegionChangeFinished.connect(self._drop)
+        else:
+            place = float((shape.xs or shape.ys)[0][0])
+            angle = 90 if layer.vertical else 0
+            item = pg.InfiniteLine(place, angle, pg.mkPen(None), movable=True, hoverPen=hover)
+            item.setCursor(Qt.CursorShape.SizeHorCursor if angle else Qt.CursorShape.SizeVerCursor)
+            item.sigPositionChangeFinished.connect(self._drop)
+        item.layer = layer
+        self._box.addItem(item)
+
+    def _drop(self, item: pg.GraphicsObject) -> None:
+        assert self.figure
+        spanned = isinstance(item.layer, Span)
+        axis = self.figure.x if spanned or item.layer.vertical else self.figure.y
+        start, end = item.getRegion() if spanned else (item.value(), item.value())
+        self.dragged.emit(Drag(item.layer.handle, from_axis(axis, start), from_axis(axis, end)))
+
+    def _under(self, position: QPointF) -> tuple[float, float, tuple[float, float]] | None:
+        area = self._box.geometry()
+        if not (self.figure and area.contains(position)):
+            return None
+        x, y = self.view
+        pixel = (x[1] - x[0]) / area.width(), (y[1] - y[0]) / area.height()
+        across = x[0] + (position.x() - area.left()) * pixel[0]
+        return across, y[0] + (area.bottom() - position.y()) * pixel[1], pixel
+
+    def _click(self, event: pg.GraphicsObject) -> None:
+        place = self._under(event.scenePos())
+        if event.button() != Qt.MouseButton.LeftButton or not (place and self.figure):
+            return
+        if event.double():
+            self.reset()
+        else:
+            x, y = from_axis(self.figure.x, place[0]), from_axis(self.figure.y, place[1])
+            self.clicked.emit(Click(self.figure.title, x, y, nearest_point(self.figure, *place)))
+
+    def drawBackground(self, painter: QPainter, rect: QRectF) -> None:
+        """The picture is kept, so that the crosshair moves over it at no cost."""
+        size, ratio = self.viewport().size(), self.devicePixelRatioF()
+        state = (self.view, size, ratio, colours())
+        if self.figure and (not self._painted or self._painted[0] != state):
+            picture = QPixmap(size * ratio)
+            picture.setDevicePixelRatio(ratio)
+            picture.fill(QColor(colours().paper))
+            frame = QRectF(self.viewport().rect())
+            with QPainter(picture) as inner:
+                self._box.setGeometry(paint_figure(inner, frame, self.figure, colours(), self.view))
+            self._painted = (state, picture)
+        painter.fillRect(rect, QColor(colours().paper))
+        if self._painted:
+            painter.setOpacity(0.35 if self.stale else 1.0)
+            painter.drawPixmap(0, 0, self._painted[1])
+            painter.setOpacity(1.0)
+
+    def drawForeground(self, painter: QPainter, rect: QRectF) -> None:
+        theme, area, pointer = colours(), self._box.geometry(), self._pointer
+        painter.setBrush(Qt.BrushStyle.NoBrush)
+        if self.hasFocus():
+            painter.setPen(pen(theme.border))
+            painter.drawRect(area)
+        if pointer is None or not self.figure or not (place := self._under(pointer)):
+            return
+        painter.setPen(pen(theme.of("grey", 0.6)))
+        painter.drawLine(QLineF(pointer.x(), area.top(), pointer.x(), area.bottom()))
+        painter.drawLine(QLineF(area.left(), pointer.y(), area.right(), pointer.y()))
+        text = "\n".join(readout(self.figure, *place))
+        painter.setFont(figure_font(11))
+        size = QFontMetricsF(painter.font()).size(0, text)
+        box = QRectF(0, 0, size.width() + 14, size.height() + 10)
+        fits = pointer.x() + 14 + box.width() < self.width()
+        box.moveLeft(pointer.x() + 14 if fits else max(0, pointer.x() - 14 - box.width()))
+        box.moveTop(max(0, min(pointer.y() + 14, self.height() - box.height() - 2)))
+        painter.setPen(pen(theme.border))
+        painter.setBrush(QColor(theme.paper))
+        painter.drawRoundedRect(box, 4, 4)
+        painter.setPen(QColor(theme.text))
+        painter.drawText(box.adjusted(7, 5, 0, 0), text)
+
+    def mouseMoveEvent(self, event: QMouseEvent) -> None:
+        super().mouseMoveEvent(event)
+        self._pointer = event.position() if event.buttons() == Qt.MouseButton.NoButton else None
+        self.viewport().update()
+
+    def leaveEvent(self, event: QEvent) -> None:
+        super().leaveEvent(event)
+        self._pointer = None
+        self.viewport().update()
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        key = Qt.Key(event.key())
+        if key in _MOVES:
+            self.pan(*_MOVES[key])
+        elif key in _ZOOMS:
+            self.zoom(_ZOOMS[key])
+        elif key == Qt.Key.Key_Home:
+            self.reset()
+        elif event.matches(QKeySequence.StandardKey.Copy):
+            copy_figure(self)
+        else:
+            event.ignore()
+
+    def contextMenuEvent(self, event: QContextMenuEvent) -> None:
+        menu = QMenu(self)
+        menu.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        menu.addAction("&Copy plot", lambda: copy_figure(self))
+        menu.addAction("&Save plot…", lambda: save_figure(self))
+        menu.addAction("Show &all", self.reset)
+        menu.popup(event.globalPos())
+
+
+def _scales(figure: Figure) -> object:
+    return [(axis.label, axis.log) for axis in (figure.x, figure.y)], figure.x.limits

@@ -1,0 +1,98 @@
+"""Opening and saving the window's project, and never losing unsaved work on the way."""
+
+from __future__ import annotations
+
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from PySide6.QtCore import QEventLoop, Qt
+from PySide6.QtWidgets import QMessageBox
+
+from engine.work import Progress, Work
+from gui.analysis.study import Study
+from gui.storage import SUFFIX
+from gui.storage.preferences import remember_files
+from gui.storage.recovery import Recovery
+from gui.widgets.exporting import ask_target
+
+if TYPE_CHECKING:
+    from gui.window import Window
+
+
+class Project:
+    def __init__(self, window: Window) -> None:
+        self._window, self._document, self._jobs = window, window.document, window.jobs
+        self.recovery = Recovery(window.document, window.jobs)
+
+    def open(self, path: Path) -> None:
+        def opened(study: Study) -> None:
+            if self._window.open_study(study, path):
+                remember_files([path])
+
+        self._window.load(_opening(path), opened)
+
+    def recover(self, copy: Path) -> None:
+        def opened(study: Study) -> None:
+            if self._window.open_study(study, saved=False):
+                self.recovery.adopt(copy)
+
+        self._window.load(_opening(copy), opened)
+
+    def save(self, *, ask: bool = False) -> None:
+        document, study = self._document, self._document.study
+        path = None if ask else document.path
+        path = path or ask_target(self._window, study.whole.name, {SUFFIX[1:]: "Multirate project"})
+        if path is None:
+            return
+
+        def saved(_: None) -> None:
+            document.mark_saved(study, path)
+            remember_files([path])
+            self._window.mention(f"Saved {path}")
+
+        self._await_save()
+        self._jobs.start("save", _saving(study, path), saved, quiet=True)
+
+    def may_leave(self) -> bool:
+        """Whether the present study may be closed. Asks first if it has unsaved work."""
+        self._await_save()
+        if not self._document.modified:
+            return True
+        choice = self.ask_to_save()
+        if choice == QMessageBox.StandardButton.Save:
+            self.save()
+            self._await_save()
+            return not self._document.modified
+        return choice == QMessageBox.StandardButton.Discard
+
+    def ask_to_save(self) -> int:
+        button = QMessageBox.StandardButton
+        text = f"Save your work on “{self._document.study.whole.name}” as a project?"
+        choices = button.Save | button.Discard | button.Cancel
+        box = QMessageBox(QMessageBox.Icon.Question, "Unsaved work", text, choices, self._window)
+        box.setTextFormat(Qt.TextFormat.PlainText)
+        box.setDefaultButton(button.Save)
+        choice = box.exec()
+        box.deleteLater()
+        return choice
+
+    def _await_save(self) -> None:
+        """The window goes on painting meanwhile."""
+        loop = QEventLoop()
+        self._jobs.changed.connect(loop.quit)
+        while self._jobs.running("save"):
+            loop.exec(QEventLoop.ProcessEventsFlag.ExcludeUserInputEvents)
+
+
+def _opening(path: Path) -> Work[Study]:
+    from gui.storage.projects import open_project
+
+    yield Progress(0, "Opening the project")
+    return open_project(path)
+
+
+def _saving(study: Study, path: Path) -> Work[None]:
+    from gui.storage.projects import save_project
+
+    yield from ()
+    save_project(study, path)

@@ -1,0 +1,168 @@
+"""What a report says and in what order, whether it becomes HTML or PDF."""
+
+from dataclasses import asdict, dataclass
+from pathlib import Path
+
+from engine.inference.settings import FitSettings
+from engine.records.options import ReadOptions
+from engine.records.record import KIND_NAMES, Record
+from gui.analysis.answer import Answer, Table
+from gui.analysis.catalogue import Setting, settings_name, settings_of
+from gui.analysis.controls import Choice, Entry, Tick
+from gui.analysis.section import Section
+from gui.analysis.study import Selection, Study
+from gui.commands.arguments import option_text
+from gui.commands.studies import repeating_command
+from gui.formats import counted, listed, number
+from gui.plots.figure import Figure
+from gui.report.answers import Answers
+from gui.report.results import versions
+
+_MOST_ROWS = 40
+
+
+@dataclass(frozen=True)
+class Text:
+    style: str  # "lead", "note", "method" or "code"
+    text: str
+
+
+@dataclass(frozen=True)
+class Cells:
+    """A table as text."""
+
+    title: str
+    names: list[str]
+    numeric: list[bool]
+    rows: list[list[str]]
+    highlight: int | None
+
+
+Block = Text | Figure | Cells
+
+
+@dataclass(frozen=True)
+class Chapter:
+    key: str
+    title: str
+    blocks: list[Block]
+
+
+@dataclass(frozen=True)
+class Outline:
+    title: str
+    subtitle: str
+    chapters: list[Chapter]
+
+
+def outline(study: Study, answers: Answers) -> Outline:
+    chapters = [Chapter(s.key, s.title, _blocks(answer)) for s, answer in answers]
+    shown = [section for section, _ in answers]
+    chapters.append(Chapter("repeat", "Data and settings" if study.loaded else "Settings", []))
+    chapters[-1].blocks.extend(_provenance(study, shown))
+    if not (record := study.loaded):
+        return Outline(shown[0].title, "A Multirate experiment", chapters)
+    values = counted(sum(len(source.values) for source in record.active), "value")
+    first = min(s.times[0] - s.widths[0] + 1 for s in record.sources)
+    span = f"{record.grid.label(first)} to {record.grid.label(record.length - 1)}"
+    return Outline(record.name, f"Multirate report on {values}, {span}", chapters)
+
+
+def _blocks(answer: Answer) -> list[Block]:
+    blocks: list[Block] = [Text("lead", answer.lead), *(Text("note", n) for n in answer.notes)]
+    items: list[Figure | Table] = [*answer.figures, *answer.tables]
+    for tab in dict.fromkeys(item.tab for item in items):
+        for item in items:
+            if item.tab == tab and item.in_report:
+                blocks.append(item if isinstance(item, Figure) else _cells(item, _MOST_ROWS))
+    return blocks + [Text("method", answer.method)] * bool(answer.method)
+
+
+def _cells(table: Table, most: int = 1000) -> Cells:
+    rows = range(min(len(table), most))
+    cut = f" (the first {most} of {len(table):,} rows)" if len(table) > most else ""
+    return Cells(
+        table.title + cut,
+        [column.name for column in table.columns],
+        [column.numeric for column in table.columns],
+        [[column.text(row) for column in table.columns] for row in rows],
+        table.highlight,
+    )
+
+
+def _provenance(study: Study, shown: list[Section]) -> list[Block]:
+    blocks: list[Block] = []
+    if record := study.loaded:
+        grid = record.grid
+        seasons = listed([grid.duration(season) for season in record.seasons]) or "none"
+        blocks.append(Text("note", f"Base step: {grid.step_text}. Seasons looked for: {seasons}."))
+        blocks += [Text("note", note) for note in record.notes]
+        blocks.append(_cells(_sources(record)))
+    if study.origins:
+        defaults = asdict(ReadOptions())
+        rows = [
+            (
+                Path(origin.path).name,
+                origin.sha256,
+                "; ".join(f"{k}: {v}" for k, v in origin.choices.items() if v != defaults.get(k))
+                or "automatic",
+            )
+            for origin in study.origins
+        ]
+        blocks.append(_cells(Table.of_rows("Files", ("File", "SHA-256", "Read with"), rows)))
+    kinds = [FitSettings, Selection] * bool(record) + [k for s in shown for k in s.settings_types]
+    settings = [
+        (
+            settings_name(kind).replace("_", " ").capitalize(),
+            "; ".join(_described(setting, study) for setting in _relevant(kind, study, shown)),
+        )
+        for kind in dict.fromkeys(kinds)
+    ]
+    blocks.append(_cells(Table.of_rows("Settings", ("Part", "Settings"), settings)))
+    made = listed([f"{name} {number}" for name, number in versions().items()])
+    command = repeating_command(study)
+    blocks.append(Text("note", f"Made with {made}." + " This command repeats it:" * bool(command)))
+    return blocks + [Text("code", command)] * bool(command)
+
+
+def _sources(record: Record) -> Table:
+    grid = record.grid
+    rows = [
+        (
+            source.name + " (not used)" * (not source.enabled),
+            KIND_NAMES[source.kind] + f" {option_text(source.filter)}".rstrip(),
+            grid.duration(source.interval),
+            len(source.values),
+            grid.label(source.times[0] - source.widths[0] + 1),
+            grid.label(source.times[-1]),
+            number(source.noise) if source.noise else "none",
+        )
+        for source in record.sources
+    ]
+    names = ("Source", "Kind", "Every", "Values", "From", "To", "Stated noise")
+    return Table.of_rows("Sources", names, rows)
+
+
+def _relevant(kind: type, study: Study, shown: list[Section]) -> list[Setting]:
+    """Those that were changed, and those that the window shows."""
+    return [
+        setting
+        for setting in settings_of(kind, None if study.loaded else shown)
+        if setting.value(study) != setting.default
+        or any(control.when is None or control.when(study) for control in setting.controls)
+        or setting.path == "seed"
+    ]
+
+
+def _described(setting: Setting, study: Study) -> str:
+    value = setting.value(study)
+    label, text = setting.path.replace("_", " "), option_text(value)
+    for control in setting.controls[:1]:
+        if not (isinstance(control, Tick) and control.member is not None):
+            label = control.label
+        if isinstance(control, Choice):
+            text = next((name for v, name in control.options_for(study) if v == value), text)
+        elif isinstance(control, Entry):
+            blank = control.blank(study) if callable(control.blank) else control.blank
+            text = control.text(value) or blank
+    return f"{label}: {text or 'none'}"

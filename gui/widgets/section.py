@@ -1,0 +1,156 @@
+"""A section on the screen. It computes only while visible, and when its inputs change."""
+
+from collections.abc import Callable
+from typing import Any
+
+from PySide6.QtCore import QTimer, Signal
+from PySide6.QtWidgets import QHBoxLayout, QLabel, QVBoxLayout, QWidget
+
+from engine.errors import MultirateError
+from engine.work import Work
+from gui.analysis.answer import Answer
+from gui.analysis.memory import same
+from gui.analysis.section import Click, Drag, Section
+from gui.analysis.study import Selection, Study
+from gui.fitter import Fitter
+from gui.jobs import Jobs
+from gui.plots.geometry import geometry
+from gui.widgets.answer import AnswerView
+from gui.widgets.form import Form
+from gui.widgets.labels import framed, scrolled
+
+_CONTROLS_WIDTH = 272
+_FADE_AFTER = 250  # milliseconds; a quicker answer replaces the last one without a flicker
+
+
+class SectionView(QWidget):
+    answered = Signal()
+
+    def __init__(self, section: Section, fitter: Fitter, jobs: Jobs) -> None:
+        super().__init__()
+        self.section, self._fitter, self._jobs = section, fitter, jobs
+        self.current = False  # whether the answer is the finished one for the present inputs
+        self._channel = f"section {section.key} {id(self)}"
+        self._inputs: object = None
+        self._fade = QTimer(self, singleShot=True, interval=_FADE_AFTER)
+        self.view = AnswerView()
+        self.form = Form(fitter.document, section.groups)
+
+        self.column = QVBoxLayout()
+        self.column.setContentsMargins(18, 12, 12, 8)
+        self.column.addWidget(self.view, 1)
+        layout = QHBoxLayout(self)
+        layout.setContentsMargins(0, 0, 0, 0)
+        layout.setSpacing(0)
+        layout.addLayout(self.column, 1)
+        controls = framed("controls")
+        controls.setFixedWidth(_CONTROLS_WIDTH)
+        inner = QVBoxLayout(controls)
+        inner.setContentsMargins(0, 0, 0, 0)
+        inner.addWidget(scrolled(self.form))
+        layout.addWidget(controls)
+        controls.setVisible(bool(section.groups))
+
+        self._fade.timeout.connect(self._look_stale)
+        self.view.clicked.connect(self._click)
+        self.view.dragged.connect(self._drag)
+        fitter.changed.connect(self.refresh)
+        fitter.document.opened.connect(self._clear)
+        jobs.stopped.connect(self._stop)
+        jobs.resumed.connect(self.refresh)
+
+    @property
+    def answer(self) -> Answer | None:
+        return self.view.answer
+
+    @property
+    def lead(self) -> QLabel:
+        return self.view.lead
+
+    def refresh(self) -> None:
+        if not self.isVisible():
+            return
+        section, fitter, study = self.section, self._fitter, self._fitter.study
+        usable = fitter.full or (fitter.fit is not None and not section.waits_for_full_fit)
+        fitting = (study.fitted, usable, fitter.error) if section.needs_fit else None
+        kinds = (Selection, *section.settings_types)
+        inputs = (study.loaded, fitting, tuple(map(study.settings, kinds)))
+        if same(inputs, self._inputs):
+            return
+        self._inputs, self.current = inputs, False
+        self._jobs.cancel(self._channel)
+        if not self._fade.isActive():
+            self._fade.start()
+        if section.needs_fit and fitter.error:
+            self._fail(fitter.error)
+        elif section.needs_fit and not usable:
+            fitter.resume()
+        else:
+            self._jobs.start(self._channel, self._work(study), self._finish, self._show, self._fail)
+
+    def showEvent(self, event: object) -> None:
+        self.refresh()
+        if self._fade.isActive():
+            self._look_stale()
+
+    def hideEvent(self, event: Any) -> None:
+        if not event.spontaneous() and self._jobs.running(self._channel):
+            self._jobs.cancel(self._channel)
+            self._inputs = None
+
+    def _work(self, study: Study) -> Work[Answer]:
+        answer = yield from self.section.answer(study)
+        for figure in answer.figures:
+            geometry(figure)
+        return answer
+
+    def _show(self, answer: object) -> None:
+        if isinstance(answer, Answer):
+            self._fade.stop()
+            self.form.answer = answer
+            self.view.show_answer(answer)
+
+    def _finish(self, answer: Answer) -> None:
+        self.current = True
+        self._show(answer)
+        self.answered.emit()
+
+    def _fail(self, sentence: str) -> None:
+        self._fade.stop()
+        self.form.answer = None
+        self.view.show_answer(None, sentence, failed=True)
+        self.answered.emit()
+
+    def _look_stale(self) -> None:
+        if not self.answer:
+            self.view.show_answer(None, "Working on it…")
+        self.view.set_stale(True)
+
+    def _clear(self) -> None:
+        self._jobs.cancel(self._channel)
+        self._inputs, self.current, self.form.answer = None, False, None
+        self.view.show_answer(None)
+
+    def _stop(self) -> None:
+        if not self.current:
+            self._inputs = None
+            self._fade.stop()
+            self.view.set_stale(True)
+            self.lead.setText("Stopped before this was finished. Press Resume to go on.")
+
+    def _click(self, click: Click) -> None:
+        self._respond(self.section.on_click, click, "Click on the plot")
+
+    def _drag(self, drag: Drag) -> None:
+        self._respond(self.section.on_drag, drag, "Drag in the plot")
+
+    def _respond(self, handler: Callable[..., object] | None, event: object, action: str) -> None:
+        if not (handler and self.answer):
+            return
+        try:
+            if (settings := handler(self._fitter.study, self.answer, event)) is not None:
+                self._fitter.document.set(settings, action)
+        except MultirateError as error:
+            self._jobs.failure.emit(str(error))
+        if self.current and isinstance(event, Drag):  # nothing changed, so the handle goes back
+            QTimer.singleShot(0, self, lambda: self._show(self.answer))

@@ -1,0 +1,228 @@
+"""The main window: it joins the document, the jobs, the start page and the workspace."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable
+from importlib import import_module
+from importlib.resources import files
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from PySide6.QtCore import QMimeData, QTimer
+from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QIcon, QPaintEvent
+from PySide6.QtWidgets import QFileDialog, QMainWindow, QStackedLayout, QVBoxLayout, QWidget
+
+from engine.work import Progress, Work
+from gui.analysis.section import pages, sections
+from gui.analysis.study import Origin, Study, Truth
+from gui.document import Document
+from gui.examples import EXAMPLES
+from gui.fitter import Fitter
+from gui.jobs import Jobs
+from gui.live import Follower
+from gui.menus.bar import build_menus
+from gui.project import Project
+from gui.start import StartPage
+from gui.storage import SUFFIX
+from gui.storage.preferences import preferences, remember_files
+from gui.widgets.labels import scrolled, text_label
+from gui.widgets.message import MessageBar
+from gui.widgets.progress import ProgressView
+
+if TYPE_CHECKING:
+    from engine.records.record import Record
+    from gui.widgets.section import SectionView
+    from gui.workspace import Workspace
+
+
+class Window(QMainWindow):
+    def __init__(self) -> None:
+        super().__init__(acceptDrops=True)
+        self.setWindowIcon(QIcon(str(files("resources") / "icons" / "multirate.svg")))
+        self.document, self.jobs = Document(self), Jobs(self)
+        self.fitter = Fitter(self.document, self.jobs)
+        self.follower = Follower(self.document, self.jobs)
+        self.project = Project(self)
+        self.workspace: Workspace | None = None
+        self._painted = False
+        self._waiting: list[Callable[[], object]] = []
+
+        self.message = MessageBar()
+        self.start = StartPage(self)
+        self._stack = QStackedLayout()
+        self.setCentralWidget(centre := QWidget())
+        column = QVBoxLayout(centre)
+        column.setContentsMargins(0, 0, 0, 0)
+        column.setSpacing(0)
+        column.addWidget(self.message)
+        column.addLayout(self._stack, 1)
+        self._stack.addWidget(scrolled(self.start))
+        self.entries = build_menus(self)
+        self.progress = ProgressView(self.jobs)
+        self.live_news = text_label(role="muted")
+        self.statusBar().addPermanentWidget(self.live_news, 0)
+        self.statusBar().addPermanentWidget(self.progress)
+        self.live_news.setWordWrap(False)
+        self.live_news.setMinimumWidth(1)
+
+        self.jobs.failure.connect(self.tell)
+        self.follower.news.connect(self.live_news.setText)
+        self.document.opened.connect(self.message.hide)
+        self.document.opened.connect(self.progress.resume.hide)
+        self.document.changed.connect(self._follow_document)
+        self.resize(1280, 720)
+        if geometry := preferences().value("geometry"):
+            self.restoreGeometry(geometry)  # type: ignore[arg-type]
+        self._follow_document()
+
+    def tell(self, sentence: str) -> None:
+        """Something that the user must see, such as why a file was refused."""
+        self.message.tell(sentence)
+
+    def mention(self, text: str) -> None:
+        self.statusBar().showMessage(text, 8000)
+
+    def when_ready(self, action: Callable[[], object]) -> None:
+        """Now, or as soon as the engine has been loaded."""
+        if self.workspace:
+            action()
+        else:
+            self._waiting.append(action)
+            self.mention("Getting ready…")
+
+    def load(self, work: Work[Study], done: Callable[[Study], object]) -> None:
+        self.when_ready(lambda: self.jobs.start("open", work, done))
+
+    def open_study(self, study: Study, path: Path | None = None, *, saved: bool = True) -> bool:
+        if leaving := self.project.may_leave():
+            self.document.load(study, path, saved=saved)
+        return leaving
+
+    def open_record(
+        self,
+        record: Record,
+        origins: Iterable[Origin] = (),
+        truth: Truth | None = None,
+        others: Iterable[Record] = (),
+    ) -> None:
+        if self.project.may_leave():
+            self.document.open(record, origins, truth, others)
+            if paths := self.document.study.paths:
+                remember_files(paths)
+
+    def open_example(self, key: str) -> None:
+        def opened(study: Study) -> None:
+            if self.open_study(study) and EXAMPLES[key].section in sections():
+                self.show_section(EXAMPLES[key].section)
+
+        self.load(EXAMPLES[key].load(), opened)
+
+    def open_paths(self, paths: list[Path], *, add: bool = False) -> None:
+        def read() -> None:
+            try:  # TEMPORARY
+                from gui.dialogs.importing import import_files
+            except ModuleNotFoundError:
+                from engine.records.options import ReadOptions
+                from gui.analysis.loading import load_files
+
+                self.load(load_files([(p, ReadOptions()) for p in paths]), self.open_study)
+                return
+            import_files(self, paths, add)
+
+        if not any(path.suffix.lower() == SUFFIX for path in paths):
+            self.when_ready(read)
+        elif len(paths) > 1 or add:
+            self.tell("A project is opened on its own, and cannot be added to other data.")
+        else:
+            self.project.open(paths[0])
+
+    def choose_files(self, add: bool = False) -> None:
+        def choose() -> None:
+            from engine.records.reading import SUFFIXES
+
+            patterns = " ".join(f"*{suffix}" for suffix in (*SUFFIXES, *[SUFFIX] * (not add)))
+            kinds = f"{'Data' if add else 'Data and projects'} ({patterns});;All files (*)"
+            folder = str(preferences().value("folder", ""))
+            names, _ = QFileDialog.getOpenFileNames(self, "Add" if add else "Open", folder, kinds)
+            if names:
+                preferences().setValue("folder", str(Path(names[0]).parent))
+                self.open_paths([Path(name) for name in names], add=add)
+
+        self.when_ready(choose)
+
+    def show_section(self, key: str) -> SectionView:
+        assert self.workspace
+        return self.workspace.show_section(sections()[key])
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        super().paintEvent(event)
+        if not self._painted:
+            self._painted = True
+            QTimer.singleShot(0, self, self._warm_up)
+
+    def dragEnterEvent(self, event: QDragEnterEvent) -> None:
+        if _dropped(event.mimeData()):
+            event.acceptProposedAction()
+
+    def dropEvent(self, event: QDropEvent) -> None:
+        paths = _dropped(event.mimeData())
+        event.acceptProposedAction()
+        # Later, or a dialog would hold up the program that the files were dragged from.
+        QTimer.singleShot(0, self, lambda: self.open_paths(paths))
+
+    def closeEvent(self, event: QCloseEvent) -> None:
+        if not self.project.may_leave():
+            event.ignore()
+            return
+        preferences().setValue("geometry", self.saveGeometry())
+        if self.workspace:
+            preferences().setValue("splitter", self.workspace.saveState())
+        self.follower.follow(False)
+        self.project.recovery.close()
+        for jobs in self.findChildren(Jobs):
+            jobs.close()
+        event.accept()
+
+    def _warm_up(self) -> None:
+        self.jobs.start("warm-up", _load_engine(), self._build_workspace, quiet=True)
+
+    def _build_workspace(self, _: None) -> None:
+        from gui.workspace import Workspace
+
+        self.workspace = Workspace(self)
+        self._stack.addWidget(self.workspace)
+        self.statusBar().clearMessage()
+        self._follow_document()
+        if not (self._waiting or self.document.study.loaded):
+            self.jobs.start(
+                "compile", _compile(), lambda _: None, failed=lambda _: None, quiet=True
+            )
+            self.document.opened.connect(lambda: self.jobs.cancel("compile"))
+        while self._waiting:
+            self._waiting.pop(0)()
+
+    def _follow_document(self) -> None:
+        document, record = self.document, self.document.study.loaded
+        name = document.path.stem if document.path else record.name if record else ""
+        title = f"{name.replace('[*]', '[*][*]')}[*] – Multirate" if name else "[*]Multirate"
+        self.setWindowTitle(title)
+        self.setWindowModified(document.modified)
+        self._stack.setCurrentIndex(1 if record and self.workspace else 0)
+
+
+def _dropped(data: QMimeData) -> list[Path]:
+    return [Path(url.toLocalFile()) for url in data.urls() if url.isLocalFile()]
+
+
+def _load_engine() -> Work[None]:
+    for module in ("inference.fitting", "records.reading", "records.combining"):
+        import_module(f"engine.{module}")
+        yield Progress(0, "Getting ready")
+    pages()
+    yield Progress(0, "Getting ready")
+
+
+def _compile() -> Work[None]:
+    """Fit an example while the user picks a file, which compiles or loads the engine's loops."""
+    study = yield from EXAMPLES["sea"].load()
+    yield from study.fit_work()

@@ -1,0 +1,105 @@
+"""The window once a record is open: the sources on the left, and the pages."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+from PySide6.QtWidgets import QHBoxLayout, QSplitter, QStackedLayout, QTabBar, QVBoxLayout
+
+from gui.analysis.section import Section, pages
+from gui.storage.preferences import preferences
+from gui.widgets.labels import framed, push_button
+from gui.widgets.section import SectionView
+
+if TYPE_CHECKING:
+    from gui.window import Window
+
+
+class Workspace(QSplitter):
+    """A section's widgets are made when it is first shown."""
+
+    def __init__(self, window: Window) -> None:
+        super().__init__(childrenCollapsible=False, handleWidth=1)
+        self._window = window
+        self._views: dict[str, SectionView] = {}
+        self._last = {name: sections[0] for name, sections in pages().items()}
+        try:  # TEMPORARY
+            from gui.sources import SourcesPanel
+
+            self.sources = SourcesPanel(window)
+        except ModuleNotFoundError:
+            self.sources = framed("")
+        self.tabs = QTabBar(expanding=False, usesScrollButtons=False, accessibleName="Pages")
+        self.tabs.setProperty("role", "pages")
+        for name in pages():
+            self.tabs.addTab(name.capitalize())
+        self._parts = QTabBar(expanding=False, accessibleName="Sections of this page")
+        self._parts.setProperty("role", "sections")
+        report = push_button("Export report…", "link", "Save an HTML, PDF or JSON report (Ctrl+E).")
+        report.clicked.connect(window.entries["Export report"].trigger)
+
+        header = framed("pages")
+        row = QHBoxLayout(header)
+        row.setContentsMargins(6, 0, 8, 0)
+        row.addWidget(self.tabs)
+        row.addStretch()
+        row.addWidget(report)
+        paper = framed("paper")
+        column = QVBoxLayout(paper)
+        column.setContentsMargins(0, 0, 0, 0)
+        column.setSpacing(0)
+        column.addWidget(header)
+        self._stack = QStackedLayout()
+        column.addLayout(self._stack, 1)
+        self.addWidget(self.sources)
+        self.addWidget(paper)
+        self.setStretchFactor(1, 1)
+        self.setSizes([250, 1030])
+        if state := preferences().value("splitter"):
+            self.restoreState(state)  # type: ignore[arg-type]
+        self.tabs.currentChanged.connect(self.show_page)
+        self._parts.currentChanged.connect(self._show_part)
+        self.show_page(0)
+
+    @property
+    def current(self) -> SectionView:
+        view = self._stack.currentWidget()
+        assert isinstance(view, SectionView)
+        return view
+
+    def show_page(self, index: int) -> None:
+        self.show_section(list(self._last.values())[index % len(self._last)])
+
+    def show_section(self, section: Section) -> SectionView:
+        name = next(name for name, sections in pages().items() if section in sections)
+        siblings = pages()[name]
+        self._last[name] = section
+        if section.key not in self._views:
+            view = SectionView(section, self._window.fitter, self._window.jobs)
+            self._views[section.key] = view
+            self._stack.addWidget(view)
+        view = self._views[section.key]
+        focused = self._parts.hasFocus()
+        for bar in (self.tabs, self._parts):
+            bar.blockSignals(True)
+        self.tabs.setCurrentIndex(list(pages()).index(name))
+        while self._parts.count() > len(siblings):
+            self._parts.removeTab(0)
+        while self._parts.count() < len(siblings):
+            self._parts.addTab("")
+        for index, sibling in enumerate(siblings):
+            self._parts.setTabText(index, sibling.title)
+        self._parts.setCurrentIndex(siblings.index(section))
+        for bar in (self.tabs, self._parts):
+            bar.blockSignals(False)
+        view.column.insertWidget(0, self._parts)
+        self._parts.setVisible(len(siblings) > 1)
+        self._stack.setCurrentWidget(view)
+        self.setTabOrder(self.tabs, self._parts)
+        self.setTabOrder(self._parts, view.view.tabs)
+        if focused:
+            self._parts.setFocus()
+        return view
+
+    def _show_part(self, index: int) -> None:
+        self.show_section(list(pages().values())[self.tabs.currentIndex()][index])

@@ -1,0 +1,33 @@
+"""Multirate's entry point: arguments, then the window or a report with no window."""
+
+import os
+import sys
+from pathlib import Path
+
+from engine.errors import MultirateError
+from gui.analysis.failures import sentence
+
+
+def main(arguments: list[str] | None = None) -> int:
+    arguments = sys.argv[1:] if arguments is None else arguments
+    # The engine's matrices are small, so BLAS threads only cost time, at start-up too.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    try:
+        if any(argument.startswith("-") for argument in arguments):
+            from gui.commands.running import run_command
+
+            return run_command(arguments)
+        # Options are known only once the engine is loaded, and a plain start need not wait for it.
+        from gui.application import run_window
+
+        paths = [Path(argument) for argument in arguments]
+        return run_window(lambda window: paths and window.open_paths(paths))
+    except (MultirateError, OSError, MemoryError) as error:
+        print(f"multirate: {sentence(error)}", file=sys.stderr)
+        return 1
+    except KeyboardInterrupt:
+        return 130
+
+
+if __name__ == "__main__":
+    sys.exit(main())

@@ -1,0 +1,1 @@
+"""Files that ship with the application: icons, styles, the report template and examples."""

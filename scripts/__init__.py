@@ -1,0 +1,1 @@
+"""Tools for working on Multirate. They are not installed with it."""

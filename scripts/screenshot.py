@@ -1,0 +1,66 @@
+"""Saves a picture of the window at 1280 x 720. With no arguments, makes the manual's pictures.
+
+python -m scripts.screenshot [OUT.png SECTION [--tab NAME] [--dark] ARGUMENTS OF MULTIRATE...]
+"""
+
+import argparse
+import os
+import sys
+import tempfile
+from pathlib import Path
+
+from PySide6.QtWidgets import QApplication
+
+from benchmarks.driving import settle
+from engine.work import finish
+from gui.application import prepare
+from gui.commands.arguments import parser
+from gui.commands.studies import load_study
+from gui.theme import apply_theme
+from gui.window import Window
+
+IMAGES = Path(__file__).parents[1] / "docs" / "images"
+MANUAL = {
+    "start": "start",
+    "data": "data --example sea",
+    "window": "spectrum --example aliased",
+    "forecast": "forecast --example sea",
+    "decision": "decision --example sea",
+}
+
+
+def shoot(window: Window, arguments: list[str]) -> None:
+    own = argparse.ArgumentParser(description=__doc__, allow_abbrev=False)
+    own.add_argument("out")
+    own.add_argument("section")
+    own.add_argument("--tab")
+    own.add_argument("--dark", action="store_true")
+    options, rest = own.parse_known_args(arguments)
+    apply_theme("dark" if options.dark else "light")
+    if options.section != "start":
+        view = window.show_section(options.section)
+        window.document.load(finish(load_study(vars(parser().parse_intermixed_args(rest)))))
+        settle(window)
+        if options.tab:
+            view.view.show_tab(options.tab)
+        print(view.lead.text())
+    settle(window)
+    window.grab().save(options.out)
+
+
+def main() -> None:
+    os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
+    with tempfile.TemporaryDirectory() as os.environ["MULTIRATE_HOME"]:
+        prepare(QApplication([]))
+        window = Window()
+        window.show()
+        settle(window, until=lambda: window.workspace is not None)
+        window.jobs.cancel("compile")
+        manual = [[str(IMAGES / f"{name}.png"), *rest.split()] for name, rest in MANUAL.items()]
+        for arguments in [sys.argv[1:]] if sys.argv[1:] else manual:
+            shoot(window, arguments)
+        window.close()
+
+
+if __name__ == "__main__":
+    main()
