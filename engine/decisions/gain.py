@@ -28,9 +28,7 @@ def forecast_gain(fit: Fit, step: int, kind: ValueKind, lead: int = 1) -> Floats
     that is due every `step` steps. Slow sampling sees only the due values, fast sees every step.
     """
     goal = Goal(step, kind, lead)
-    slow, fast = (
-        finish(error_variances(fit.log_spectrum_draws, goal, sampling, fit.seasons))[0]
-        for sampling in samplings_of(fit.record, (step, 1), kind)
-    )
+    samplings = samplings_of(fit.record, (step, 1), kind)
+    slow, fast = finish(error_variances(fit.log_spectrum_draws, goal, samplings, fit.seasons))[0].T
     gain: Floats = slow - fast
     return gain

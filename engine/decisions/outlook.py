@@ -90,12 +90,8 @@ def compare_rates(
         leads.append(min(-(-goal.lead // current) * current, LONGEST_INTERVAL))
     circle = circle_length(replace(goal, lead=leads[-1]), samplings[-1].interval, fit.seasons)
     fit = _at_most(fit, max(_LEAST_DRAWS, 2 * _MOST_CELLS // circle))
-
-    columns = []
-    for index, sampling in enumerate(samplings):
-        work = error_variances(fit.log_spectrum_draws, goal, sampling, fit.seasons, leads)
-        columns.append((yield from portion(work, *np.array([index, index + 1]) / len(samplings))))
-    variances = np.stack(columns, axis=-1)
+    spectra = fit.log_spectrum_draws
+    variances = yield from error_variances(spectra, goal, samplings, fit.seasons, leads)
     early = (leads[1], variances[1]) if len(leads) > 1 else (None, None)
     return Outlook(goal, samplings, current, variances[0], *early)
 

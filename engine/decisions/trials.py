@@ -9,6 +9,7 @@ the truth, so a poor belief can only understate a trial's value.
 from dataclasses import dataclass
 
 import numpy as np
+from numpy.typing import NDArray
 from scipy.linalg import lapack
 
 from engine.arrays import Bools, Floats, Ints
@@ -64,6 +65,7 @@ def simulate_trial(
     roots = _conditional_roots(autocovariance, design, ends, recent)
     yield Progress(0.15, "Simulating trials")
     draws, size = roots.shape[:2]
+    roots /= np.median(roots[:, -1, -1])
     values = (roots @ rng.standard_normal((draws, size, repeats))).transpose(1, 2, 0)
     whiteners = np.stack([lapack.dtrtri(root, lower=1)[0] for root in roots])
 
@@ -71,13 +73,17 @@ def simulate_trial(
     prefixes, prefix_of = np.unique(counts, return_inverse=True)
     seen = (np.arange(size) < prefixes[:, None]).astype(float)
     half_log_determinants = np.log(np.diagonal(roots, axis1=1, axis2=2)) @ seen.T
-    log_likelihoods = np.empty((len(prefixes), draws, repeats * draws))
-    values = values.reshape(size, -1)
+    # Single precision is plenty for weights, and takes half the time.
+    log_likelihoods = np.empty((len(prefixes), draws, repeats * draws), np.float32)
+    values, single, halves = (
+        np.ascontiguousarray(a, np.float32)
+        for a in (values.reshape(size, -1), whiteners, -seen / 2)
+    )
     for start in range(0, draws, _DRAWS_AT_ONCE):
         for draw in range(start, min(start + _DRAWS_AT_ONCE, draws)):
-            squares = (whiteners[draw] @ values) ** 2
-            log_likelihoods[:, draw] = -0.5 * seen @ squares - half_log_determinants[draw, :, None]
+            log_likelihoods[:, draw] = halves @ np.square(single[draw] @ values)
         yield Progress(0.15 + 0.45 * start / draws, "Simulating trials")
+    log_likelihoods -= half_log_determinants.T[:, :, None].astype(np.float32)
 
     # A longer trial is n blocks. Their sum of log-likelihoods has n times the mean of one block,
     # which is known exactly, and √n times its scatter.
@@ -86,12 +92,12 @@ def simulate_trial(
         precisions = (whiteners.transpose(0, 2, 1) @ whiteners).reshape(draws, -1)
         covariances = (roots @ roots.transpose(0, 2, 1)).reshape(draws, -1)
         expected = -0.5 * precisions @ covariances.T - half_log_determinants[:, -1:]
-        expected = np.tile(expected, repeats)
+        expected = np.tile(expected - expected.max(axis=0), repeats).astype(np.float32)
 
     twins = twins_of(variances)
     others = twins[:, None] != np.tile(twins, repeats)
     beliefs, effective = [], []
-    for index, (prefix, n) in enumerate(zip(prefix_of, blocks, strict=True)):
+    for index, (prefix, n) in enumerate(zip(prefix_of, blocks.tolist(), strict=True)):
         log_weights = log_likelihoods[prefix]
         if n > 1:
             log_weights = n**0.5 * log_weights + (n - n**0.5) * expected
@@ -141,7 +147,9 @@ def covariance_of_means(autocovariance: Floats, ends: Ints, widths: Ints) -> Flo
     return np.asarray(sums / np.outer(widths, widths) + variance[:, :, None])
 
 
-def _believe(log_weights: Floats, others: Bools, variances: Floats) -> tuple[Floats, float]:
+def _believe(
+    log_weights: NDArray[np.float32], others: Bools, variances: Floats
+) -> tuple[Floats, float]:
     """(runs, rates) beliefs from (draws, runs) log-weights, and the effective sample size.
 
     An informative trial leaves nearly all weight on a few draws, whose mean is noisy. So weights
@@ -153,9 +161,8 @@ def _believe(log_weights: Floats, others: Bools, variances: Floats) -> tuple[Flo
     spread = truths.std(axis=0)
     if not spread.any():
         return prior + truths, float(len(variances))
-    # Single precision is plenty for weights, and takes half the time.
     log_weights = np.where(others, log_weights, -np.inf)
-    log_weights = (log_weights - log_weights.max(axis=0)).astype(np.float32)
+    log_weights -= log_weights.max(axis=0)
     weights = np.exp(np.maximum(log_weights / 2 ** (_TEMPERINGS - 1), -5)) * others
     scale = np.maximum(spread, 1e-9 * spread.max())
     table = np.column_stack([np.ones(len(variances)), (contrasts - prior) / scale])
@@ -171,5 +178,5 @@ def _believe(log_weights: Floats, others: Bools, variances: Floats) -> tuple[Flo
         error = ((guesses - truths / scale) ** 2).sum()
         if error < best[0]:
             effective = np.median(sums[:, 0] ** 2 / weights.sum(axis=0))
-            best = (error, guesses * scale, float(effective))
+            best = (error, guesses.astype(float) * scale, float(effective))
     return prior + best[1], best[2]

@@ -11,6 +11,7 @@ Kolmogorov's formula. A is bounded and log f_z is integrable, so unit roots do n
 """
 
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 from math import gcd
 
 import numpy as np
@@ -47,36 +48,58 @@ def circle_length(goal: Goal, interval: int, seasons: Sequence[float]) -> int:
 def error_variances(
     log_density: LogDensity,
     goal: Goal,
-    sampling: Sampling,
+    samplings: Sequence[Sampling],
     seasons: Sequence[float] = (),
     leads: Sequence[int | None] | None = None,
 ) -> Work[Floats]:
-    """(leads, draws) variances, averaged over the ways in which due dates fall between samples.
+    """(leads, draws, rates) variances, averaged over the ways that due dates fall between samples.
 
     `leads` replaces the goal's own, for several answers at the price of one.
     """
     leads = (goal.lead,) if leads is None else leads
-    farthest = Goal(goal.interval, goal.kind, max(lead or 0 for lead in leads))
-    least = circle_length(farthest, sampling.interval, seasons)
-    count = _folded_count(least, sampling.interval, seasons)
-    circle = count * sampling.interval
-    frequencies = (np.arange(circle // 2) + 0.5) / circle
-    parts = []
-    for start in range(0, len(frequencies), _FREQUENCIES_AT_ONCE):
-        parts.append(np.exp(log_density(frequencies[start : start + _FREQUENCIES_AT_ONCE])).T)
-        yield Progress(0.5 * start / len(frequencies), "Comparing sampling rates")
-    density = np.concatenate(parts)
-    del parts
+    farthest = replace(goal, lead=max(lead or 0 for lead in leads))
+    density, columns = np.empty((0, 0)), []
+    for index, sampling in enumerate(samplings):
+        progress = Progress(index / len(samplings), "Comparing sampling rates")
+        least = circle_length(farthest, sampling.interval, seasons)
+        count = _folded_count(least, sampling.interval, seasons)
+        if 2 * len(density) != count * sampling.interval:
+            density = yield from _on_circle(log_density, count * sampling.interval, progress)
+        columns.append((yield from _at_rate(density, goal, sampling, leads, progress)))
+    return np.stack(columns, axis=-1)
 
-    phases = _phases(goal, sampling.interval)
+
+def _on_circle(log_density: LogDensity, circle: int, progress: Progress) -> Work[Floats]:
+    """(circle / 2, draws) values of f, at the middles of equal cells of [0, ½]."""
+    frequencies, parts = (np.arange(circle // 2) + 0.5) / circle, []
+    for start in range(0, len(frequencies), _FREQUENCIES_AT_ONCE):
+        part = log_density(frequencies[start : start + _FREQUENCIES_AT_ONCE])
+        parts.append(np.exp(part.T, order="C"))
+        yield progress
+    return np.concatenate(parts)
+
+
+def _at_rate(
+    density: Floats, goal: Goal, sampling: Sampling, leads: Sequence[int | None], progress: Progress
+) -> Work[Floats]:
+    count, phases = 2 * len(density) // sampling.interval, _phases(goal, sampling.interval)
     aliases, weights = _folding(goal, sampling, phases, count)
-    draws, results = density.shape[1], []
-    at_once = max(1, _CELLS_AT_ONCE // max(circle // 2, count * len(phases)))
-    for start in range(0, draws, at_once):
+    if _one_sample_short(goal, sampling, leads):
+        log_samples = np.log(weights[:, :1] @ density[aliases])[:, 0].T
+        share = sampling.interval / goal.interval if goal.kind == "mean" else 1.0
+        return np.tile((share * _wold(log_samples, 1)[:, 0]) ** 2, (len(leads), 1))
+    at_once, results = max(1, _CELLS_AT_ONCE // max(len(density), count * len(phases))), []
+    for start in range(0, density.shape[1], at_once):
         folded = (weights @ density[:, start : start + at_once][aliases]).transpose(1, 2, 0)
         results.append(_from_folded(np.ascontiguousarray(folded), sampling, phases, leads))
-        yield Progress(0.5 + 0.5 * start / draws, "Comparing sampling rates")
+        yield progress
     return np.concatenate(results, axis=1)
+
+
+def _one_sample_short(goal: Goal, sampling: Sampling, leads: Sequence[int | None]) -> bool:
+    """Whether the due value lacks just the next exact sample, so Kolmogorov's formula suffices."""
+    whole = goal.kind == sampling.kind and goal.interval % sampling.interval == 0
+    return whole and not sampling.noise and all(0 < (k or 0) <= sampling.interval for k in leads)
 
 
 def _folded_count(circle: int, interval: int, seasons: Sequence[float]) -> int:

@@ -18,7 +18,7 @@ def spectrum(white=0.0, variance=1.0, **coefficients):
 
 
 def variance(log_density, goal, sampling, seasons=()):
-    return finish(error_variances(log_density, goal, sampling, seasons))[0, 0]
+    return finish(error_variances(log_density, goal, [sampling], seasons)).item()
 
 
 def gain(log_density, step, kind, lead=1):
@@ -80,6 +80,8 @@ def test_a_random_walk_loses_one_unit_for_each_step_unseen(step):
 
 
 QUESTIONS = [
+    (Goal(6, "mean", 2), Sampling(2, "mean")),
+    (Goal(6, "sum", 5), Sampling(2, "sum")),
     (Goal(3, "sum", 1), Sampling(2, "sum", noise=0.3)),
     (Goal(3, "point", 2), Sampling(7)),
     (Goal(2, "mean", 5), Sampling(6, "mean")),

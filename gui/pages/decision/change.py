@@ -1,0 +1,89 @@
+"""What a faster stretch at the record's end changed: the same question without it and with it."""
+
+from engine.decisions.advice import Advice, weigh
+from engine.decisions.outlook import Outlook, compare_rates
+from engine.decisions.question import Problem, before_trial
+from engine.errors import MultirateError
+from engine.inference.settings import FitSettings
+from engine.records.record import Record
+from engine.work import Work, portion
+from gui.analysis.answer import Answer, Table
+from gui.analysis.memory import remembered
+from gui.analysis.study import Study
+from gui.formats import number, percent
+from gui.pages.decision.case import Case, fit_for, rates_for, refit
+from gui.pages.decision.figures import change_figure
+from gui.pages.decision.words import option_name
+
+
+def answer(study: Study) -> Work[Answer]:
+    case = Case.of(study)
+    settings = study.settings(FitSettings)
+    before = yield from portion(remembered(_before, study.record, case.problem, settings), 0, 0.7)
+    fit = yield from portion(fit_for(study, case.problem), 0.7, 0.8)
+    after = yield from portion(remembered(rates_for, fit, case.problem), 0.8, 1)
+
+    rate = 0 if len(after.intervals) == 1 or after.now else 1
+    every = case.every(after.intervals[rate])
+    was, now = (_error_range(outlook, rate) for outlook in (before, after))
+    lead = (
+        f"Before the faster data, the error from sampling {every} was put at {was}; now it is "
+        f"{now} {case.record.unit}".rstrip()
+        + "."
+    )
+    rows = [
+        (f"Typical error, {case.every(interval)}", *(_error_range(o, i) for o in (before, after)))
+        for i, interval in enumerate(after.intervals)
+    ]
+    notes = ["Ranges are 90% credible intervals."]
+    if case.priced:
+        old, new = weigh(before, case.costs), weigh(after, case.costs)
+        notes.insert(0, lead)
+        lead = _verdict(case, old, new)
+        rows = [
+            ("Best rate", *(case.every(advice.interval).capitalize() for advice in (old, new))),
+            ("Chance that it is wrong", *(percent(a.probability_wrong) for a in (old, new))),
+            ("Expected loss from that", *(number(a.expected_regret) for a in (old, new))),
+            rows[rate],
+        ]
+    table = Table.of_rows("Before and after the faster data", ("Figure", "Before", "After"), rows)
+    return Answer(
+        lead,
+        (change_figure(case, before, after),),
+        (table,),
+        tuple(notes),
+        method="The record is fitted again without its latest, faster source.",
+        results={"errors_before": before.errors(), "errors_after": after.errors()},
+    )
+
+
+def _before(record: Record, problem: Problem, settings: FitSettings) -> Work[Outlook]:
+    earlier = before_trial(record)
+    if earlier is None:
+        raise MultirateError(
+            "When a trial has run, add its file to the record to see here what it changed."
+        )
+    fit = yield from portion(refit(earlier, problem.refinement, settings), 0, 0.8)
+    work = compare_rates(
+        fit, problem.goal, problem.current, problem.candidates, problem.sample_kind
+    )
+    return (yield from portion(work, 0.8, 1))
+
+
+def _error_range(outlook: Outlook, rate: int) -> str:
+    band = outlook.error_band()
+    return f"{number(band.centre[rate])} ({number(band.lower[rate])} to {number(band.upper[rate])})"
+
+
+def _verdict(case: Case, old: Advice, new: Advice) -> str:
+    was, now = (
+        next(option_name(case, a, option) for option in a.options if option.interval == a.interval)
+        for a in (old, new)
+    )
+    start = (
+        f"The faster data confirmed the choice to {now}"
+        if was == now
+        else f"The faster data changed the best choice from “{was}” to “{now}”"
+    )
+    chances = percent(old.probability_wrong), percent(new.probability_wrong)
+    return f"{start}; the chance of choosing wrongly went from {chances[0]} to {chances[1]}."
