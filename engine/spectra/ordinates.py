@@ -9,6 +9,7 @@ from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, replace
 
 import numpy as np
+from scipy import sparse
 
 from engine.arrays import Floats, Ints
 from engine.records.record import Source
@@ -118,8 +119,8 @@ def ordinates(
     points = fineness * length
     kernel = _power(taper, points) / (energy * points)
     kernel = np.concatenate([kernel, kernel[-2:0:-1]])
-    seen = np.lib.stride_tricks.sliding_window_view(np.tile(kernel, 2), points)
-    seen = seen[points - fineness * index]
+    shifted = np.lib.stride_tricks.sliding_window_view(np.tile(kernel, 2), points)
+    seen = np.ascontiguousarray(shifted[points - fineness * index[0] :: -fineness][: len(index)].T)
 
     circle = np.arange(step * points) / (step * points)
     changes = np.ones(len(circle))
@@ -130,8 +131,8 @@ def ordinates(
     gain = changes * np.abs(np.fft.fft(stretch.weights, len(circle))) ** 2 / step
     if base is not None:
         gain *= base(folded)
-    windows = seen @ _by_node(gain, folded, points, nodes)
-    floor = stretch.noise_variance * (seen @ changes[:points])
+    windows = (_by_node(gain, folded, points, nodes) @ seen).T
+    floor = stretch.noise_variance * (changes[:points] @ seen)
     return Ordinates(power, windows, floor, shape, np.full(len(index), worth))
 
 
@@ -169,15 +170,13 @@ def _power(blocks: Floats, points: int) -> Floats:
     return power
 
 
-def _by_node(gain: Floats, frequencies: Floats, points: int, nodes: int) -> Floats:
-    """(points, nodes): gain on the circle, summed over aliases and shared between two nodes."""
-    position = frequencies * 2 * (nodes - 1)
-    left = np.minimum(position.astype(np.int64), nodes - 2)
-    cell = np.arange(len(gain)) % points * nodes + left
+def _by_node(gain: Floats, frequencies: Floats, points: int, nodes: int) -> sparse.csc_array:
+    """(nodes, points): gain on the circle, summed over aliases and shared between two nodes."""
+    position = frequencies.reshape(-1, points).T * 2 * (nodes - 1)
+    gain = gain.reshape(-1, points).T
+    left = np.minimum(position.astype(np.int32), nodes - 2)
     right_share = gain * (position - left)
-    shares = np.bincount(
-        np.concatenate([cell, cell + 1]),
-        np.concatenate([gain - right_share, right_share]),
-        points * nodes,
-    )
-    return np.asarray(shares, dtype=float).reshape(points, nodes)
+    shares = np.hstack([gain - right_share, right_share])
+    columns = np.arange(points + 1, dtype=np.int32) * shares.shape[1]
+    parts = shares.ravel(), np.hstack([left, left + 1]).ravel(), columns
+    return sparse.csc_array(parts, shape=(nodes, points))

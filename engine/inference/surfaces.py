@@ -1,0 +1,171 @@
+"""Exact log-likelihood curves and surfaces over one or two parameters of a model."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from engine.arrays import Floats
+from engine.errors import MultirateError
+from engine.inference.climbing import climb
+from engine.inference.grid_likelihood import GridLikelihood
+from engine.inference.residual_rows import stated_rows
+from engine.inference.rows import Rows
+from engine.inference.surface_models import Peaks, SurfaceModel
+from engine.records.record import Record
+from engine.spectra.arma import Arma
+from engine.work import Work, portion
+
+# Multiplications for one surface: past the first it is drawn more coarsely, past the second from
+# fewer values.
+_WORK = (3e9, 1.2e10)
+_SIDES = (60, 200)
+CURVE_POINTS = 401
+
+
+def peak_likelihood(
+    record: Record, frequencies: ArrayLike, modulus: ArrayLike = 0.9, variance: float | None = 1.0
+) -> Floats:
+    """The exact log-likelihood of a zero-mean AR(2) by its roots' argument, in cycles per step.
+
+    `frequencies` and `modulus` broadcast against each other, so a surface is one call.
+    `variance` is the innovations'; None profiles it out.
+    """
+    where, sharpness = np.broadcast_arrays(np.asarray(frequencies, float), modulus)
+    if not np.isfinite(where).all():
+        raise MultirateError("Frequencies are finite numbers, in cycles per step.")
+    if not ((sharpness >= 0) & (sharpness < 1)).all():
+        raise MultirateError("The modulus is at least 0 and less than 1, such as 0.9.")
+    if variance is not None and not 0 < variance < np.inf:
+        raise MultirateError("The variance is a positive number, or None to profile it out.")
+    if not where.size:
+        return np.empty(where.shape)
+    models = Arma.of_peaks(where.reshape(-1, 1), sharpness.reshape(-1, 1))
+    return GridLikelihood(stated_rows(record))(models, variance).reshape(where.shape)
+
+
+@dataclass(frozen=True, eq=False)
+class Slice:
+    """A box over some of a model's parameters, with the rest held and the variance profiled out.
+
+    Places in the box run from 0 to 1 along each of its axes.
+    """
+
+    likelihood: GridLikelihood
+    model: SurfaceModel
+    held: Floats  # a value for every parameter
+    axes: tuple[int, ...]
+    low: Floats
+    high: Floats
+
+    @classmethod
+    def over(cls, rows: Rows, model: SurfaceModel, held: Floats, axes: tuple[int, ...]) -> "Slice":
+        low, high = np.array([(p.low, p.high) for p in model.parameters])[list(axes)].T
+        return cls(GridLikelihood(rows), model, held, axes, low, high)
+
+    def points(self, places: Floats) -> Floats:
+        points = np.tile(self.held, (len(places), 1))
+        points[:, self.axes] = self.low + places * (self.high - self.low)
+        return points
+
+    def places(self, points: Floats) -> Floats:
+        return np.asarray((points[:, self.axes] - self.low) / (self.high - self.low)).clip(0, 1)
+
+    def heights(self, places: Floats) -> Work[Floats]:
+        found = yield from self.likelihood.work(self.model.arma(self.points(places)))
+        return np.asarray(found[0])
+
+    def grid(self, side: int) -> Work[Floats]:
+        """The heights at even places, with an array axis for each axis of the box."""
+        heights = yield from self.heights(even_places(side, len(self.axes)))
+        return heights.reshape((side,) * len(self.axes))
+
+    def log_density(self, point: Floats, frequencies: Floats) -> Work[Floats]:
+        """log f of the model at one point, with its best variance."""
+        arma = self.model.arma(point[None])
+        variance = (yield from self.likelihood.work(arma))[1, 0]
+        return np.asarray(np.log(variance) + arma.log_density(frequencies)[0])
+
+    def source_part(self, record: Record, index: int, side: int) -> Work[Floats]:
+        """What one active source adds to the heights, given the slower ones. The parts add up."""
+        order, rows = slowest_first(record), self.likelihood.rows
+        totals = []
+        for count in order.index(index), order.index(index) + 1:
+            part = rows.take(np.flatnonzero(np.isin(rows.sources, order[:count])))
+            # One value, or none, fits any model perfectly.
+            if len(part) < 2:
+                totals.append(np.zeros((side,) * len(self.axes)))
+            else:
+                totals.append(
+                    (yield from replace(self, likelihood=GridLikelihood(part)).grid(side))
+                )
+        with np.errstate(invalid="ignore"):
+            return np.nan_to_num(totals[1] - totals[0], nan=-np.inf, neginf=-np.inf)
+
+    @property
+    def cost(self) -> float:
+        return self.likelihood.cost(self.model.arma(self.model.spread(1, 0.9)))
+
+    @property
+    def side(self) -> int:
+        """The grid points along each axis that can be had at once."""
+        if len(self.axes) == 1:
+            return CURVE_POINTS
+        return int(np.clip(np.sqrt(_WORK[0] / self.cost), *_SIDES))
+
+
+def even_places(side: int, size: int) -> Floats:
+    return np.indices((side,) * size).reshape(size, -1).T / (side - 1)
+
+
+def affordable_rows(rows: Rows, model: SurfaceModel) -> Rows:
+    """All the rows, or as many of each source's latest as a surface has time for."""
+    cost = Slice.over(rows, model, np.empty(0), (0,)).cost
+    most = max(200, int(len(rows) * _WORK[1] / _SIDES[0] ** 2 / cost))
+    if len(rows) <= most:
+        return rows
+    counts = np.bincount(rows.sources)
+    caps = np.arange(1, most + 1)
+    cap = caps[np.minimum(counts[:, None], caps).sum(axis=0) <= most].max(initial=1)
+    latest = [np.flatnonzero(rows.sources == source)[-cap:] for source in range(len(counts))]
+    return rows.take(np.sort(np.concatenate(latest)))
+
+
+def best_point(rows: Rows, model: SurfaceModel, modulus: float) -> Work[Floats]:
+    """The likeliest parameters from many starts. Peaks keep the given modulus."""
+    starts = model.spread(300, modulus)
+    free = range(model.count if isinstance(model, Peaks) else len(model.parameters))
+    box = Slice.over(rows, model, starts[0], tuple(free))
+    places = box.places(starts)
+    heights = yield from portion(box.heights(places), 0, 0.3)
+    paths, tops = yield from portion(climb(box.heights, places[np.argsort(-heights)[:6]]), 0.3, 1)
+    return np.asarray(box.points(paths[-1])[tops.argmax()])
+
+
+def slowest_first(record: Record) -> list[int]:
+    """The places of the active sources, from the longest interval to the shortest."""
+    return sorted(range(len(record.active)), key=lambda i: -record.active[i].interval)
+
+
+def slow_interval(record: Record) -> int:
+    """K: the longest interval of a source that is more than a handful of values."""
+    enough = min(8, max(len(source.times) for source in record.active))
+    return max(source.interval for source in record.active if len(source.times) >= enough)
+
+
+def fast_count(record: Record) -> int:
+    slow = slow_interval(record)
+    return sum(len(source.times) for source in record.active if source.interval < slow)
+
+
+def with_fast_values(record: Record, count: int) -> Record:
+    """The record with only the first `count` of the values that come faster than every K steps."""
+    slow, sources = slow_interval(record), []
+    for source in record.active:
+        if source.interval < slow:
+            kept, count = slice(max(count, 0)), count - len(source.times)
+            times, values, widths = source.times[kept], source.values[kept], source.widths[kept]
+            source = replace(source, times=times, values=values, widths=widths, stamps=None)
+        if len(source.times):
+            sources.append(source)
+    return replace(record, sources=tuple(sources))
