@@ -50,7 +50,7 @@ def _speed_up(name: str, ours: float, theirs: float, target: float) -> Result:
 
 
 def _smoothing(values: Floats, name: str) -> Result:
-    """Each side has its model built already, and gives filtered and smoothed means and variances."""
+    """Both models are built already, and give filtered and smoothed means and variances."""
     settings, seen = _SMOOTHED[name], Observations.of(_record(values))
     model, peer = finish(estimate(seen, settings)), UnobservedComponents(values, name)
     variances = np.square([1.0, *settings.state_sds])

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 from scipy import fft
+from scipy.special import chdtrc
 
 from engine.arrays import Floats
 from engine.band import normal_band
@@ -11,12 +12,13 @@ from engine.band import normal_band
 
 @dataclass(frozen=True)
 class Correlogram:
-    """From lag 1. A lag with no pairs is NaN. `*_limit` is the half-width of the band about zero."""
+    """From lag 1. A lag with no pairs is NaN. A limit is the half-width of a band about zero."""
 
     acf: Floats
     acf_limit: Floats
     pacf: Floats
     pacf_limit: Floats
+    white_p: float  # Box and Pierce's test over these lags; small if the values are correlated
 
 
 def autocorrelation(values: Floats, lags: int) -> tuple[Floats, Floats]:
@@ -61,6 +63,7 @@ def correlogram(values: Floats, lags: int, level: float = 0.95) -> Correlogram:
         normal_band(zero, white * np.sqrt(2 * earlier - 1), level).upper,
         partial_autocorrelation(acf),
         normal_band(zero, white, level).upper,
+        float(chdtrc(np.isfinite(acf[1:]).sum(), np.nansum((acf[1:] / white) ** 2))),
     )
 
 

@@ -151,7 +151,7 @@ def _run(
 
 @compiled
 def _draw_normal(gram: Floats, k: int, normals: Floats, drawn: Floats) -> None:
-    """Draw from N(Λ⁻¹b, Λ⁻¹), with b in column 0 of `gram` and Λ in the lower triangle beside it."""
+    """Draw from N(Λ⁻¹b, Λ⁻¹), with b in column 0 of `gram` and Λ's lower triangle beside it."""
     for i in range(1, k + 1):
         for j in range(1, i + 1):
             total = gram[i, j]

@@ -10,6 +10,7 @@ import numpy as np
 from engine.arrays import Floats, Ints
 from engine.band import Band
 from engine.errors import MultirateError
+from engine.forecasting.correlation import correlogram
 from engine.forecasting.markov import RAREST_MOVE, Chain, Expectation, expect, likeliest_path
 from engine.forecasting.series import Series, rates
 from engine.records.record import Record
@@ -42,6 +43,13 @@ class Regimes(Chain):
     @cached_property
     def path(self) -> Ints:
         return likeliest_path(self, self.series.values)
+
+    @cached_property
+    def leaves_correlation(self) -> bool:
+        """Whether neighbours resemble each other within regimes, which the model rules out."""
+        residuals = (self.series.values - self.means[self.path]) / self.sds[self.path]
+        found = correlogram(residuals, 3)
+        return bool(found.white_p < 0.01 and np.nanmax(np.abs(found.acf)) > 0.2)
 
     def forecast(self, horizon: int, level: float = 0.9) -> Band:
         """From the state probabilities at the last value."""
@@ -99,13 +107,11 @@ def regimes_work(series: Series, states: int, starts: int = STARTS, seed: int = 
         yield Progress(0.4 * index / starts, text)
     finalists = []
     for index, scout in enumerate(sorted(scouts, key=_rank)[:_FINALISTS]):
-        for scout in _climb(scout.chain, sample, floor):  # noqa: B020
-            yield Progress(0.4 + 0.4 * index / _FINALISTS, text)
-        finalists.append(scout)
+        progress = Progress(0.4 + 0.4 * index / _FINALISTS, text)
+        finalists.append((yield from _summit(_climb(scout.chain, sample, floor), progress)))
     best = min(finalists, key=_rank)
     if sample is not values:
-        for best in _climb(best.chain, values, floor):  # noqa: B007, B020
-            yield Progress(0.8, text)
+        best = yield from _summit(_climb(best.chain, values, floor), Progress(0.8, text))
     chain, order = best.chain, np.argsort(-best.chain.means)
     return Regimes(
         chain.transition[np.ix_(order, order)],
@@ -132,6 +138,14 @@ class _Point:
         return bool((spike | (counts < 2.5) | (sds <= self.floor)).any())
 
 
+def _summit(climb: Iterator[_Point], progress: Progress) -> Work[_Point]:
+    last = next(climb)
+    for point in climb:
+        last = point
+        yield progress
+    return last
+
+
 def _rank(point: _Point) -> tuple[bool, float]:
     return point.collapsed, -point.found.log_likelihood
 
@@ -151,7 +165,7 @@ def _sample(values: Floats) -> Floats:
         return values
     length = _SCOUTED_VALUES // 20
     firsts = np.linspace(0, len(seen) - length, 20).astype(int)
-    return values[seen[(firsts[:, None] + np.arange(length)).ravel()]]
+    return np.asarray(values[seen[(firsts[:, None] + np.arange(length)).ravel()]])
 
 
 def _start(
@@ -175,8 +189,8 @@ def _start(
     counts = np.bincount(labels)
     means = np.bincount(labels, observed) / counts
     sds = np.sqrt(np.bincount(labels, (observed - means[labels]) ** 2) / counts)
-    pairs = np.bincount(labels[:-1] * states + labels[1:], minlength=states**2) + 1.0
-    return Chain(_rows_to_one(pairs.reshape(states, states)), means, np.maximum(sds, floor))
+    pairs = np.bincount(labels[:-1] * states + labels[1:], minlength=states**2).astype(float)
+    return Chain(_rows_to_one(pairs.reshape(states, states) + 1), means, np.maximum(sds, floor))
 
 
 def _climb(chain: Chain, values: Floats, floor: float) -> Iterator[_Point]:
@@ -189,7 +203,7 @@ def _climb(chain: Chain, values: Floats, floor: float) -> Iterator[_Point]:
         origin, after_one = _packed(point.chain), _packed(once)
         move = after_one - origin
         bend = _packed(_maximise(middle)) - after_one - move
-        stride = min(max(1.0, np.sqrt((move @ move) / max(bend @ bend, 1e-300))), longest)
+        stride = min(max(1.0, float(np.sqrt(move @ move / (bend @ bend + 1e-200)))), longest)
         leap = _unpacked(origin + 2 * stride * move + stride**2 * bend, chain.states, floor)
         landed = _Point(leap, expect(leap, values), floor)
         if not landed.found.log_likelihood >= middle.found.log_likelihood:

@@ -116,6 +116,12 @@ class Posterior:
     def sd_known(self) -> bool:
         return bool(np.isinf(self.prior.count))
 
+    @property
+    def near_unit_root(self) -> bool:
+        """Whether the errors may wander: n (1 - Σφ) is short of Dickey and Fuller's 5% point."""
+        slack = 1 - self.draws.lags.sum(axis=1).mean()
+        return bool(self.order and len(self.data.values) * slack < 14)
+
     @cached_property
     def coefficients(self) -> Floats:
         """(draws, k), in data units for each unit of a regressor."""

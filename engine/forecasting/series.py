@@ -74,16 +74,21 @@ def rates(record: Record) -> tuple[Series, ...]:
 def prepare(record: Record, preparation: Preparation) -> Series:
     """One rate of the record after the log, the differences and detrending, in that order."""
     found = rates(record)
-    series = found[preparation.rate if preparation.rate < len(found) else 0]
+    wanted = record.grid.parse_duration(preparation.interval) if preparation.interval else None
+    series = min(found, key=lambda rate: abs(rate.step - wanted)) if wanted else found[0]
     values = series.values
     if preparation.log:
         if series.observed.min() <= 0:
             raise MultirateError("The log needs values above zero, and some of these are not.")
         values = np.log(values)
-    if preparation.seasonal_difference:
-        if not series.season(record):
-            raise MultirateError("A seasonal difference needs a season that is seen twice.")
-        values = _difference(values, series.season(record))
+    if preparation.lag:
+        lag = round(record.grid.parse_duration(preparation.lag) / series.step)
+        if not 1 <= lag < len(values):
+            raise MultirateError(
+                f"A difference must span at least {record.grid.duration(series.step)}, "
+                "and less than the whole series."
+            )
+        values = _difference(values, lag)
     if preparation.difference:
         values = _difference(values, 1)
     seen = ~np.isnan(values)
@@ -153,3 +158,14 @@ def _gathered(
     ends, cell = np.unique(ends[inside], return_inverse=True)
     whole = np.bincount(cell, widths[inside]) == width
     return ends[whole], np.bincount(cell, totals[inside])[whole].astype(float)
+
+
+def per_step(source: Source) -> Floats:
+    """The constant series that would give each value, on which all kinds and rates compare.
+
+    A filter whose weights cancel has no such level, and keeps its values.
+    """
+    if source.kind == "sum":
+        return source.values / source.widths
+    mass = sum(source.filter)
+    return source.values / mass if abs(mass) > 1e-9 * np.abs(source.filter).sum() else source.values

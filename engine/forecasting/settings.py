@@ -9,11 +9,11 @@ Structure = Literal["level", "trend", "custom"]
 
 @dataclass(frozen=True)
 class Preparation:
-    """Which rate of the record a tool sees (0 has the most values), and how it is transformed."""
+    """Which rate of the record a tool sees (by default the fullest), and how it is transformed."""
 
-    rate: int = 0
+    interval: str = ""  # a length of time; the rate nearest to it is used
     log: bool = False
-    seasonal_difference: bool = False
+    lag: str = ""  # a length of time over which to take differences, such as "1 year"
     difference: bool = False
     detrend: bool = False
 

@@ -16,7 +16,7 @@ _SIGNIFICANCE = 0.05
 
 WORDS: dict[Verdict, str] = {
     "stationary": "The series looks stationary: it keeps returning to one level.",
-    "trend": "The series is not stationary: it moves about a steady trend, which detrending removes.",
+    "trend": "The series is not stationary: it follows a steady trend, which detrending removes.",
     "wanders": "The series is not stationary: it wanders with no level to return to. "
     "Try its differences.",
     "slow": "The series is not stationary: it keeps near a level or trend, but that shifts.",

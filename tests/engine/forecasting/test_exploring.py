@@ -48,7 +48,7 @@ def test_calendar_months_on_a_daily_grid_are_evenly_spaced_values():
 def test_transforms_leave_the_record_alone():
     values = np.exp(0.1 * np.arange(24) + np.tile([0, 1, 0, -1], 6))
     record = Record.from_arrays(np.arange(24), values, period=4)
-    growth = prepare(record, Preparation(log=True, seasonal_difference=True))
+    growth = prepare(record, Preparation(log=True, lag="4 steps"))
     np.testing.assert_allclose(growth.values, [NAN] * 4 + [0.4] * 20)
     np.testing.assert_allclose(
         prepare(record, Preparation(difference=True)).observed, np.diff(values)
@@ -117,10 +117,13 @@ def test_histogram_and_qq_plot():
     assert (shape.quantiles[0], shape.quantiles[-1]) == (values.min(), values.max())
 
 
-@pytest.mark.parametrize("count", [400, 100_000])
-def test_stationarity_verdicts(count):
-    noise = normals(count, 4)
-    assert stationarity(noise).verdict == "stationary"
-    assert stationarity(np.cumsum(noise)).verdict == "wanders"
-    assert stationarity(noise + np.linspace(0, 20, count)).verdict == "trend"
-    assert stationarity(noise[:5]) is None
+@pytest.mark.parametrize(("count", "runs"), [(400, 30), (100_000, 5)])
+def test_stationarity_verdicts_are_mostly_right(count, runs):
+    noises = normals((runs, count))
+    for verdict, rows in (
+        ("stationary", noises),
+        ("wanders", np.cumsum(noises, axis=1)),
+        ("trend", noises + np.linspace(0, 20, count)),
+    ):
+        assert np.mean([stationarity(row).verdict == verdict for row in rows]) >= 0.8
+    assert stationarity(noises[0, :5]) is None

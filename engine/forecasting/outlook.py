@@ -1,0 +1,150 @@
+"""Hindcast and forecast of the fit, at the base step or summed to longer periods."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+import numpy as np
+
+from engine.arrays import Floats, Ints
+from engine.band import Band
+from engine.errors import MultirateError
+from engine.forecasting.series import Series
+from engine.inference.posterior import Fit
+from engine.inference.rows import Sums
+from engine.records.clocks import ticks_of
+from engine.records.grid import Grid
+from engine.records.record import Record
+from engine.work import Progress, Work, portion
+
+Combine = Literal["sum", "mean"]
+
+FURTHEST = 100_000  # base steps ahead
+LONGEST_PATH = 1_500
+_PATHS = 2_000
+_MONDAY = 4  # days from the clock's zero to its first Monday
+
+
+@dataclass(frozen=True)
+class Periods:
+    """Stretches of base steps, each summed or averaged."""
+
+    ends: Ints
+    widths: Ints
+    combine: Combine = "sum"
+
+    @classmethod
+    def of(cls, series: Series) -> "Periods":
+        return cls(series.times, series.widths, "mean" if series.kind == "mean" else "sum")
+
+    @property
+    def starts(self) -> Ints:
+        return self.ends - self.widths + 1
+
+    def take(self, index: slice | Ints) -> "Periods":
+        return Periods(self.ends[index], self.widths[index], self.combine)
+
+    def sums(self) -> Sums:
+        weights = 1 / self.widths if self.combine == "mean" else np.ones(len(self.widths))
+        edges = np.append(0, np.cumsum(self.widths))
+        return Sums(self.starts, edges, np.repeat(weights, self.widths))
+
+
+def first_step(record: Record) -> int:
+    return min(int(source.times[0] - source.widths[0]) + 1 for source in record.active)
+
+
+def usual_horizon(record: Record) -> int:
+    """Base steps to forecast: two seasons or 24 values, but at most a fifth of the record."""
+    interval = max(record.active, key=lambda source: source.times[-1]).interval
+    fifth = (record.length - first_step(record)) // 5
+    wanted = round(2 * max(record.seasons)) if record.seasons else 24 * interval
+    return min(max(min(wanted, fifth, 731), 3 * interval), FURTHEST)
+
+
+def periods_to(record: Record, last: int, every: str = "", combine: Combine = "sum") -> Periods:
+    """Whole periods from the record's start to the one that holds step `last`.
+
+    `every` is their length in words. Days, weeks, months and years follow the calendar.
+    """
+    grid, first = record.grid, first_step(record)
+    if not record.length <= last < record.length + FURTHEST:
+        raise MultirateError(
+            f"Forecast to a time after {grid.label(record.length - 1)}, where the data end, and at "
+            f"most {grid.duration(FURTHEST)} later."
+        )
+    width = grid.parse_duration(every) if every else 1
+    if not 1 <= width <= FURTHEST:
+        raise MultirateError(
+            f"A period lasts from {grid.duration(1)} to {grid.duration(FURTHEST)}."
+        )
+    steps = np.arange(first - 1, last + 2 + int(1.2 * width + 3) * (width > 1))
+    numbers = _period_numbers(grid, steps, every) if width > 1 else steps
+    edges = steps[np.flatnonzero(np.diff(numbers))]
+    edges = edges[: np.searchsorted(edges, last) + 1]
+    if len(edges) < 2:
+        raise MultirateError(f"No whole period of {every} fits. Forecast further, or shorten it.")
+    return Periods(edges[1:], np.diff(edges), combine)
+
+
+def predict(fit: Fit, periods: Periods, levels: tuple[float, ...]) -> Work[list[Band]]:
+    """A band for each level. Within the record the centres are sums of the hindcast."""
+    if (periods.widths == 1).all():
+        return (yield from fit.predict_work(periods.ends, levels))
+    centre, ends = np.empty(len(periods.ends)), np.empty((len(levels), 2, len(periods.ends)))
+    widths = np.unique(periods.widths)
+    for index, width in enumerate(widths):
+        alike = periods.widths == width
+        work = fit.predictive(periods.ends[alike], int(width), periods.combine)
+        law = yield from portion(work, 0.7 * index / len(widths), 0.7 * (index + 1) / len(widths))
+        for row, band in enumerate(law.band(level) for level in levels):
+            centre[alike], ends[row][:, alike] = band.centre, (band.lower, band.upper)
+    past = np.flatnonzero(periods.ends < fit.record.length)
+    if len(past):
+        sums = periods.take(past).sums()
+        (hindcast,) = yield from portion(fit.predict_work(sums.steps, (0.5,)), 0.7, 1)
+        shifts = sums.total(hindcast.centre) - centre[past]
+        centre[past] += shifts
+        ends[..., past] += shifts
+    return [Band(centre, lower, upper) for lower, upper in ends]
+
+
+def sample_paths(fit: Fit, periods: Periods) -> Work[Floats]:
+    """(paths, periods) for as many of the first periods as lie within `LONGEST_PATH` steps."""
+    count = int(np.searchsorted(np.cumsum(periods.widths), LONGEST_PATH, side="right"))
+    if not count:
+        return np.empty((_PATHS, 0))
+    yield Progress(0.0, "Drawing sample paths")
+    sums = periods.take(slice(count)).sums()
+    steps = fit.paths(sums.steps, _PATHS, fit.settings.seed)
+    return np.add.reduceat(steps * sums.weights, sums.edges[:-1], axis=1)
+
+
+@dataclass(frozen=True)
+class Passing:
+    each: Floats  # the probability of being past the threshold in each period
+    so_far: Floats  # and of having been past it at least once; as long as the paths
+
+
+def passing(
+    fit: Fit, periods: Periods, paths: Floats, threshold: float, above: bool
+) -> Work[Passing]:
+    each = np.empty(len(periods.ends))
+    for width in np.unique(periods.widths):
+        alike = periods.widths == width
+        law = yield from fit.predictive(periods.ends[alike], int(width), periods.combine)
+        each[alike] = law.probability_above(threshold)
+    each = each if above else 1 - each
+    past = paths > threshold if above else paths <= threshold
+    so_far = np.logical_or.accumulate(past, axis=1).mean(axis=0)
+    # The exact probabilities bound what is counted from paths, on both sides.
+    exact = each[: len(so_far)]
+    return Passing(each, np.clip(so_far, np.maximum.accumulate(exact), np.cumsum(exact)))
+
+
+def _period_numbers(grid: Grid, steps: Ints, every: str) -> Floats:
+    longer = grid.with_step(every)
+    if not grid.dated:
+        return np.asarray(np.floor((grid.origin + (steps + 0.5) * grid.step) / longer.step))
+    ticks = ticks_of(grid.stamps(steps + 0.5), longer.clock, grid.zone)
+    weeks = longer.clock == "day" and longer.step % 7 == 0
+    return np.asarray(np.floor((ticks - _MONDAY * weeks) / longer.step))

@@ -1,0 +1,156 @@
+"""One rate of the record, perhaps transformed: smoothing, correlation and distribution."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from engine.forecasting import smoothing
+from engine.forecasting.correlation import correlogram
+from engine.forecasting.distribution import distribution
+from engine.forecasting.series import Series
+from engine.forecasting.settings import Preparation, Smoother
+from engine.forecasting.stationarity import WORDS, Stationarity, stationarity
+from engine.records.record import Record
+from engine.work import Progress, Work
+from gui.analysis.answer import Answer, Column, Table, time_column
+from gui.analysis.controls import Choice, Duration, Group, Number
+from gui.analysis.memory import remembered
+from gui.analysis.section import Section
+from gui.analysis.study import Study
+from gui.formats import number
+from gui.pages.preparing import axis_of, described, preparation_group, prepared
+from gui.plots.figure import Axis, Curve, Figure, Layer, time_axis
+from gui.plots.series import (
+    correlogram_figures,
+    histogram_figure,
+    middles,
+    qq_figure,
+    series_layers,
+)
+
+SMOOTHERS: dict[Smoother, str] = {
+    "centred": "Centred moving average",
+    "trailing": "Trailing moving average",
+    "exponential": "Exponential",
+    "median": "Moving median",
+    "none": "None",
+}
+
+
+@dataclass(frozen=True)
+class ExploreSettings:
+    series: Preparation = Preparation()  # noqa: RUF009
+    smoother: Smoother = "centred"
+    window: str = ""
+    lags: int | None = None
+
+
+def answer(study: Study) -> Work[Answer]:
+    record, settings = study.record, study.settings(ExploreSettings)
+    grid, series = record.grid, (yield from remembered(prepared, record, settings.series))
+    observed, axis = series.require(4, "Exploring"), axis_of(record, series, settings.series)
+    test = yield from remembered(_tested, series)
+    season = series.season(record)
+    window = season or max(3, len(series.values) // 40 | 1)
+    if settings.window:
+        window = round(grid.parse_duration(settings.window) / series.step)
+    layers: tuple[Layer, ...] = series_layers(grid, series, "grey")
+    columns = [time_column(grid, series.times), Column(axis.label, series.values)]
+    if settings.smoother != "none":
+        yield Progress(0.3, "Smoothing")
+        smoothed = smoothing.smooth(series.values, settings.smoother, window)
+        name = f"{SMOOTHERS[settings.smoother]}, {grid.duration(window * series.step)}"
+        layers += (Curve(middles(grid, series), smoothed, name, width=2),)
+        columns.append(Column(name, smoothed))
+    yield Progress(0.6, "Measuring correlation")
+    found = correlogram(
+        series.values, settings.lags or min(max(40, 2 * season), len(observed) // 2)
+    )
+    yield Progress(0.9, "Drawing the histogram")
+    shape, per_lag = distribution(observed, series.resolution), series.step * grid.units_per_step
+    figures = (
+        Figure("Smoothing", time_axis(grid), axis, layers, tab="Smoothing", weight=2),
+        *_response(record, series, settings.smoother, window),
+        *correlogram_figures(found, Axis(f"Lag ({grid.unit}s)"), "Correlation", per_lag),
+        histogram_figure(shape, axis, "Distribution"),
+        qq_figure(shape, axis, "Distribution"),
+    )
+    return Answer(
+        WORDS[test.verdict] if test else "There are too few values to test for stationarity.",
+        figures,
+        (Table("Values", tuple(columns), tab="Table", in_report=False),),
+        (" ".join([described(record, series, settings.series), *_evidence(test)]),),
+        method="Stationarity is judged by the augmented Dickey-Fuller and KPSS tests together, "
+        "about a level and then about a line. Autocorrelations use the pairs that are present, "
+        "with Bartlett's band. Transforms and smoothing here do not affect the fit.",
+        results={"stationarity": test, "acf": found.acf, "pacf": found.pacf},
+    )
+
+
+def _tested(series: Series) -> Work[Stationarity | None]:
+    yield Progress(0.1, "Testing stationarity")
+    return stationarity(series.observed)
+
+
+def _evidence(test: Stationarity | None) -> list[str]:
+    if test is None or np.isnan(test.adf_p):
+        return []
+    adf = "< 0.001" if test.adf_p < 0.001 else f"= {number(test.adf_p, 2)}"
+    kpss = {0.01: "< 0.01", 0.1: "> 0.1"}.get(test.kpss_p, f"= {number(test.kpss_p, 2)}")
+    return [f"Evidence against wandering: ADF p {adf}. Against a fixed level: KPSS p {kpss}."]
+
+
+def _response(record: Record, series: Series, smoother: Smoother, window: int) -> list[Figure]:
+    frequencies = np.linspace(0, min(0.5, 12 / window), 600)
+    kept = smoothing.response(smoother, window, frequencies)
+    if kept is None:
+        return []
+    grid = record.grid
+    curve = Curve(frequencies / (series.step * grid.units_per_step), kept)
+    x, y = Axis(f"Frequency (cycles per {grid.unit})"), Axis("Amplitude kept", limits=(0, 1.05))
+    return [Figure("Frequency response of the smoother", x, y, (curve,), tab="Response")]
+
+
+SECTION = Section(
+    "explore",
+    "Explore",
+    answer,
+    (
+        preparation_group(ExploreSettings),
+        Group(
+            "Smoothing",
+            ExploreSettings,
+            (
+                Choice(
+                    "smoother",
+                    "Smoother",
+                    "Trailing and exponential ones use only the past. A median ignores spikes.",
+                    tuple(SMOOTHERS.items()),
+                ),
+                Duration(
+                    "window",
+                    "Window",
+                    "The length of time to smooth over. By default one season, if there is one.",
+                    blank="automatic",
+                ),
+            ),
+        ),
+        Group(
+            "Correlation",
+            ExploreSettings,
+            (
+                Number(
+                    "lags",
+                    "Lags",
+                    "How many lags the ACF and PACF show.",
+                    blank="automatic",
+                    minimum=1,
+                    maximum=5000,
+                    whole=True,
+                ),
+            ),
+            expert=True,
+        ),
+    ),
+    needs_fit=False,
+)

@@ -1,0 +1,5 @@
+"""The Forecast page: what the fit expects, and how it has done on values it had not seen."""
+
+from gui.pages.forecast import backtest, hidden_values, outlook, parts
+
+SECTIONS = (outlook.SECTION, parts.SECTION, backtest.SECTION, hidden_values.SECTION)

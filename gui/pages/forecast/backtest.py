@@ -1,0 +1,168 @@
+"""The rolling backtest: the fit against simple rules and standard models."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from engine.arrays import Floats
+from engine.forecasting.backtest import ORIGINS, SIMPLE_RULES, Backtest, backtest
+from engine.forecasting.scores import FIT, LEVEL, Score
+from engine.forecasting.settings import Preparation
+from engine.inference.settings import FitSettings
+from engine.records.record import Record
+from engine.work import Work
+from gui.analysis.answer import Answer, Column, Table
+from gui.analysis.controls import Duration, Group, Number
+from gui.analysis.memory import remembered
+from gui.analysis.section import Section
+from gui.analysis.study import Study
+from gui.formats import counted, listed, percent
+from gui.pages.forecast.scoring import answered, coverage_words, margin, score_table
+from gui.pages.preparing import axis_of, unit_of
+from gui.plots.figure import Axis, Colour, Curve, Dash, Figure, Layer, Points, Rule, time_axis
+from gui.plots.series import middles, series_layers
+
+_LOOKS: dict[str, tuple[Colour, Dash]] = {
+    FIT: ("blue", "solid"),
+    "Naive": ("orange", "dotted"),
+    "Seasonal naive": ("green", "dotted"),
+    "Drift": ("purple", "dotted"),
+    "ETS": ("orange", "solid"),
+    "ARIMA": ("green", "solid"),
+    "Local level": ("purple", "dashed"),
+    "Local trend": ("red", "dashed"),
+    "Two regimes": ("sky", "dashed"),
+    "Bayesian mean": ("grey", "dashed"),
+}
+
+
+@dataclass(frozen=True)
+class BacktestSettings:
+    origins: int = ORIGINS
+    horizon: str = ""
+
+
+def answer(study: Study) -> Work[Answer]:
+    record, settings = study.record, study.settings(BacktestSettings)
+    horizon = record.grid.parse_duration(settings.horizon) if settings.horizon else None
+    work = remembered(backtest, record, study.settings(FitSettings), settings.origins, horizon)
+    return answered(work, lambda found: _answer(record, found))
+
+
+def _answer(record: Record, found: Backtest) -> Answer:
+    scores, grid, series = found.scores, record.grid, found.series
+    leads = series.step * np.arange(1, scores.actual.shape[1] + 1)
+    x, ahead = leads * grid.units_per_step, Axis(f"Horizon ({grid.unit}s)")
+    unit = unit_of(record, series, Preparation())
+    errors = [layer for s in scores.ranked[::-1] for layer in _line(x, s.errors, s)]
+    held = [layer for s in scores.ranked[::-1] for layer in _line(x, 100 * s.coverages, s)]
+    error_axis = Axis(f"Mean error ({unit})" if unit else "Mean error", limits=(0, None))
+    figures = (
+        Figure("Error at each horizon", ahead, error_axis, tuple(errors), tab="Error"),
+        Figure(
+            f"Values inside the {percent(LEVEL)} band",
+            ahead,
+            Axis("Coverage (%)", limits=(-3, 103)),
+            (Rule(100 * LEVEL, vertical=False), *held),
+            tab="Coverage",
+        ),
+        _forecasts(record, found),
+    )
+    by_horizon = (
+        Column("Horizon", [grid.duration(lead) for lead in leads]),
+        *(Column(score.name, score.errors) for score in scores.ranked),
+    )
+    wins = int((scores.fit.row_errors < scores.best_rival.row_errors).sum())
+    notes = [
+        f"{coverage_words(scores)} It beat {_in_words(scores.best_rival)} from {wins} of "
+        f"{counted(len(found.origins), 'origin')}, each forecasting {grid.duration(leads[-1])}."
+    ]
+    if len(record.active) > 1:
+        notes.append("The fit uses every source. The other methods take only the rate forecast.")
+    if scores.failed:
+        notes.append(f"Not fitted at every origin, so left out: {listed(scores.failed)}.")
+    return Answer(
+        _lead(found),
+        figures,
+        (
+            score_table(scores, unit, "Scores"),
+            Table("Mean error at each horizon", by_horizon, tab="By horizon"),
+        ),
+        tuple(notes),
+        method="At each origin every method is chosen and fitted afresh from the values up to it, "
+        "so none sees the future. Errors are absolute. ETS and ARIMA are statsmodels' models, each "
+        "the best of a few forms by AICc on the latest 300 values.",
+        results={"origins": series.times[found.origins], "best": scores.ranked[0].name},
+    )
+
+
+def _in_words(score: Score) -> str:
+    name = score.name if score.name.isupper() or "Bayes" in score.name else score.name.lower()
+    return f"the {name} {'rule' if score.name in SIMPLE_RULES else 'model'}"
+
+
+def _lead(found: Backtest) -> str:
+    scores, done = found.scores, len(found.origins)
+    rival, by = _in_words(scores.best_rival), percent(margin(scores))
+    simple = next((score for score in scores.ranked if score.name in SIMPLE_RULES), scores.fit)
+    if margin(scores) < 0.005:
+        lead = f"The fit and {rival} forecast equally well"
+    elif scores.ranked[0] is scores.fit:
+        lead = f"The fit forecasts best, with {by} less error than the runner-up, {rival}"
+    elif scores.ranked[0] is simple:
+        lead = f"A simple rule wins: {rival} has {by} less error than the fit"
+    else:
+        lead = f"T{rival[1:]} wins, with {by} less error than the fit"
+        if simple.error < scores.fit.error:
+            lead += f", and even {_in_words(simple)} beats the fit"
+    return lead + (
+        f" (so far: {done} of {found.planned} origins)." if done < found.planned else "."
+    )
+
+
+def _line(x: Floats, y: Floats, score: Score) -> tuple[Layer, ...]:
+    (colour, dash), own = _LOOKS[score.name], score.name == FIT
+    return (
+        Curve(x, y, score.name, colour, width=3 if own else 1.5, dash=dash),
+        *([Points(x, y, score.name, colour)] if len(x) == 1 or np.isnan(y).any() else []),
+    )
+
+
+def _forecasts(record: Record, found: Backtest) -> Figure:
+    series, grid = found.series, record.grid
+    x, centres = middles(grid, series), found.scores.fit.band.centre
+    layers = list(series_layers(grid, series))
+    for origin, centre in zip(found.origins, centres, strict=True):
+        path = np.append(series.values[origin], centre)
+        layers.append(Curve(x[origin : origin + len(path)], path, FIT, opacity=0.7))
+    first = x[max(0, found.origins.min() - 2 * centres.shape[1])]
+    axis = time_axis(grid, (min(first, x[-1]), max(first, x[-1])))
+    y = axis_of(record, series, Preparation())
+    return Figure("The fit's forecast from each origin", axis, y, tuple(layers), tab="Forecasts")
+
+
+SECTION = Section(
+    "backtest",
+    "Backtest",
+    answer,
+    (
+        Group(
+            "Backtest",
+            BacktestSettings,
+            (
+                Duration("horizon", "Horizon", "How far each forecast reaches.", blank="automatic"),
+                Number(
+                    "origins",
+                    "Origins",
+                    "How many past times to forecast from. More give a surer verdict, more slowly.",
+                    minimum=1,
+                    maximum=200,
+                    whole=True,
+                ),
+            ),
+        ),
+    ),
+    needs_fit=False,
+    also_reads=(FitSettings,),
+    in_report=False,
+)

@@ -1,0 +1,43 @@
+"""What the two backtests share: the table of scores, and answers that grow as results come in."""
+
+from collections.abc import Callable
+from typing import Any
+
+from engine.forecasting.scores import LEVEL, Scores
+from engine.work import Progress, Result, Work
+from gui.analysis.answer import Answer, Column, Table
+from gui.formats import percent
+
+
+def answered(work: Work[Result], answer: Callable[[Any], Answer]) -> Work[Answer]:
+    """The work with each partial result, and its last, made into an answer."""
+    while True:
+        try:
+            progress = next(work)
+        except StopIteration as stop:
+            return answer(stop.value)
+        partial = None if progress.partial is None else answer(progress.partial)
+        yield Progress(progress.fraction, progress.text, partial)
+
+
+def score_table(scores: Scores, unit: str, tab: str) -> Table:
+    ranked, suffix = scores.ranked, f" ({unit})" if unit else ""
+    columns = (
+        Column("Method", [score.name for score in ranked]),
+        Column(f"Mean error{suffix}", [score.error for score in ranked]),
+        Column("Root mean square", [score.root_mean_square for score in ranked]),
+        Column(f"Inside the {percent(LEVEL)} band", [score.coverage for score in ranked], percent),
+    )
+    own = next(row for row, score in enumerate(ranked) if score is scores.fit)
+    return Table("Scores, best first", columns, tab=tab, highlight=own)
+
+
+def margin(scores: Scores) -> float:
+    """Of the fit and its best rival, the share by which the winner's error is the smaller."""
+    errors = sorted([scores.fit.error, scores.best_rival.error])
+    return 1 - errors[0] / errors[1] if errors[1] else 0.0
+
+
+def coverage_words(scores: Scores) -> str:
+    held = percent(scores.fit.coverage)
+    return f"The fit's {percent(LEVEL)} band held {held} of {scores.count:,} values."

@@ -1,0 +1,156 @@
+"""The Bayesian mean and regression."""
+
+import numpy as np
+
+from engine.arrays import Floats, Ints
+from engine.band import band_of_draws
+from engine.errors import MultirateError
+from engine.forecasting.gibbs import CHAINS, effective_size, r_hat
+from engine.forecasting.regression import LeastSquares, Posterior, posterior
+from engine.forecasting.regressors import aligned, calendar_columns
+from engine.forecasting.series import Series
+from engine.inference.settings import FitSettings
+from engine.records.record import Record
+from engine.work import Progress, Work
+from gui.analysis.answer import Answer, Column, Table
+from gui.analysis.memory import remembered
+from gui.analysis.section import Section
+from gui.analysis.study import Study
+from gui.formats import number, percent, quantity
+from gui.pages.models import mean_figures as figures
+from gui.pages.models.mean_controls import GROUPS, MeanSettings
+from gui.pages.preparing import axis_of, described, prepared, unit_of
+from gui.plots.figure import Axis
+
+_HIGH_R_HAT = 1.05
+
+
+def answer(study: Study) -> Work[Answer]:
+    record, settings = study.record, study.settings(MeanSettings)
+    series = yield from remembered(prepared, record, settings.series)
+    others = tuple(_named(study, name) for name in settings.columns)
+    data, following = yield from remembered(
+        _least_squares, record, series, settings.trend, settings.season, others
+    )
+    yield Progress(0.4, "Sampling")
+    seed, level = study.settings(FitSettings).seed, settings.level
+    first = independent = posterior(data, settings.prior, seed=seed)
+    if settings.errors == "auto" and data.order:
+        first = posterior(data, settings.prior, autocorrelated=True, seed=seed)
+    yield Progress(0.7, "Drawing")
+    axis, unit = axis_of(record, series, settings.series), unit_of(record, series, settings.series)
+    mean_axis = Axis(f"Mean ({unit})" if unit else "Mean")
+    predicted, band = first.predictive(1, following)[:, 0], first.interval(level)
+    checks = _checks(first)
+    lead = (
+        f"The mean is {quantity(band.centre[0], unit, digits := _digits(first))}, with a "
+        f"{percent(level)} chance of {number(band.lower[0], digits)} to "
+        f"{number(band.upper[0], digits)}{', allowing for autocorrelation' * bool(first.order)}."
+    )
+    next_value = band_of_draws(predicted, level)
+    return Answer(
+        lead,
+        (
+            figures.beliefs_figure(first, independent, mean_axis),
+            *figures.joint_figures(independent, mean_axis, unit, bool(first.order)),
+            figures.learning_figure(first, record.grid, mean_axis, level),
+            figures.predictive_figure(predicted, next_value, level, axis, bool(others)),
+            *figures.chain_figures(first, mean_axis),
+        ),
+        (*_intervals(first, independent, level), checks),
+        (" ".join([described(record, series, settings.series), *_warnings(first, checks)]),),
+        method="Normal errors, normal priors on the mean and the effects, and an inverse-gamma "
+        f"prior on the variance, by {CHAINS} chains of Gibbs sampling; the closed form if the "
+        "variance is known. Regressors are centred, so the first coefficient is the mean. Where "
+        "the residuals are autocorrelated, the errors follow an autoregression.",
+        results={"interval": band, "order": first.order, "next_value": next_value},
+    )
+
+
+def _named(study: Study, name: str) -> Record:
+    for other in study.others:
+        if other.name == name:
+            return other
+    raise MultirateError(f"The files have no other series called “{name}”.")
+
+
+def _least_squares(
+    record: Record, series: Series, trend: bool, season: bool, others: tuple[Record, ...]
+) -> Work[tuple[LeastSquares, Floats]]:
+    """The regression, and its regressors at the next value: other series stay at their last."""
+    yield Progress(0.1, "Lining up the regressors")
+    times: Ints = np.append(series.times, series.following(1))
+    columns = calendar_columns(record, times, series.step, trend=trend, season=season)
+    for other in others:
+        values = aligned(other, series, record.grid)
+        columns[other.name] = np.append(values, values[~np.isnan(values)][-1])
+    data = LeastSquares.of(series, {name: column[:-1] for name, column in columns.items()})
+    return data, np.array([column[-1] for column in columns.values()])[:, None]
+
+
+def _digits(belief: Posterior) -> int:
+    """Enough to tell the ends of the interval apart."""
+    draws = belief.coefficients[:, 0]
+    return int(np.clip(np.log10(abs(draws.mean()) / draws.std() + 1) + 2, 3, 12))
+
+
+def _intervals(first: Posterior, independent: Posterior, level: float) -> list[Table]:
+    data, ends = first.data, (f"Lower {percent(level)}", f"Upper {percent(level)}")
+    bands = {
+        "Posterior, if independent" if first.order else "Posterior": independent.interval(level)
+    }
+    if first.order:
+        bands = {"Posterior, with autocorrelation": first.interval(level)} | bands
+    bands["t-interval"] = data.t_interval(level)
+
+    def show(value: float) -> str:
+        return number(value, _digits(independent))
+
+    parts = np.array([(b.centre[0], b.lower[0], b.upper[0]) for b in bands.values()]).T
+    columns = (Column(name, part, show) for name, part in zip(("Mean", *ends), parts, strict=True))
+    tables = [
+        Table("Intervals", (Column("Method", list(bands)), *columns), tab="Mean", highlight=0)
+    ]
+    if len(data.names) > 1:
+        own, classical = first.interval(level), bands["t-interval"]
+        effects = (
+            Column("Regressor", data.names[1:]),
+            Column("Effect of one unit", own.centre[1:]),
+            Column(ends[0], own.lower[1:]),
+            Column(ends[1], own.upper[1:]),
+            Column("t lower", classical.lower[1:]),
+            Column("t upper", classical.upper[1:]),
+        )
+        tables.append(Table("Effects", effects, tab="Effects"))
+    return tables
+
+
+def _checks(belief: Posterior) -> Table:
+    chains = dict(zip(belief.data.names, belief.draws.coefficients.T, strict=True))
+    if not belief.sd_known:
+        chains["Variance"] = belief.draws.variances
+    columns = (
+        Column("Parameter", list(chains)),
+        Column("Draws", [len(draws) for draws in chains.values()]),
+        Column("Effective draws", [round(effective_size(draws)) for draws in chains.values()]),
+        Column("R-hat", [r_hat(draws) for draws in chains.values()], lambda r: f"{r:.3f}"),
+    )
+    return Table("Sampler checks", columns, tab="Trace")
+
+
+def _warnings(belief: Posterior, checks: Table) -> list[str]:
+    words = []
+    if belief.order:
+        words.append(f"They follow an autoregression of order {belief.order}.")
+    elif belief.data.order:
+        words.append("They are autocorrelated, so treating them as independent misleads.")
+    if belief.near_unit_root:
+        words.append("They may have no fixed mean at all: try a trend, or their differences.")
+    if max(checks.columns[-1].values) > _HIGH_R_HAT:
+        words.append("The sampler's chains disagree, so the interval is rough.")
+    return words
+
+
+SECTION = Section(
+    "mean", "Mean and regression", answer, GROUPS, needs_fit=False, also_reads=(FitSettings,)
+)

@@ -1,0 +1,102 @@
+"""The figures of the Bayesian mean and regression."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from engine.arrays import Floats
+from engine.band import Band, band_of_draws
+from engine.forecasting import beliefs
+from engine.forecasting.correlation import correlogram
+from engine.forecasting.distribution import distribution
+from engine.forecasting.gibbs import CHAINS
+from engine.forecasting.regression import Posterior
+from engine.records.grid import Grid
+from gui.formats import number, percent
+from gui.plots.figure import (
+    Axis,
+    Curve,
+    Figure,
+    Layer,
+    Points,
+    Ribbon,
+    Span,
+    series_colour,
+    time_axis,
+)
+from gui.plots.series import correlogram_figures, fan, histogram_figure
+
+_REGIONS = (0.5, 0.9, 0.99)
+
+
+def beliefs_figure(first: Posterior, independent: Posterior, axis: Axis) -> Figure:
+    """Each curve gets points of its own, as their widths can differ a thousandfold."""
+    (mean, *_), (sd, *_) = first.prior_moments()
+    bands = first.interval(0.98), independent.interval(0.999), first.data.t_interval(0.999)
+    ranges = [(band.lower[0], band.upper[0]) for band in bands]
+    if 3 * sd < 4 * np.ptp(ranges):
+        ranges.append((mean - 3 * sd, mean + 3 * sd))
+    ranges.append((np.min(ranges), np.max(ranges)))
+    x = np.unique([np.linspace(*ends, 120) for ends in ranges])
+    density = beliefs.posterior_density(first, 0, x)
+    layers: list[Layer] = [
+        Ribbon(x, np.zeros(len(x)), density),
+        Curve(x, density, "Posterior", width=2.4),
+        Curve(x, beliefs.prior_density(first, 0, x), "Prior", "orange"),
+    ]
+    if first.order:
+        alone = beliefs.posterior_density(independent, 0, x)
+        layers.append(Curve(x, alone, "Posterior if independent", "green", width=1.4))
+    layers.append(Curve(x, beliefs.t_density(first, 0, x), "t", "ink", width=1.2, dash="dashed"))
+    return Figure("Prior and posterior", axis, Axis("Density"), tuple(layers), tab="Mean")
+
+
+def joint_figures(belief: Posterior, axis: Axis, unit: str, correlated: bool) -> list[Figure]:
+    if belief.sd_known:
+        return []
+    draws = belief.coefficients[::5, 0], belief.variances[::5]
+    layers: list[Layer] = [Points(*draws, "Draws", "grey", size=2.5, opacity=0.5, in_range=False)]
+    for index, outline in enumerate(beliefs.joint_regions(belief, _REGIONS)):
+        layers.append(Curve(*outline, f"{percent(_REGIONS[index])} region", series_colour(index)))
+    title = "Mean and variance together" + ", if the values were independent" * correlated
+    y = Axis(
+        f"Variance (({unit})²)" if " " in unit else f"Variance ({unit}²)" if unit else "Variance"
+    )
+    return [Figure(title, axis, y, tuple(layers), tab="Joint")]
+
+
+def learning_figure(belief: Posterior, grid: Grid, axis: Axis, level: float) -> Figure:
+    learnt = beliefs.learning(belief)
+    x, band = grid.positions(learnt.times), learnt.band(level)
+    settled = slice(min(len(x) // 10, 5), None)
+    y = replace(axis, limits=(band.lower[settled].min(), band.upper[settled].max()))
+    layers = fan(x, {level: band}, "Posterior mean")
+    caption = "The variance, the effects and any autocorrelation are held at their estimates."
+    title = "The posterior, one value at a time"
+    return Figure(title, time_axis(grid), y, layers, tab="Learning", caption=caption)
+
+
+def predictive_figure(draws: Floats, band: Band, level: float, axis: Axis, held: bool) -> Figure:
+    bulk = band_of_draws(draws, 0.998)
+    shape = distribution(draws[(bulk.lower <= draws) & (draws <= bulk.upper)])
+    lower, upper = float(band.lower), float(band.upper)
+    name = f"{percent(level)}: {number(lower, 4)} to {number(upper, 4)}"
+    title = "The next value" + ", if the other columns stay as they last were" * held
+    return histogram_figure(
+        shape, axis, "Next value", Span(lower, upper, name, "blue"), title=title
+    )
+
+
+def chain_figures(belief: Posterior, axis: Axis) -> tuple[Figure, ...]:
+    draws = belief.coefficients[:, 0]
+    chains = draws.reshape(CHAINS, -1)
+    x = np.arange(1.0, chains.shape[1] + 1)
+    layers = tuple(
+        Curve(x, chain, f"Chain {index + 1}", series_colour(index), width=1, opacity=0.6)
+        for index, chain in enumerate(chains)
+    )
+    lags = Axis("Lag (draws of the mean)")
+    return (
+        Figure("Trace", Axis("Draw"), axis, layers, tab="Trace", in_report=False),
+        *correlogram_figures(correlogram(draws, 30), lags, "Mixing", in_report=False),
+    )

@@ -1,0 +1,232 @@
+"""State-space models of the whole record: states, gain, precision, innovations and forecasts."""
+
+import numpy as np
+
+from engine.band import Band
+from engine.forecasting import kalman
+from engine.forecasting.correlation import correlogram
+from engine.forecasting.kalman import Observations, Smoothed, StateSpace
+from engine.forecasting.outlook import periods_to, usual_horizon
+from engine.forecasting.settings import StateSpaceSettings
+from engine.forecasting.state_space import estimate, state_names
+from engine.records.record import Record
+from engine.work import Progress, Work
+from gui.analysis.answer import Answer, Column, Table, time_column
+from gui.analysis.controls import Choice, Group, Number, Numbers
+from gui.analysis.memory import remembered
+from gui.analysis.moments import moment_step
+from gui.analysis.section import Section
+from gui.analysis.study import Study
+from gui.formats import number, percent, quantity
+from gui.pages.forecast.outlook import ForecastSettings
+from gui.plots.figure import Axis, Curve, Figure, Points, Ribbon, Rule, series_colour, time_axis
+from gui.plots.series import (
+    correlogram_figures,
+    fan,
+    marker_size,
+    period_name,
+    source_layers,
+    step_axis,
+    step_unit,
+)
+
+_LEVEL = 0.9
+_MOST_STATE_FIGURES = 3
+
+
+def answer(study: Study) -> Work[Answer]:
+    record, settings = study.record, study.settings(StateSpaceSettings)
+    seen, model = yield from remembered(_estimated, record, settings)
+    grid, until = record.grid, study.settings(ForecastSettings).until
+    last = moment_step(grid, until) if until else record.length - 1 + usual_horizon(record)
+    now, names = len(seen.weights), state_names(settings)
+    yield Progress(0.9, "Smoothing")
+    result = kalman.smooth(
+        model, seen, int(periods_to(record, last).ends[-1]) + 1 - seen.first - now
+    )
+    yield Progress(0.95, "Drawing")
+    band, (signal, variance) = result.series(_LEVEL), result.smoothed.signal()
+    x, unit = grid.positions(result.steps), step_unit(record)
+    layers = (
+        *fan(x, {_LEVEL: band}, "Hindcast and forecast"),
+        *source_layers(record, "ink"),
+        Curve(x, signal, "Without noise", "orange"),
+        Rule(float(grid.positions([record.length - 0.5])[0])),
+    )
+    errors = correlogram(result.innovations.standardised[len(names) :], 24)
+    lags = Axis("Lag (innovations)")
+    weight = float(result.gains[-1] @ model.design * seen.masses[-1])
+    columns = (
+        time_column(grid, result.steps),
+        Column("Series", band.centre),
+        Column(f"Lower {percent(_LEVEL)}", band.lower),
+        Column(f"Upper {percent(_LEVEL)}", band.upper),
+        *(Column(f"{n}, filtered", result.filtered.states[:, i]) for i, n in enumerate(names)),
+        *(Column(f"{n}, smoothed", result.smoothed.states[:, i]) for i, n in enumerate(names)),
+    )
+    return Answer(
+        f"Without noise the series now stands at {quantity(signal[now - 1], unit, 4)} (standard "
+        f"error {number(variance[now - 1] ** 0.5, 2)}); the last value moved it {percent(weight)} "
+        "of the way towards itself.",
+        (
+            Figure(
+                "State-space forecast", time_axis(grid), step_axis(record), layers, tab="Series"
+            ),
+            *_states(record, result, names),
+            *_updates(record, result, names),
+            _innovations(record, result),
+            correlogram_figures(errors, lags, "Innovations", in_report=False)[0],
+        ),
+        (
+            _parameters(model, settings, result),
+            Table("States", columns, tab="Table", in_report=False),
+        ),
+        ("The innovations are autocorrelated: this model misses a pattern, such as a season.",)
+        * (errors.white_p < 0.01),
+        method="The Kalman filter and smoother run at the base step, on every source. A total "
+        "joins the state as a running sum. Parameters that are not given are estimated by maximum "
+        "likelihood, and the bands take them as known.",
+        results={"model": model, "log_likelihood": result.innovations.log_likelihood},
+    )
+
+
+def _estimated(
+    record: Record, settings: StateSpaceSettings
+) -> Work[tuple[Observations, StateSpace]]:
+    yield Progress(0.0, "Estimating the state-space model")
+    seen = Observations.of(record)
+    return seen, (yield from estimate(seen, settings))
+
+
+def _states(record: Record, result: Smoothed, names: tuple[str, ...]) -> list[Figure]:
+    grid, figures = record.grid, []
+    past = slice(len(result.observations.weights))
+    x = grid.positions(result.steps[past])
+    # Until there is a value for each state, the filter shows only its vague start.
+    informed = np.arange(len(x)) >= result.observations.times[: len(names)][-1]
+    for index, name in enumerate(names):
+        own = result.filtered.state(index, _LEVEL)
+        filtered = Band(*(np.where(informed, v[past], np.nan) for v in vars(own).values()))
+        layers = (
+            Ribbon(x, filtered.lower, filtered.upper, "Filtered", "orange", in_range=False),
+            Curve(x, filtered.centre, "Filtered", "orange", width=1.2),
+            *fan(x, {_LEVEL: result.smoothed.state(index, _LEVEL)}, "Smoothed", part=past),
+        )
+        y = Axis(f"Slope (per {period_name(grid, 1)})" if name == "Slope" else name)
+        tab = "States" if index < _MOST_STATE_FIGURES else "More states"
+        figures.append(Figure(name, time_axis(grid), y, layers, tab=tab))
+    return figures
+
+
+def _updates(record: Record, result: Smoothed, names: tuple[str, ...]) -> tuple[Figure, ...]:
+    seen, grid = result.observations, record.grid
+    x, size = grid.positions(seen.first + seen.times), marker_size(len(seen.times))
+    gains = tuple(
+        Points(x, result.gains[:, i] * seen.masses, name, series_colour(i), size=size)
+        for i, name in enumerate(names)
+    )
+    past = slice(seen.times[0], seen.times[-1] + 1)
+    variance = result.filtered.signal()[1][past]
+    precision = Curve(grid.positions(result.steps[past]), 1 / np.where(variance, variance, np.nan))
+    unit = f" per ({step_unit(record)})²" if step_unit(record) else ""
+    return (
+        Figure(
+            "Gain: how far each surprise moves the state",
+            time_axis(grid),
+            Axis("Gain"),
+            gains,
+            tab="Gain",
+            in_report=False,
+        ),
+        Figure(
+            f"Precision of the filtered series{unit}",
+            time_axis(grid),
+            Axis("Precision", log=True),
+            (precision,),
+            tab="Gain",
+            in_report=False,
+        ),
+    )
+
+
+def _innovations(record: Record, result: Smoothed) -> Figure:
+    seen = result.observations
+    x = record.grid.positions(seen.first + seen.times)
+    layers = (
+        *(Rule(edge, vertical=False) for edge in (-2.0, 2.0)),
+        Points(x, result.innovations.standardised, "", "blue", size=marker_size(len(x))),
+    )
+    y = Axis("Error (standard deviations)")
+    return Figure("Innovations", time_axis(record.grid), y, layers, tab="Innovations")
+
+
+def _parameters(model: StateSpace, settings: StateSpaceSettings, result: Smoothed) -> Table:
+    def row(name: str, values: object, given: object) -> tuple[str, str, str]:
+        numbers = ", ".join(number(value, 4) for value in np.ravel(np.asarray(values)))
+        return name, numbers, "given" if given else "estimated"
+
+    custom = settings.structure == "custom"
+    rows = [
+        row("Φ, row by row", model.transition, not custom or settings.transition),
+        row("A", model.design, True),
+        row("Standard deviations of w", np.diag(model.disturbance) ** 0.5, settings.state_sds),
+        row("Standard deviation of v", model.noise**0.5, settings.noise_sd is not None),
+    ]
+    if model.level:
+        rows.append(row("Level", model.level, settings.level is not None))
+    rows.append(("Log-likelihood", number(result.innovations.log_likelihood, 6), ""))
+    return Table.of_rows("Parameters", ("Parameter", "Value", "Origin"), rows, tab="Parameters")
+
+
+def _custom(study: Study) -> bool:
+    return study.settings(StateSpaceSettings).structure == "custom"
+
+
+SECTION = Section(
+    "state-space",
+    "State space",
+    answer,
+    (
+        Group(
+            "Model",
+            StateSpaceSettings,
+            (
+                Choice(
+                    "structure",
+                    "Model",
+                    "A level that wanders, a level with a wandering slope, or your own matrices.",
+                    (
+                        ("level", "Local level"),
+                        ("trend", "Local trend"),
+                        ("custom", "x = Φx + w, y = Ax + v"),
+                    ),
+                ),
+                Numbers("design", "A", "One number for each part of the state.", when=_custom),
+                Numbers(
+                    "transition",
+                    "Φ",
+                    "Row by row, for one base step. Left empty, an autoregression is estimated.",
+                    blank="estimated",
+                    when=_custom,
+                ),
+                Number("level", "Level", "A constant added to y.", blank="estimated", when=_custom),
+                Numbers(
+                    "state_sds",
+                    "State noise",
+                    "The standard deviation of w for each part of the state, in one base step.",
+                    blank="estimated",
+                    minimum=0,
+                ),
+                Number(
+                    "noise_sd",
+                    "Value noise",
+                    "The standard deviation of v, in one base step.",
+                    blank="estimated",
+                    minimum=0,
+                ),
+            ),
+        ),
+    ),
+    needs_fit=False,
+    also_reads=(ForecastSettings,),
+)

@@ -1,0 +1,152 @@
+"""Layers and figures of values through time, shared by the Data, Forecast and Models pages."""
+
+from collections.abc import Mapping
+from dataclasses import replace
+
+import numpy as np
+
+from engine.arrays import Floats
+from engine.band import Band
+from engine.forecasting.correlation import Correlogram
+from engine.forecasting.distribution import Distribution
+from engine.forecasting.series import Series, per_step
+from engine.records.grid import Grid
+from engine.records.record import Record, Source
+from gui.formats import percent
+from gui.plots.figure import (
+    Axis,
+    Bars,
+    Colour,
+    Curve,
+    Figure,
+    Layer,
+    Points,
+    Ribbon,
+    Rule,
+    Segments,
+    series_colour,
+    value_axis,
+)
+
+_MARKED = 400  # values beyond which markers shrink
+
+
+def period_name(grid: Grid, steps: float) -> str:
+    """ "month" or "3 months", to follow "per"."""
+    return grid.duration(steps).removeprefix("1 ")
+
+
+def step_unit(record: Record) -> str:
+    """The unit of the series at the base step, which for totals is an amount per step."""
+    totals = any(source.kind == "sum" for source in record.active)
+    return f"{record.unit} per {period_name(record.grid, 1)}".strip() if totals else record.unit
+
+
+def step_axis(record: Record) -> Axis:
+    return value_axis(replace(record, unit=step_unit(record)))
+
+
+def middles(grid: Grid, values: Source | Series) -> Floats:
+    return grid.positions(values.times - (values.widths - 1) / 2)
+
+
+def source_layers(record: Record, colour: Colour | None = None) -> tuple[Layer, ...]:
+    """Each active source per base step; a wide value spans its period. One colour: one name."""
+    layers: list[Layer] = []
+    for index, source in enumerate(record.sources):
+        if not source.enabled:
+            continue
+        look = ("Observed", colour) if colour else (source.name, series_colour(index))
+        x, y = middles(record.grid, source), per_step(source)
+        if source.kind != "filter" and source.widths.max() > 1:
+            left = record.grid.positions(source.times - source.widths + 0.5)
+            right = record.grid.positions(source.times + 0.5)
+            layers.append(Segments(left, y, right, y, *look, width=2))
+        elif not colour:
+            gaps = np.flatnonzero(np.diff(source.times) > 1.5 * source.interval) + 1
+            line = np.insert(x, gaps, x[gaps]), np.insert(y, gaps, np.nan)
+            layers.append(Curve(*line, *look, width=1))
+        layers.append(Points(x, y, *look, size=marker_size(len(x))))
+    return tuple(layers)
+
+
+def marker_size(count: int) -> float:
+    return 4.5 if count <= _MARKED else 2.0
+
+
+def series_layers(grid: Grid, series: Series, colour: Colour = "ink") -> tuple[Layer, ...]:
+    """A line broken at gaps, with markers on the values that it cannot show."""
+    x, seen = middles(grid, series), series.seen
+    marked = seen.copy()
+    if len(seen) > _MARKED:
+        marked[1:-1] &= ~(seen[:-2] | seen[2:])
+    return (
+        Curve(x, series.values, "Values", colour, width=1),
+        Points(x[marked], series.values[marked], "Values", colour, size=marker_size(len(x)) - 0.5),
+    )
+
+
+def fan(
+    x: Floats,
+    bands: Mapping[float, Band],
+    name: str,
+    colour: Colour = "blue",
+    *,
+    part: slice = slice(None),
+    in_range: bool = True,
+) -> tuple[Layer, ...]:
+    """Nested bands by level, the widest first, about their centre."""
+    ribbons = [
+        Ribbon(
+            x[part],
+            band.lower[part],
+            band.upper[part],
+            f"{percent(level)} band",
+            colour,
+            opacity=0.15 + 0.05 * depth,
+            in_range=in_range,
+        )
+        for depth, (level, band) in enumerate(sorted(bands.items(), reverse=True))
+    ]
+    return (*ribbons, Curve(x[part], next(iter(bands.values())).centre[part], name, colour))
+
+
+def correlogram_figures(
+    found: Correlogram, lag: Axis, tab: str, per_lag: float = 1.0, in_report: bool = True
+) -> tuple[Figure, ...]:
+    lags = per_lag * np.arange(1, len(found.acf) + 1)
+    wide = np.concatenate([[per_lag / 2], lags, [lags[-1] + per_lag / 2]])
+
+    def figure(title: str, short: str, values: Floats, limit: Floats) -> Figure:
+        known, limit = ~np.isnan(values), np.pad(limit, 1, "edge")
+        x, y = lags[known], values[known]
+        layers = (
+            Ribbon(wide, -limit, limit, "95% band for no correlation", "grey", opacity=0.25),
+            Rule(0, vertical=False, dash="solid"),
+            Segments(x, np.zeros(len(x)), x, y, colour="blue"),
+            Points(x, y, short, "blue", size=marker_size(4 * len(x))),
+        )
+        return Figure(title, lag, Axis(short), layers, tab=tab, in_report=in_report)
+
+    return (
+        figure("Autocorrelation", "ACF", found.acf, found.acf_limit),
+        figure("Partial autocorrelation", "PACF", found.pacf, found.pacf_limit),
+    )
+
+
+def histogram_figure(
+    shape: Distribution, axis: Axis, tab: str, *over: Layer, title: str = "Histogram"
+) -> Figure:
+    bars = Bars(shape.edges[:-1], shape.edges[1:], shape.density, "", "grey", opacity=0.45)
+    normal = Curve(shape.grid, shape.normal_density, "Normal", "ink", width=1.2, dash="dashed")
+    return Figure(title, axis, Axis("Density"), (bars, normal, *over), tab=tab)
+
+
+def qq_figure(shape: Distribution, axis: Axis, tab: str, *over: Layer) -> Figure:
+    normal = shape.normal_quantiles
+    layers = (
+        Curve(normal, normal, "Normal", "ink", width=1.2, dash="dashed"),
+        Points(normal, shape.quantiles, "Values", "grey", size=4),
+        *over,
+    )
+    return Figure("QQ plot", Axis("Quantile if normal"), axis, layers, tab=tab)
