@@ -128,9 +128,10 @@ def _prepared(
 
 
 def _relinearised(groups: tuple[Draws, ...]) -> Work[tuple[Draws, ...]]:
-    curved = tuple(group for group in groups if group.evidence.curved)
-    if not curved:
-        return groups
-    most = int(np.clip(1000 // len(curved[0].evidence.rows), 1, 8))
-    evidence = yield from kriging.relinearised(curved, most, 2 if most > 1 else 1)
-    return tuple(replace(g, evidence=evidence) if g.evidence.curved else g for g in groups)
+    most = int(np.clip(1000 // len(groups[0].evidence.rows), 1, 8))
+    result: list[Draws] = []
+    for old in dict.fromkeys(group.evidence for group in groups):
+        own = tuple(group for group in groups if group.evidence is old)
+        evidence = yield from kriging.relinearised(own, most, 2 if most > 1 else 1)
+        result += [replace(group, evidence=evidence) for group in own]
+    return tuple(result)

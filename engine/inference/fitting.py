@@ -11,7 +11,7 @@ from engine.inference.averaging import average
 from engine.inference.linear_bayes import linear_bayes
 from engine.inference.posterior import Fit
 from engine.inference.rows import Rows
-from engine.inference.scaling import Scaling, can_be_logged
+from engine.inference.scaling import Scaling, can_be_logged, log_shift
 from engine.inference.settings import FitSettings, Method, Presence, Scale
 from engine.records.record import Record
 from engine.work import Progress, Work, finish
@@ -43,8 +43,8 @@ def fit_work(record: Record, settings: FitSettings, *, preview: bool = True) -> 
     if preview and max(len(source.values) for source in record.active) > 1:
         yield Progress(0.0, "Weighing models", _linear_bayes(record, settings))
     scalings = [first]
-    if settings.scale == "auto" and can_be_logged(rows) and _scales_differ(rows):
-        scalings.append(Scaling.of(rows, log=True))
+    if settings.scale == "auto" and (shift := log_shift(rows)) is not None:
+        scalings.append(Scaling.of(rows, log=True, shift=shift))
     seasons = _usable_seasons(record, rows, settings)
     return Fit(record, settings, (yield from average(rows, seasons, scalings, settings)), seasons)
 
@@ -52,12 +52,6 @@ def fit_work(record: Record, settings: FitSettings, *, preview: bool = True) -> 
 def _linear_bayes(record: Record, settings: FitSettings) -> Fit:
     scaled = adjusted.logged(record) if settings.scale == "log" else record
     return Fit(record, settings, linear_bayes(scaled, settings))
-
-
-def _scales_differ(rows: Rows) -> bool:
-    """Over a narrow range the logarithm is a straight line, and not worth a second search."""
-    per_step = rows.values / rows.masses
-    return bool(per_step.max() > 1.1 * per_step.min())
 
 
 def _usable_seasons(record: Record, rows: Rows, settings: FitSettings) -> tuple[float, ...]:

@@ -26,7 +26,7 @@ def seasonal_lines(
     variances = np.zeros(len(parts.frequencies))
     for draw in draws:
         scaling = draw.evidence.scaling
-        amplitudes = _amplitudes(draw, parts) * scaling.spread * (level if scaling.log else 1)
+        amplitudes = _amplitudes(draw, parts) * scaling.unit(level)
         variances += (
             (amplitudes**2).sum(axis=0) / np.where(parts.frequencies == 0.5, 1, 2) / len(draws)
         )

@@ -169,7 +169,7 @@ class Fit:
 
     def _unit(self, group: Draws) -> float:
         scaling = group.evidence.scaling
-        return scaling.spread * (self._level if scaling.log else 1)
+        return scaling.unit(self._level) if scaling.log else scaling.spread
 
     @cached_property
     def _sign(self) -> Sign:

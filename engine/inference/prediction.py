@@ -56,7 +56,8 @@ def predictive(
         law = _law(draw, targets, width * weight)
         means[k], sds[k] = yield from portion(law, k / len(draws), (k + 1) / len(draws))
     logged = np.array([draw.evidence.scaling.log for draw in draws])
-    return Predictive(means, sds, logged, observed, observed_sds, sign)
+    shifts = np.array([draw.evidence.scaling.shift for draw in draws]) * width * weight
+    return Predictive(means, sds, logged, shifts, observed, observed_sds, sign)
 
 
 def _observed(rows: Rows, ends: Ints, width: int, weight: float) -> tuple[Floats, Floats]:
@@ -176,8 +177,7 @@ def components(groups: tuple[Draws, ...], times: Ints, sign: Sign) -> Work[Compo
 
 
 def latest_level(rows: Rows, seasons: tuple[float, ...]) -> float:
-    """The geometric mean of a positive series over its last season, or its last few values."""
+    """The mean over its last season, or its last few values."""
     since = min(rows.ends[-1] - max(seasons, default=0), rows.ends[-min(7, len(rows))])
     recent = slice(int(np.searchsorted(rows.ends, since, side="right")), None)
-    logs = np.log(rows.values[recent] / rows.masses[recent])
-    return float(np.exp(np.average(logs, weights=rows.widths[recent])))
+    return float(np.average(rows.values[recent] / rows.masses[recent], weights=rows.widths[recent]))

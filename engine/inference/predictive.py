@@ -16,7 +16,7 @@ Sign = Literal["any", "not negative", "positive"]
 
 @dataclass(frozen=True, eq=False)
 class Predictive:
-    """`means` and `sds` are (draws, unseen targets), of the log of the value where `logged`.
+    """`means` and `sds` are (draws, unseen targets), of log(value + shift) where `logged`.
 
     A target that was observed keeps its value, and has only the error of its rounding. A positive
     series is conditioned on staying positive; one that reaches zero is cut off there.
@@ -25,6 +25,7 @@ class Predictive:
     means: Floats
     sds: Floats
     logged: Bools
+    shifts: Floats
     observed: Floats  # NaN where unseen
     observed_sds: Floats
     sign: Sign = "any"
@@ -34,8 +35,9 @@ class Predictive:
         return np.isnan(self.observed)
 
     def _below(self, value: float) -> Floats:
-        log = np.log(value) if value > 0 else -np.inf
-        thresholds = np.where(self.logged, log, value)[:, None]
+        shifted = value + self.shifts
+        logs = np.log(shifted, where=shifted > 0, out=np.full(len(shifted), -np.inf))
+        thresholds = np.where(self.logged, logs, value)[:, None]
         return np.asarray(special.ndtr((thresholds - self.means) / self.sds).mean(axis=0))
 
     @cached_property
@@ -48,7 +50,9 @@ class Predictive:
         values = self.observed + special.ndtri(probability) * self.observed_sds
         wanted = self._excluded + probability * (1 - self._excluded)
         means, sds = np.ascontiguousarray(self.means.T), np.ascontiguousarray(self.sds.T)
-        values[self._unseen] = _quantiles(means, sds, self.logged, wanted, special.ndtri(wanted))
+        values[self._unseen] = _quantiles(
+            means, sds, self.logged, self.shifts, wanted, special.ndtri(wanted)
+        )
         return values if self.sign == "any" else values.clip(min=0)
 
     @cached_property
@@ -66,7 +70,9 @@ class Predictive:
 
 
 @compiled
-def _quantiles(means: Floats, sds: Floats, logged: Bools, wanted: Floats, scores: Floats) -> Floats:
+def _quantiles(
+    means: Floats, sds: Floats, logged: Bools, shifts: Floats, wanted: Floats, scores: Floats
+) -> Floats:
     """Newton's method, kept between the smallest and the largest of the draws' own quantiles."""
     result, draws = np.empty(len(means)), len(logged)
     for target in range(len(means)):
@@ -74,17 +80,17 @@ def _quantiles(means: Floats, sds: Floats, logged: Bools, wanted: Floats, scores
         low, high, x = np.inf, -np.inf, 0.0
         for k in range(draws):
             own = mean[k] + scores[target] * sd[k]
-            own = math.exp(min(own, 700.0)) if logged[k] else own
+            own = math.exp(min(own, 700.0)) - shifts[k] if logged[k] else own
             low, high, x = min(low, own), max(high, own), x + own / draws
         for _ in range(200):
             if high - low <= 1e-15 * abs(x):
                 break
-            excess, slope, log_x = -wanted[target] * draws, 0.0, math.log(x) if x > 0 else 0.0
+            excess, slope = -wanted[target] * draws, 0.0
             for k in range(draws):
-                if x > 0 or not logged[k]:
-                    z = ((log_x if logged[k] else x) - mean[k]) / sd[k]
+                if x + shifts[k] > 0 or not logged[k]:
+                    z = ((math.log(x + shifts[k]) if logged[k] else x) - mean[k]) / sd[k]
                     excess += math.erfc(-z / math.sqrt(2)) / 2
-                    slope += math.exp(-z * z / 2) / sd[k] / (x if logged[k] else 1.0)
+                    slope += math.exp(-z * z / 2) / sd[k] / (x + shifts[k] if logged[k] else 1.0)
             if abs(excess) < 1e-9 * draws:
                 break
             low, high = (low, x) if excess > 0 else (x, high)

@@ -21,22 +21,33 @@ def can_be_logged(rows: Rows) -> bool:
     return bool(rows.values.min() > 0) and all(weights.min() >= 0 for weights in rows.filters)
 
 
+def log_shift(rows: Rows) -> float | None:
+    """The shift of the scale log(x + shift), which keeps zeros finite; None if it is no use."""
+    if rows.values.min() < 0 or any(weights.min() < 0 for weights in rows.filters):
+        return None
+    per_step = rows.values / rows.masses
+    low, high, mean = per_step.min(), per_step.max(), float(per_step.mean())
+    # Over a narrow range the logarithm is a straight line, and not worth another search.
+    return None if high <= 1.1 * low else 0.0 if low > 0 else mean / 20
+
+
 @dataclass(frozen=True)
 class Scaling:
-    """x, or log x, is centre + spread · z. `level_variance` is the prior variance of z's level."""
+    """x, or log(x + shift), is centre + spread · z. z's level has prior `level_variance`."""
 
     log: bool
     centre: float
     spread: float
     level_variance: float
     linear_spread: float
+    shift: float = 0.0
 
     @classmethod
-    def of(cls, rows: Rows, *, log: bool) -> "Scaling":
+    def of(cls, rows: Rows, *, log: bool, shift: float = 0.0) -> "Scaling":
         carries_level = np.abs(rows.masses) > 1e-9
         per_step = rows.values / np.where(carries_level, rows.masses, 1)
         if log:
-            per_step = np.log(per_step)
+            per_step = np.log(per_step + shift)
         centre = float(np.median(per_step[carries_level])) if carries_level.any() else 0.0
         away = per_step - centre * carries_level
         reach = float(np.abs(away).max())
@@ -50,19 +61,19 @@ class Scaling:
             spread = float(np.float32(spread))  # it has no units, and enters later sums
         level_variance = 2.0 ** np.ceil(np.log2(3 * np.mean((away / spread) ** 2)))
         linear_spread = cls.of(rows, log=False).spread if log else spread
-        return cls(log, centre, spread, float(level_variance), linear_spread)
+        return cls(log, centre, spread, float(level_variance), linear_spread, shift)
 
     def values(self, rows: Rows) -> Floats:
         """Hz. On the log scale a total is taken as that of a level series."""
         if self.log:
-            per_step = np.log(rows.values / rows.masses)
+            per_step = np.log(rows.values / rows.masses + self.shift)
             return steady(rows.masses * (per_step - self.centre) / self.spread)
         return steady((rows.values - rows.masses * self.centre) / self.spread)
 
     def slopes(self, rows: Rows) -> Floats:
         """The derivative of `values` in each value."""
         slopes = np.full(len(rows), 1 / self.spread)
-        return slopes * rows.masses / rows.values if self.log else slopes
+        return slopes / (rows.values / rows.masses + self.shift) if self.log else slopes
 
     def log_jacobians(self, rows: Rows) -> Floats:
         """Relative to the linear scale; they make the two scales' evidence comparable."""
@@ -71,9 +82,13 @@ class Scaling:
     def noise(self, rows: Rows) -> Floats:
         return steady(np.sqrt(rows.noise) * self.slopes(rows)) ** 2 + NOISE_FLOOR**2
 
+    def unit(self, level: float) -> float:
+        """How much x changes with z, where x is at this level."""
+        return self.spread * (level + self.shift if self.log else 1)
+
     def restore(self, z: Floats) -> Floats:
         x = self.centre + self.spread * z
-        return np.exp(x) if self.log else x
+        return np.exp(x) - self.shift if self.log else x
 
 
 def _spread(rows: Rows, per_step: Floats) -> float:

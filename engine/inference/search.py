@@ -1,6 +1,6 @@
 """Finding every mode that matters, over scales, structures and families.
 
-The candidates climb side by side, and those that fall far behind the leader are left where they are.
+The candidates climb side by side, and those that fall far behind the leader stop where they are.
 """
 
 from collections.abc import Callable, Iterable

@@ -53,7 +53,7 @@ def _levinson(column: Floats) -> Floats:
 
 @compiled
 def _factor(table: Floats, index: Index, noise: Floats, lead: int) -> tuple[Floats, Floats, Floats]:
-    """The lead's whitener U, the rest's covariance V with the whitened lead, and chol(rest - VVᵀ)."""
+    """The lead's whitener, the rest's covariance V with the whitened lead, and chol(rest - VVᵀ)."""
     rest = len(noise) - lead
     column, cross = np.empty(lead), np.empty((rest, lead))
     for j in range(lead):

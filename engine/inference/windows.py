@@ -7,6 +7,7 @@ windows with the same pattern of steps share one covariance matrix, however many
 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from itertools import pairwise
 
 import numpy as np
 import pandas as pd
@@ -125,7 +126,7 @@ def _blocks(rows: Rows, runs: Ints, seasons: tuple[float, ...]) -> list[tuple[In
 
     def add_uneven(first: int, last: int) -> None:
         bounds = [first, *outages[(outages > first) & (outages < last)].tolist(), last]
-        for low, high in zip(bounds[:-1], bounds[1:], strict=True):
+        for low, high in pairwise(bounds):
             blocks.extend(_tile(low, high, SMALL_BLOCK, low) if high > low else ())
 
     long_runs = runs[runs[:, 1] - runs[:, 0] >= 2 * LARGE_BLOCKS[0]]

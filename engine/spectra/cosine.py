@@ -34,7 +34,7 @@ class Cosine:
         return self.terms + (self.baseline.size if self.baseline else 0)
 
     @cached_property
-    def _sds(self) -> Floats:
+    def sds(self) -> Floats:
         j = np.arange(1.0, self.terms + 1)
         return np.asarray(self.first * self.decay ** (j - 1) / j**self.power)
 
@@ -48,7 +48,7 @@ class Cosine:
         return self._scaled_basis(np.linspace(0, 0.5, self._reach + 1))
 
     def _scaled_basis(self, frequencies: Floats) -> Floats:
-        return self._sds[:, None] * cosine_basis(self.terms, frequencies)[1:]
+        return self.sds[:, None] * cosine_basis(self.terms, frequencies)[1:]
 
     def _own_autocovariance(self, theta: Floats) -> Floats:
         density = np.exp(theta[:, : self.terms] @ self._on_grid)
@@ -78,7 +78,7 @@ class Cosine:
             both = _convolve(own, base, longer)
         else:
             both = self.autocovariance(theta[None], longer)
-        slopes = np.vstack([_shifts(both[0], self._sds, lags), both[1:, :lags]])
+        slopes = np.vstack([_shifts(both[0], self.sds, lags), both[1:, :lags]])
         return both[0, :lags], slopes
 
     def start(self, log_density: Floats) -> Floats:
@@ -88,7 +88,7 @@ class Cosine:
             grid = np.linspace(0, 0.5, log_density.shape[1])
             log_density = log_density - self.baseline.log_density(base, grid)
         beta = 2 * fft.irfft(log_density)[:, 1 : self.terms + 1]
-        return np.hstack([beta * self._sds / (self._sds**2 + 0.05**2), base])
+        return np.hstack([beta * self.sds / (self.sds**2 + 0.05**2), base])
 
     def mirror(self, theta: Floats) -> Floats:
         own = theta[..., : self.terms] * (-1.0) ** np.arange(1, self.terms + 1)
