@@ -21,7 +21,7 @@ def main(arguments: list[str] | None = None) -> int:
         from gui.application import run_window
 
         paths = [Path(argument) for argument in arguments]
-        return run_window(lambda window: paths and window.open_paths(paths))
+        return run_window(lambda window: window.open_paths(paths) if paths else None)
     except (MultirateError, OSError, MemoryError) as error:
         print(f"multirate: {sentence(error)}", file=sys.stderr)
         return 1

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from contextlib import suppress
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
@@ -104,6 +105,9 @@ def _reread(study: Study) -> Work[tuple[Study, bool] | None]:
     appended = np.array_equal(old[:-1], new[: len(old) - 1])
     if not (appended or np.isin(old[:-1, 0], new[:, 0]).all()):
         raise MultirateError("It no longer has the earlier rows; use File > Add file to join them.")
+    # The window then finds this fit remembered, and goes to it with no rough one in between.
+    with suppress(MultirateError):
+        yield from replace(study, loaded=record).fit_work()
     return replace(fresh, loaded=record), appended
 
 

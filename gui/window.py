@@ -37,7 +37,8 @@ if TYPE_CHECKING:
 
 class Window(QMainWindow):
     def __init__(self) -> None:
-        super().__init__(acceptDrops=True)
+        super().__init__()
+        self.setAcceptDrops(True)
         self.setWindowIcon(QIcon(str(files("resources") / "icons" / "multirate.svg")))
         self.document, self.jobs = Document(self), Jobs(self)
         self.fitter = Fitter(self.document, self.jobs)
@@ -72,7 +73,7 @@ class Window(QMainWindow):
         self.document.changed.connect(self._follow_document)
         self.resize(1280, 720)
         if geometry := preferences().value("geometry"):
-            self.restoreGeometry(geometry)  # type: ignore[arg-type]
+            self.restoreGeometry(geometry)
         self._follow_document()
 
     def tell(self, sentence: str) -> None:

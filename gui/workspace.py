@@ -4,11 +4,11 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
-from PySide6.QtWidgets import QHBoxLayout, QSplitter, QStackedLayout, QTabBar, QVBoxLayout
+from PySide6.QtWidgets import QHBoxLayout, QSplitter, QStackedLayout, QVBoxLayout
 
 from gui.analysis.section import Section, pages
 from gui.storage.preferences import preferences
-from gui.widgets.labels import framed, push_button
+from gui.widgets.labels import framed, push_button, set_tabs, tab_bar
 from gui.widgets.section import SectionView
 
 if TYPE_CHECKING:
@@ -29,12 +29,9 @@ class Workspace(QSplitter):
             self.sources = SourcesPanel(window)
         except ModuleNotFoundError:
             self.sources = framed("")
-        self.tabs = QTabBar(expanding=False, usesScrollButtons=False, accessibleName="Pages")
-        self.tabs.setProperty("role", "pages")
-        for name in pages():
-            self.tabs.addTab(name.capitalize())
-        self._parts = QTabBar(expanding=False, accessibleName="Sections of this page")
-        self._parts.setProperty("role", "sections")
+        self.tabs = tab_bar("Pages", "pages")
+        self.tabs.setUsesScrollButtons(False)
+        self._parts = tab_bar("Sections of this page", "sections")
         report = push_button("Export report…", "link", "Save an HTML, PDF or JSON report (Ctrl+E).")
         report.clicked.connect(window.entries["Export report"].trigger)
 
@@ -56,7 +53,7 @@ class Workspace(QSplitter):
         self.setStretchFactor(1, 1)
         self.setSizes([250, 1030])
         if state := preferences().value("splitter"):
-            self.restoreState(state)  # type: ignore[arg-type]
+            self.restoreState(state)
         self.tabs.currentChanged.connect(self.show_page)
         self._parts.currentChanged.connect(self._show_part)
         self.show_page(0)
@@ -80,18 +77,8 @@ class Workspace(QSplitter):
             self._stack.addWidget(view)
         view = self._views[section.key]
         focused = self._parts.hasFocus()
-        for bar in (self.tabs, self._parts):
-            bar.blockSignals(True)
-        self.tabs.setCurrentIndex(list(pages()).index(name))
-        while self._parts.count() > len(siblings):
-            self._parts.removeTab(0)
-        while self._parts.count() < len(siblings):
-            self._parts.addTab("")
-        for index, sibling in enumerate(siblings):
-            self._parts.setTabText(index, sibling.title)
-        self._parts.setCurrentIndex(siblings.index(section))
-        for bar in (self.tabs, self._parts):
-            bar.blockSignals(False)
+        set_tabs(self.tabs, [page.capitalize() for page in pages()], list(pages()).index(name))
+        set_tabs(self._parts, [sibling.title for sibling in siblings], siblings.index(section))
         view.column.insertWidget(0, self._parts)
         self._parts.setVisible(len(siblings) > 1)
         self._stack.setCurrentWidget(view)

@@ -97,13 +97,17 @@ def parse_value(hint: Any, text: str) -> Any:
             value = {"yes": True, "no": False}.get(text, text)
         elif text.startswith("[") and hint is not str:
             value = json.loads(text)
-        elif tuple in map(get_origin, (hint, *get_args(hint))):
+        elif _listed(hint):
             value = [_number_or_text(hint, i.strip()) for i in text.split(",") if i.strip()]
         else:
             value = _number_or_text(hint, text)
         return msgspec.convert(value, hint, strict=False)
     except (ValueError, msgspec.ValidationError) as error:
         raise argparse.ArgumentTypeError(f"“{text}” will not do: {error}") from None
+
+
+def _listed(hint: Any) -> bool:
+    return any(get_origin(kind) is tuple for kind in (hint, *get_args(hint)))
 
 
 def _number_or_text(hint: Any, text: str) -> float | str:
@@ -117,8 +121,7 @@ def _typed(hint: Any) -> dict[str, Any]:
     kinds = (hint, *get_args(hint))
     names = {bool: "{yes,no}", int: "N", float: "X"}
     metavar = next((name for kind, name in names.items() if kind in kinds), "TEXT")
-    listed = tuple in map(get_origin, kinds)
-    return {"type": partial(parse_value, hint), "metavar": "LIST" if listed else metavar}
+    return {"type": partial(parse_value, hint), "metavar": "LIST" if _listed(hint) else metavar}
 
 
 def _help(setting: Setting) -> str:
@@ -130,9 +133,9 @@ def _help(setting: Setting) -> str:
     text = f"{control.label}. {control.tip}"
     if isinstance(control, Tick) and control.member is not None:
         text = "Any of " + ", ".join(str(getattr(c, "member", "")) for c in setting.controls) + "."
-    elif isinstance(control, Choice) and get_origin(setting.hint) is not Literal:
-        if not callable(control.options):
-            text += f" One of {', '.join(option_text(value) for value, _ in control.options)}."
+    elif isinstance(control, Choice) and not callable(control.options):
+        values = ", ".join(option_text(value) for value, _ in control.options)
+        text += f" One of {values}." * (get_origin(setting.hint) is not Literal)
     shown = option_text(setting.default)
     return f"{text} (default: {shown})" if shown not in ("", "none") else text
 

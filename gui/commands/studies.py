@@ -55,7 +55,7 @@ def with_options(study: Study, given: Given) -> Study:
         study = study.with_record(_edited(study.loaded, given))
     for setting in all_settings():
         if setting.option in given:
-            settings = study.settings(setting.owner)
+            settings: object = study.settings(setting.owner)
             study = study.with_settings(with_field(settings, setting.path, given[setting.option]))
     check_settings(study)
     return study

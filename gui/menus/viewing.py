@@ -55,9 +55,21 @@ ENTRIES = (
         )
         for i, name in enumerate(PAGE_NAMES)
     ),
-    Entry("View", "&Next page", partial(_turn, 1), shortcut="Ctrl+Tab|Ctrl+PgDown", place=10),
     Entry(
-        "View", "&Previous page", partial(_turn, -1), shortcut="Ctrl+Shift+Tab|Ctrl+PgUp", place=11
+        "View",
+        "&Next page",
+        partial(_turn, 1),
+        shortcut="Ctrl+Tab|Ctrl+PgDown",
+        needs_record=True,
+        place=10,
+    ),
+    Entry(
+        "View",
+        "&Previous page",
+        partial(_turn, -1),
+        shortcut="Ctrl+Shift+Tab|Ctrl+PgUp",
+        needs_record=True,
+        place=11,
     ),
     *(
         Entry(

@@ -30,7 +30,7 @@ def to_axis(axis: Axis, values: Floats | float) -> Floats:
     if not axis.log:
         return array
     with np.errstate(divide="ignore", invalid="ignore"):
-        return np.log10(array)
+        return np.asarray(np.log10(array))
 
 
 def from_axis(axis: Axis, place: float) -> float:

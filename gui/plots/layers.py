@@ -47,7 +47,7 @@ class Canvas:
 
 def _pixels(values: Floats | float, view: Range, origin: float, length: float) -> Floats:
     scaled = (np.asarray(values) - view[0]) * (length / (view[1] - view[0])) + origin
-    return np.clip(scaled, -30000, 30000)
+    return np.asarray(np.clip(scaled, -30000, 30000))
 
 
 def pen(colour: QColor | str, width: float = 1.0, dash: str = "solid") -> QPen:

@@ -6,13 +6,14 @@ from PySide6.QtGui import (
     QColor,
     QContextMenuEvent,
     QFontMetricsF,
+    QHelpEvent,
     QKeyEvent,
     QKeySequence,
     QMouseEvent,
     QPainter,
     QPixmap,
 )
-from PySide6.QtWidgets import QGraphicsView, QMenu
+from PySide6.QtWidgets import QGraphicsView, QMenu, QToolTip
 
 from gui.analysis.section import Click, Drag
 from gui.plots.figure import Figure, Rule, Span
@@ -22,6 +23,7 @@ from gui.plots.painting import paint_figure
 from gui.plots.readout import nearest_point, readout
 from gui.theme import colours, figure_font
 from gui.widgets.exporting import copy_figure, save_figure
+from gui.widgets.labels import tip_text
 
 _HELP = "Drag or use the arrow keys to pan; scroll or press + and − to zoom; Home shows all."
 _MOVES = {
@@ -53,7 +55,6 @@ class PlotView(pg.GraphicsView):  # type: ignore[misc]
         self.setViewportUpdateMode(QGraphicsView.ViewportUpdateMode.FullViewportUpdate)
         self.setCacheMode(QGraphicsView.CacheModeFlag.CacheNone)
         self.setMinimumSize(220, 130)
-        self.setAccessibleDescription(_HELP)
         self.setStatusTip(f"{_HELP} Right-click to copy or save.")
 
     def show_figure(self, figure: Figure | None) -> None:
@@ -63,6 +64,7 @@ class PlotView(pg.GraphicsView):  # type: ignore[misc]
         self._painted = None
         if figure:
             self.setAccessibleName(f"Plot: {figure.title}")
+            self.setAccessibleDescription(f"{figure.caption} {_HELP}".strip())
             self._box.setMouseEnabled(x=True, y=not figure.x.timeline)
             kept = self._zoomed and old and _scales(old) == _scales(figure)
             self.show_range(self.view[0] if kept else None)
@@ -199,6 +201,14 @@ class PlotView(pg.GraphicsView):  # type: ignore[misc]
         painter.drawRoundedRect(box, 4, 4)
         painter.setPen(QColor(theme.text))
         painter.drawText(box.adjusted(7, 5, 0, 0), text)
+
+    def viewportEvent(self, event: QEvent) -> bool:
+        """The title and legend have the caption as their tooltip."""
+        if isinstance(event, QHelpEvent):
+            if self.figure and event.y() < self._box.geometry().top():
+                QToolTip.showText(event.globalPos(), tip_text(self.figure.caption), self)
+            return True
+        return bool(super().viewportEvent(event))
 
     def mouseMoveEvent(self, event: QMouseEvent) -> None:
         super().mouseMoveEvent(event)

@@ -6,6 +6,7 @@ from engine.errors import MultirateError
 from engine.work import Work, portion
 from gui.analysis.answer import Answer
 from gui.analysis.catalogue import ReportSettings
+from gui.analysis.failures import sentence
 from gui.analysis.section import Section, pages
 from gui.analysis.study import Study
 
@@ -39,6 +40,6 @@ def answers_work(study: Study) -> Work[Answers]:
         start, end = (0.4 + 0.6 * i / len(sections) for i in (index, index + 1))
         try:
             answers.append((section, (yield from portion(section.answer(study), start, end))))
-        except MultirateError as error:
-            answers.append((section, Failure(str(error))))
+        except Exception as error:
+            answers.append((section, Failure(sentence(error))))
     return answers

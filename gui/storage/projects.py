@@ -13,7 +13,7 @@ import numpy as np
 
 from engine.errors import MultirateError
 from engine.records.record import Record
-from gui.analysis.catalogue import check_settings, settings_name, settings_types
+from gui.analysis.catalogue import check_settings, settings_types
 from gui.analysis.study import Origin, Study, Truth
 from gui.storage.writing import write_whole
 
@@ -34,7 +34,7 @@ class _Contents:
 
 def save_project(study: Study, path: Path) -> None:
     """Defaults are saved too, so that a later change of them leaves the results alone."""
-    settings = {settings_name(kind): study.settings(kind) for kind in settings_types().values()}
+    settings: dict[str, Any] = {n: study.settings(kind) for n, kind in settings_types().items()}
     contents = _Contents(study.whole, study.origins, settings, study.truth, study.others)
     packed = io.BytesIO()
     with zipfile.ZipFile(packed, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
@@ -110,7 +110,9 @@ def _read(archive: zipfile.ZipFile, name: str) -> Study:
     for record in (contents.record, *contents.others):
         _check(record)
     kinds = settings_types()
-    settings = [msgspec.convert(plain, kinds[key]) for key, plain in contents.settings.items()]
+    settings: list[Any] = [
+        msgspec.convert(plain, kinds[n]) for n, plain in contents.settings.items()
+    ]
     study = Study(contents.record, {}, contents.origins, contents.truth, others=contents.others)
     study = study.with_settings(*settings)
     # With no record: a duration that a later change of grid made void is the page's to report.

@@ -3,13 +3,13 @@
 from functools import partial
 
 from PySide6.QtCore import Qt, Signal
-from PySide6.QtWidgets import QGridLayout, QLabel, QSizePolicy, QTabBar, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QGridLayout, QLabel, QSizePolicy, QVBoxLayout, QWidget
 
 from gui.analysis.answer import Answer, Table
 from gui.plots.figure import Figure
 from gui.plots.geometry import Range
 from gui.plots.view import PlotView
-from gui.widgets.labels import button_text, mark, scrolled, text_label, tip_text
+from gui.widgets.labels import mark, scrolled, set_tabs, tab_bar, text_label
 from gui.widgets.table import TableView
 
 _NOTE_LINES = 5
@@ -25,7 +25,7 @@ class AnswerView(QWidget):
         self.answer: Answer | None = None
         self.lead = text_label(role="lead")
         self.notes = text_label(role="muted")
-        self.tabs = QTabBar(expanding=False, accessibleName="Views")
+        self.tabs = tab_bar("Views")
         self.tabs.currentChanged.connect(self._show_tab)
         self._plots: list[PlotView] = []
         self._tables: list[tuple[QLabel, TableView]] = []
@@ -70,13 +70,8 @@ class AnswerView(QWidget):
         if names and names != self._names:
             current = self._names[self.tabs.currentIndex()] if self._names else None
             self._names = names
-            self.tabs.blockSignals(True)
-            while self.tabs.count():
-                self.tabs.removeTab(0)
-            for name in names:
-                self.tabs.addTab(button_text(name or "Overview"))
-            self.tabs.setCurrentIndex(names.index(current) if current in names else 0)
-            self.tabs.blockSignals(False)
+            place = names.index(current) if current in names else 0
+            set_tabs(self.tabs, [name or "Overview" for name in names], place)
         self.tabs.setVisible(len(names) > 1)
         self._show_tab()
 
@@ -111,7 +106,6 @@ class AnswerView(QWidget):
         self._arrange(figures, len(tables))
         for index, plot in enumerate(self._plots):
             plot.show_figure(figures[index] if index < len(figures) else None)
-            plot.setAccessibleDescription(plot.figure.caption if plot.figure else "")
         for (title, view), table in zip(self._tables, tables, strict=False):
             title.setText(table.title)
             title.setVisible(table.title != tab and (len(tables) > 1 or not figures))
@@ -120,7 +114,6 @@ class AnswerView(QWidget):
             view.setMaximumHeight(min(height, _UNLIMITED))
             view.setMinimumHeight(min(height, view.height_for(6)) if figures else 0)
         self.notes.setText("\n".join(answer.notes))
-        self.notes.setToolTip(tip_text(" ".join(figure.caption for figure in figures).strip()))
         self._notes_area.setVisible(bool(answer.notes))
         self._fit_notes()
 

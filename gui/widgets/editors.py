@@ -5,6 +5,7 @@ from collections.abc import Callable
 from typing import Any
 
 from PySide6.QtCore import QEvent, QObject, Qt, Signal
+from PySide6.QtGui import QKeyEvent, QKeySequence
 from PySide6.QtWidgets import QCheckBox, QComboBox, QGridLayout, QLineEdit, QSlider, QWidget
 
 from engine.errors import MultirateError
@@ -14,6 +15,7 @@ from gui.widgets.labels import button_text, mark, text_label, tip_text
 
 _FIELD_WIDTH = 124
 _SLIDER_STOPS = 100
+_KEYS = QKeySequence.StandardKey
 
 
 def _resolved(value: Any | Callable[[Study], Any], study: Study) -> Any:
@@ -78,13 +80,27 @@ class EntryEditor(Editor):
             self.line.setCursorPosition(0)
             self.refuse("")
 
+    def eventFilter(self, watched: QObject, event: QEvent) -> bool:
+        """While nothing is being typed, Undo and Redo are the document's. Esc drops the typing."""
+        if event.type() == QEvent.Type.ShortcutOverride and isinstance(event, QKeyEvent):
+            if self.line.text() == self._shown:
+                return any(map(event.matches, (_KEYS.Undo, _KEYS.Redo)))
+            if event.matches(_KEYS.Cancel):
+                self.line.setText(self._shown or "")
+                self.refuse("")
+                event.accept()
+                return True
+        return super().eventFilter(watched, event)
+
     def _finish(self) -> None:
         self.refuse("")
         if self.line.text() != self._shown:
             try:
-                self.entered.emit([self._control.parse(self.line.text().strip())])
+                value = self._control.parse(self.line.text().strip())
             except MultirateError as error:
                 self.refuse(str(error))
+            else:
+                self.entered.emit([value])
 
 
 class ChoiceEditor(Editor):

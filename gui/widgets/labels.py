@@ -2,8 +2,8 @@
 
 import html
 
-from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QFrame, QLabel, QPushButton, QScrollArea, QWidget
+from PySide6.QtCore import QSignalBlocker, Qt
+from PySide6.QtWidgets import QFrame, QLabel, QPushButton, QScrollArea, QTabBar, QWidget
 
 
 def text_label(text: str = "", role: str = "") -> QLabel:
@@ -31,6 +31,24 @@ def push_button(text: str, role: str = "", tip: str = "") -> QPushButton:
     button.setToolTip(tip_text(tip))
     button.setAutoDefault(False)
     return button
+
+
+def tab_bar(name: str, role: str = "") -> QTabBar:
+    bar = QTabBar(expanding=False)
+    bar.setAccessibleName(name)
+    bar.setProperty("role", role)
+    return bar
+
+
+def set_tabs(bar: QTabBar, names: list[str], current: int) -> None:
+    """With no signal, since the user did not ask for it."""
+    with QSignalBlocker(bar):
+        if [bar.tabText(i) for i in range(bar.count())] != list(map(button_text, names)):
+            while bar.count():
+                bar.removeTab(0)
+            for name in names:
+                bar.addTab(button_text(name))
+        bar.setCurrentIndex(current)
 
 
 def framed(role: str) -> QFrame:

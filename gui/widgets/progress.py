@@ -15,7 +15,8 @@ class ProgressView(QWidget):
         self._jobs = jobs
         self._text = text_label(role="muted")
         self._text.setWordWrap(False)
-        self._bar = QProgressBar(textVisible=False, accessibleName="Progress")
+        self._bar = QProgressBar(textVisible=False)
+        self._bar.setAccessibleName("Progress")
         self._bar.setFixedWidth(140)
         self.cancel = push_button("Cancel", tip="Stop the work in progress (Esc).")
         self.resume = push_button("Resume", tip="Finish the work that was stopped (F5).")

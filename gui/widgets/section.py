@@ -38,6 +38,7 @@ class SectionView(QWidget):
 
         self.column = QVBoxLayout()
         self.column.setContentsMargins(18, 12, 12, 8)
+        self.column.setSpacing(10)
         self.column.addWidget(self.view, 1)
         layout = QHBoxLayout(self)
         layout.setContentsMargins(0, 0, 0, 0)
@@ -74,7 +75,7 @@ class SectionView(QWidget):
         usable = fitter.full or (fitter.fit is not None and not section.waits_for_full_fit)
         fitting = (study.fitted, usable, fitter.error) if section.needs_fit else None
         kinds = (Selection, *section.settings_types)
-        inputs = (study.loaded, fitting, tuple(map(study.settings, kinds)))
+        inputs: object = (study.loaded, fitting, tuple(map(study.settings, kinds)))
         if same(inputs, self._inputs):
             return
         self._inputs, self.current = inputs, False

@@ -95,7 +95,7 @@ class TableView(QTableView):
         sample = range(0, len(table), max(1, len(table) // 12))
         measure = self.fontMetrics().horizontalAdvance
         self._widths = [
-            min(520, 22 + max([measure(c.name), *(measure(c.text(row)) + 4 for row in sample)]))
+            min(520, 26 + max([measure(c.name), *(measure(c.text(row)) + 4 for row in sample)]))
             for c in table.columns
         ]
         self._share_width()
