@@ -11,6 +11,10 @@ class ReadError(MultirateError):
     """A file cannot be read."""
 
 
+class UnusableFileError(ReadError):
+    """No option helps: the file is missing, empty, too large, or neither text nor a workbook."""
+
+
 class AmbiguousFileError(ReadError):
     """The file leaves a question open. Setting `option` of ReadOptions to a choice settles it."""
 

@@ -46,6 +46,10 @@ def typed_filter(source: Source, text: str, *, centred: bool, own: int = 1) -> S
     return replace(source, kind="filter", filter=weights, ahead=ahead)
 
 
+def is_centred(source: Source) -> bool:
+    return source.ahead > 0
+
+
 def rolling_steps(source: Source) -> int | None:
     """The length of the rolling mean that the filter is, if it is one."""
     weights = np.array(source.filter)

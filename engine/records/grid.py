@@ -83,16 +83,14 @@ class Grid:
             number = f"{round(stamp[0], 9 - math.floor(math.log10(self.step))):.12g}"
             return f"{number} {self.number_unit}" if self.number_unit else f"step {number}"
         wall = float(wall_clock(stamp, self.zone)[0])
-        moment = str(np.datetime64(round(wall * 1e6), "us"))
-        date, time = moment.split("T")
-        year, month, day = (int(part) for part in date.rsplit("-", 2))
-        name = f"{_MONTHS[month - 1]} {year}"
-        if self.clock == "month" and self.step % 1 == 0:
-            return {0: str(year), 3: f"{year} Q{(month + 2) // 3}"}.get(int(self.step % 12), name)
-        if self.seconds >= DAY:
-            return f"{day} {name}"
-        digits = 5 if self.seconds >= 60 else 8 if self.seconds >= 1 else 12
-        return f"{day} {name} {time if self.seconds < 1e-3 else time[:digits]}"
+        text = date_text(wall, self.seconds)
+        if self.clock != "month" or self.step % 1:
+            return text
+        _, month, year = text.split()
+        quarter, rest = divmod(_MONTHS.index(month), 3)
+        if self.step % 12 == 0 and month == "Jan":
+            return year
+        return f"{year} Q{quarter + 1}" if self.step == 3 and not rest else f"{month} {year}"
 
     def duration(self, steps: float) -> str:
         """A length of time to three figures, in a unit that suits it: "2.4 months"."""
@@ -112,6 +110,13 @@ class Grid:
                 unit = suited[-1] if suited else _LADDER[0]
             count = steps * self.seconds / SECONDS[unit]
         return counted(f"{count:,.0f}" if abs(count) >= 999.5 else f"{count:.3g}", unit)
+
+    def exact_duration(self, steps: float) -> str:
+        """Like `duration`, but `parse_duration` reads it back as the same number of steps."""
+        text = self.duration(steps).replace(",", "")
+        if math.isclose(self.parse_duration(text), steps, rel_tol=1e-10):
+            return text
+        return counted(f"{steps * self.units_per_step:.12g}", self.unit)
 
     def parse_duration(self, text: str) -> float:
         """The steps in a length of time such as "2 weeks". A bare number counts `unit`."""
@@ -163,6 +168,14 @@ class Grid:
                 return count, unit
         example = counted("3", self.unit)
         raise RecordError(f"“{text}” is not a length of time here. Write it like “{example}”.")
+
+
+def date_text(wall: float, finest: float) -> str:
+    """ "1 Mar 2011 12:30", down to a step of `finest` seconds."""
+    date, time = str(np.datetime64(round(wall * 1e6), "us")).split("T")
+    year, month, day = (int(part) for part in date.rsplit("-", 2))
+    digits = (0, 5, 8, 12, 15)[sum(finest < size for size in (DAY, 60, 1, 1e-3))]
+    return f"{day} {_MONTHS[month - 1]} {year} {time[:digits]}".rstrip()
 
 
 def counted(number: str | int, noun: str) -> str:

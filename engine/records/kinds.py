@@ -27,8 +27,8 @@ _VOCABULARY: tuple[tuple[Kind, str], ...] = (
     ("point", "population stock stocks level stand close closing balance inventory price height"),
     (
         "sum",
-        "precipitation precip prcp ppt rain rainfall snowfall niederschlag neerslag sunshine wh kwh "
-        "mwh gwh twh sales revenue turnover orders visits visitors arrivals trips passengers "
+        "precipitation precip prcp ppt rain rainfall snowfall niederschlag neerslag sunshine wh "
+        "kwh mwh gwh twh sales revenue turnover orders visits visitors arrivals trips passengers "
         "travellers travelers births deaths cases count counts claims accidents production "
         "consumption generation exports imports shipments emissions expenditure spending volume "
         "gdp worked downloads views",

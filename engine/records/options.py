@@ -8,24 +8,25 @@ def _option(default: object, text: str) -> Any:
     return field(default=default, metadata={"help": text})
 
 
-Separator = Literal["auto", "comma", "semicolon", "tab", "space", "bar", "none"]
-TimeKind = Literal["auto", "number", "age", "year", "epoch", "excel"]
-DateOrder = Literal["auto", "dmy", "mdy", "ymd"]
-
-
 @dataclass(frozen=True)
 class ReadOptions:
     """Each field is also a command-line option: `date_order` is `--date-order`."""
 
     series: str = _option("", "The series to take, by name or by number from 1.")
     sheet: str = _option("", "The sheet of a workbook to read.")
-    separator: Separator = _option("auto", "What separates the columns.")
+    separator: Literal["auto", "comma", "semicolon", "tab", "space", "bar", "none"] = _option(
+        "auto", "What separates the columns."
+    )
     header_line: int | None = _option(None, "The line that names the columns; 0 if none does.")
     time_column: str = _option(
         "", "The column that gives the time, by name or number; several joined by +; or none."
     )
-    time_kind: TimeKind = _option("auto", "What a time column of plain numbers holds.")
-    date_order: DateOrder = _option("auto", "The order of day, month and year in 01/02/03.")
+    time_kind: Literal["auto", "number", "age", "year", "epoch", "excel"] = _option(
+        "auto", "What a time column of plain numbers holds."
+    )
+    date_order: Literal["auto", "dmy", "mdy", "ymd"] = _option(
+        "auto", "The order of day, month and year in 01/02/03."
+    )
     zone: str = _option("", "The time zone of the stamps, such as Europe/Berlin or +01:00.")
     stamped: Literal["auto", "start", "end"] = _option(
         "auto", "Whether a total or mean is stamped at the start or the end of its period."

@@ -1,5 +1,6 @@
-"""From stamped values to sources: one for each rate, with the period that each value could cover."""
+"""From stamped values to sources: one for each rate, with the period that each could cover."""
 
+import itertools
 from dataclasses import replace
 
 import numpy as np
@@ -30,7 +31,7 @@ def blocks_of(ticks: Floats, ends: Floats | None) -> list[Rows]:
         edges = np.r_[0, np.flatnonzero(np.diff(ticks) < 0) + 1, len(ticks)]
         if not 2 < len(edges) <= _MOST_BLOCKS or np.diff(edges).min() < 3:
             return [slice(None)]
-        gaps = [usual_gap(ticks[start:end]) for start, end in zip(edges, edges[1:], strict=False)]
+        gaps = [usual_gap(ticks[start:end]) for start, end in itertools.pairwise(edges)]
         groups = np.repeat(similar(np.array(gaps)), np.diff(edges))
     return [np.flatnonzero(groups == group) for group in np.unique(groups)[::-1]]
 
@@ -59,7 +60,7 @@ def sources_of(
 
 
 def _spaced_months(starts: Floats, ends: Floats, grid: Grid) -> bool:
-    """Whether month labels come a quarter or more apart for a stretch, and so name longer periods."""
+    """Whether month labels come a quarter or more apart, and so name longer periods."""
     if not grid.dated or not 27 * DAY < ends[0] - starts[0] < 32 * DAY or len(starts) < 3:
         return False
     gaps = np.diff(months_of(starts + 2 * DAY))
@@ -125,11 +126,8 @@ def _months(walls: Floats, gap: float, stamped: str) -> tuple[Ints, Ints] | None
         return None
     size = min(int(usual_gap(months)), 12)
     place = int(np.median(months % size))
-    if (
-        stamped == "end"
-        and not days.any()
-        and place != size - 1
-        or (stamped == "end" and size == 1 and not days.any())
+    if (stamped == "end" and not days.any() and place != size - 1) or (
+        stamped == "end" and size == 1 and not days.any()
     ):
         first = months - size
     elif stamped == "start" and not at_end:

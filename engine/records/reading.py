@@ -8,8 +8,10 @@ from os import PathLike
 from pathlib import Path
 from typing import Any
 
-from engine.records.errors import AmbiguousFileError, ReadError, RecordError
-from engine.records.files.series import Series, record_of
+import numpy as np
+
+from engine.records.errors import AmbiguousFileError, ReadError, RecordError, UnusableFileError
+from engine.records.files.series import Reading, Series, read_one
 from engine.records.files.sheets import decoded, finished_lines, is_workbook, load, workbook_sheets
 from engine.records.files.splitting import split_text
 from engine.records.files.survey import list_series
@@ -21,20 +23,16 @@ from engine.records.zones import zone_named
 from engine.work import Work, finish, portion
 
 SUFFIXES = (
-    ".csv",
-    ".tsv",
-    ".tab",
-    ".txt",
-    ".dat",
-    ".data",
-    ".rdb",
-    ".xlsx",
-    ".xlsm",
-    ".xls",
-    ".ods",
+    *(".csv", ".tsv", ".tab", ".txt", ".dat", ".data", ".rdb"),
+    *(".xlsx", ".xlsm", ".xls", ".ods"),
 )
 
 _NO_OPTIONS = ReadOptions()
+_SURVEYING = (
+    *("sheet", "separator", "header_line", "time_column"),
+    *("time_kind", "date_order", "decimal", "zone"),
+)
+_MOST_OTHERS, _OTHER_ROWS = 40, 2_000_000
 
 
 @dataclass(frozen=True)
@@ -61,21 +59,44 @@ class Contents:
         listed = [self.names[index] for index in (near or range(len(names)))[:8]]
         more = ", …" if len(near or names) > 8 else "."
         raise ReadError(
-            f"{self.file_name}: No one series is called “{wanted}”. Give --series a number from 1 to "
-            f"{len(names)}, or a name: {', '.join(f'“{name}”' for name in listed)}{more}"
+            f"{self.file_name}: No one series is called “{wanted}”. Give --series a number "
+            f"from 1 to {len(names)}, or a name: {', '.join(f'“{name}”' for name in listed)}{more}"
         )
 
-    def record(self, index: int) -> Work[Record]:
-        with _naming(self.file_name):
-            return (yield from record_of(self.series[index], self.options))
-
-    def chosen(self) -> Work[tuple[int, Record]]:
+    def chosen(self) -> int:
         """The series that the options name; else the likeliest that has values."""
         if self.options.series:
-            index = self.find(self.options.series)
-        else:
-            index = next((i for i, series in enumerate(self.series) if series.has_values()), 0)
-        return index, (yield from self.record(index))
+            return self.find(self.options.series)
+        return next((i for i, series in enumerate(self.series) if series.has_values()), 0)
+
+    def reading(self, index: int) -> Work[Reading]:
+        with _naming(self.file_name):
+            return (yield from read_one(self.series[index], self.options))
+
+    def others(self, index: int) -> Work[tuple[Record, ...]]:
+        """The likeliest of the other series, as many as are quick to read, as regressors."""
+        rest = [i for i in range(len(self.series)) if i != index][:_MOST_OTHERS]
+        rows = np.cumsum([len(self.series[i].rows) for i in rest])
+        plain = replace(self, options=replace(self.options, kind="auto", base_step=""))
+        records, _ = yield from plain.records(rest[: max(1, int((rows <= _OTHER_ROWS).sum()))])
+        return tuple(records)
+
+    def records(self, indices: list[int]) -> Work[tuple[list[Record], list[str]]]:
+        """Those of these series that have values, and why any of them could not be read."""
+        records, faults = [], []
+        for done, index in enumerate(indices):
+            if (series := self.series[index]).has_values():
+                share = done / len(indices)
+                try:
+                    records.append((yield from portion(self.reading(index), share, share)).record)
+                except ReadError as error:
+                    faults.append(f"Series “{series.name}” was not read. {error}")
+        return records, faults
+
+    def with_options(self, options: ReadOptions) -> "Contents | None":
+        """None if the options change how the table is found or its times are read."""
+        same = all(getattr(options, name) == getattr(self.options, name) for name in _SURVEYING)
+        return replace(self, options=options) if same else None
 
 
 def read(
@@ -86,27 +107,29 @@ def read(
 
 
 def read_work(path: str | PathLike[str], options: ReadOptions = _NO_OPTIONS) -> Work[list[Record]]:
-    contents = yield from portion(survey(file_bytes(path), Path(path).name, options), 0, 0.6)
-    chosen, first = yield from portion(contents.chosen(), 0.6, 0.7)
-    records, faults, count = [first], [], len(contents.series)
-    for index, series in enumerate(contents.series):
-        if index != chosen and series.has_values():
-            share = 0.7 + 0.3 * index / count
-            try:
-                records.append((yield from portion(contents.record(index), share, share)))
-            except ReadError as error:
-                faults.append(f"Series “{series.name}” was not read. {error}")
-    return [replace(first, notes=(*first.notes, *faults)), *records[1:]]
+    contents = yield from portion(survey_file(path, options), 0, 0.6)
+    chosen = contents.chosen()
+    first = (yield from portion(contents.reading(chosen), 0.6, 0.7)).record
+    rest = [index for index in range(len(contents.series)) if index != chosen]
+    records, faults = yield from portion(contents.records(rest), 0.7, 1)
+    return [replace(first, notes=(*first.notes, *faults[:5])), *records]
 
 
 def read_series(
     path: str | PathLike[str], options: ReadOptions = _NO_OPTIONS, *, growing: bool = False
 ) -> Work[Record]:
-    """The one series that the options choose. A `growing` file's unfinished line is left."""
+    """The one series that the options choose."""
+    contents = yield from portion(survey_file(path, options, growing=growing), 0, 0.7)
+    return (yield from portion(contents.reading(contents.chosen()), 0.7, 1)).record
+
+
+def survey_file(
+    path: str | PathLike[str], options: ReadOptions = _NO_OPTIONS, *, growing: bool = False
+) -> Work[Contents]:
+    """A `growing` file's unfinished last line is left for next time."""
     data = file_bytes(path)
     data = finished_lines(data) if growing and not is_workbook(data) else data
-    contents = yield from portion(survey(data, Path(path).name, options), 0, 0.7)
-    return (yield from portion(contents.chosen(), 0.7, 1))[1]
+    return (yield from survey(data, Path(path).name, options))
 
 
 def file_bytes(path: str | PathLike[str]) -> bytes:
@@ -172,4 +195,5 @@ def _naming(file_name: str) -> Iterator[None]:
             f"{file_name}: {error.question}", error.option, error.choices
         ) from None
     except (ReadError, RecordError) as error:
-        raise ReadError(f"{file_name}: {error}") from None
+        kind = UnusableFileError if isinstance(error, UnusableFileError) else ReadError
+        raise kind(f"{file_name}: {error}") from None

@@ -1,5 +1,6 @@
 """A series as it was observed: sources of known linear functions of one process on one grid."""
 
+import re
 from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING, Any
@@ -87,7 +88,7 @@ class Record:
         """
         import pandas as pd
 
-        starts, ends = zip(*(self._periods(source) for source in self.sources), strict=True)
+        starts, ends = zip(*(self.periods(source) for source in self.sources), strict=True)
         which = np.repeat(np.arange(len(starts)), [len(part) for part in starts])
 
         def column(parts: Iterable[Floats]) -> Any:
@@ -142,6 +143,14 @@ class Record:
         seasons = (float(f"{season * ratio:.12g}") for season in self.seasons)
         return replace(record, seasons=tuple(season for season in seasons if season >= 2))
 
+    def with_seasons(self, text: str) -> "Record":
+        """The record with seasons such as "1 day, 1 week" to look for; blank or "none" for none."""
+        words = [] if text.strip().lower() == "none" else re.split(r"[,;]", text)
+        seasons = {self.grid.parse_duration(word) for word in words if word.strip()}
+        if seasons and not 2 <= min(seasons) <= max(seasons) <= MAX_STEPS:
+            raise RecordError(f"A season lasts from 2 to {MAX_STEPS:,} base steps.")
+        return replace(self, seasons=tuple(sorted(seasons)))
+
     def between(self, first_step: int, last_step: int) -> "Record":
         """The values that lie wholly within these steps, ends included. Steps keep numbers."""
         return self._keeping(
@@ -166,7 +175,8 @@ class Record:
     def _stamped(self) -> list[Source]:
         return [replace(source, stamps=stamps_for(source, self.grid)) for source in self.sources]
 
-    def _periods(self, source: Source) -> tuple[Floats, Floats]:
+    def periods(self, source: Source) -> tuple[Floats, Floats]:
+        """The stamps at which each of the file's values starts and ends; equal for a reading."""
         stamps = stamps_for(source, self.grid)
         if source.kind == "point" or (source.kind == "filter" and not stamps.periods):
             return stamps.moments, stamps.moments

@@ -6,15 +6,15 @@ import pyarrow as pa
 from engine.arrays import Floats, Ints
 from engine.records.files.cells import Sort
 from engine.records.files.tables import Table
-from engine.records.files.words import words_in
+from engine.records.files.words import word_set, words_in
 from engine.work import Progress, Work
 
 # Columns of these names split a table even where their series never share a time.
-_KEY_WORDS = frozenset(
+_KEY_WORDS = word_set(
     "station site sensor well country region geo entity variable parameter series ticker symbol "
-    "indicator element location city".split()
+    "indicator element location city"
 )
-_NOT_KEYS = frozenset("flag flags status quality qc qualifier comment note notes remark".split())
+_NOT_KEYS = word_set("flag flags status quality qc qualifier comment note notes remark")
 
 
 def _codes(values: object) -> Ints:
@@ -38,9 +38,9 @@ def split_series(
     candidates = [c for c in candidates if not (table.unrolled and c == free[-1])]
     named = [c for c in candidates if _is_key_name(table.names[c]) and c not in numeric[-1:]]
     steps = np.diff(starts[rows])
-    if not named and min((steps <= 0).sum(), (steps >= 0).sum()) <= len(rows) // 2000:
-        if (np.abs(np.diff(np.sign(steps))) > 0).sum() < 2 or (steps == 0).any():
-            return [], [rows]
+    in_order = min((steps <= 0).sum(), (steps >= 0).sum()) <= len(rows) // 2000
+    if in_order and not named and (np.count_nonzero(np.diff(steps > 0)) < 2 or not steps.all()):
+        return [], [rows]
     times = _codes(starts[rows])
     times = times if ends is None else _crossed(times, _codes(np.nan_to_num(ends[rows])))
     groups, keys, codes = np.zeros(len(rows), np.int64), [], {}

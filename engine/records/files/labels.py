@@ -9,19 +9,19 @@ from engine.records.files.cells import Sort, sort_of
 from engine.records.files.numbers import Decimal, spelling
 from engine.records.files.shapes import shape_of
 from engine.records.files.tables import Table
-from engine.records.files.words import PARTS, part_named, words_in
+from engine.records.files.words import PARTS, part_named, word_set, words_in
 
 _GENERIC = re.compile(r"(obs[_ ]?)?(value|val|valor|valeur|wert|waarde)|x|y|v1|", re.IGNORECASE)
-_BOOKKEEPING = frozenset(
+_BOOKKEEPING = word_set(
     "id code cd no record row index flag flags qc quality status qn lat latitude lon long "
     "longitude coordinate station site decimal decimals mult multiplier version ndays scalar "
-    "timestamp epoch unix serial".split()
+    "timestamp epoch unix serial"
 )
-_SECONDARY = frozenset(
+_SECONDARY = word_set(
     "error err sd std stdev unc uncertainty sigma se lower upper forecast predicted missing batt "
-    "battery battv change min max minimum maximum open high low".split()
+    "battery battv change min max minimum maximum open high low"
 )
-_PRIMARY = frozenset("value close actual observed mean average avg tavg".split())
+_PRIMARY = word_set("value close actual observed mean average avg tavg")
 _UNIT = re.compile(
     r"[%‰$€£]|(?:°|deg(?:rees?)? ?)[CFK]?|[kMGT]?Wh?|[kMGT]?W/m\^?[2²]|[mck]?m|ft|feet|in|inches|"
     r"m/s|km/h|m\^?[3³]/s|cfs|[hk]?Pa|mbar|bar|psi|pp[mb]|[mµu]g/(?:l|L|m3|m³)|m?V|kg|K|"

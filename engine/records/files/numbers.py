@@ -88,7 +88,7 @@ def parse_numbers(cells: Cells, decimal: Decimal) -> Floats:
 
 
 def decimal_shown(texts: list[str]) -> tuple[Decimal | None, str]:
-    """The decimal mark that these cells prove, or else a cell such as 1,234 that reads both ways."""
+    """The decimal mark that these cells prove, or else one such as 1,234 that reads both ways."""
     votes, open_cells, small = {"point": 0, "comma": 0}, [], 0
     for text in texts:
         shape = shape_of(text)

@@ -66,7 +66,8 @@ def _best_order(
         one, other = int((valid[most] & ~valid[rival]).argmax()), int(against.argmax())
         raise ReadError(
             f"Line {lines[one]} has “{cells[one]}”, {_ORDERS[most]}, but line {lines[other]} has "
-            f"“{cells[other]}”, {_ORDERS[rival]}. Write all dates one way, or choose with --date-order."
+            f"“{cells[other]}”, {_ORDERS[rival]}. Write all dates one way, or choose with "
+            "--date-order."
         )
     orders = [order for order in readings if valid[order].sum() == valid[most].sum()]
     text = cells[example].as_py()

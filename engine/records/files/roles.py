@@ -87,9 +87,9 @@ class _Finder:
                 yield self._with_end(self._extended({"date": column}, "date"))
             elif _whole(numbers, 0, 9999) if named else _whole(numbers, 1600, 2200):
                 roles = self._extended({"year": column}, "year")
-                if len(roles) > 1 and (named or lead or "period" in roles or self.forced):
-                    yield roles
-                elif numbers.min() >= 1000 and (named or self._may_be_years(column)):
+                if (len(roles) > 1 and (named or lead or "period" in roles or self.forced)) or (
+                    numbers.min() >= 1000 and (named or self._may_be_years(column))
+                ):
                     yield roles
         for column in self._of(Sort.CLOCK)[:1]:
             yield {"clock": column}
@@ -98,9 +98,11 @@ class _Finder:
             name = table.names[column]
             named = names_time(name) and not self._part(column, ("month", "quarter", "week", "day"))
             order = self._order(column)
-            if self.forced or (named and (order or self._repeats(column))):
-                yield {"number": column}
-            elif column == numeric[0] and order and (self._even(column) or _is_axis(name)):
+            if (
+                self.forced
+                or (named and (order or self._repeats(column)))
+                or (column == numeric[0] and order and (self._even(column) or _is_axis(name)))
+            ):
                 yield {"number": column}
 
     def _of(self, sort: Sort) -> list[int]:

@@ -31,7 +31,7 @@ def numeric_times(numbers: Floats, label: str, kind: str) -> tuple[Floats, Grid,
         if since and unit in ("second", "minute", "hour", "day"):
             origin = float(np.datetime64(since[1], "s").astype(np.int64))
             return _checked(origin + numbers * SECONDS[unit]), Grid("second"), kind
-        if 2_300_000 < low and high < 2_500_000 and {"jd", "julian"} & set(words):
+        if low > 2_300_000 and high < 2_500_000 and {"jd", "julian"} & set(words):
             return _checked(np.round((numbers - _JULIAN_1970) * DAY)), Grid("second"), kind
         kind = _guess(low, high, words, unit, names_time(label))
     if kind in ("number", "age"):
@@ -58,14 +58,14 @@ def _guess(low: float, high: float, words: list[str], unit: str, named: bool) ->
         return "age"
     if "age" in words and unit in ("", "year") and high > 150 and not {"ce", "ad"} & set(words):
         return "age"
-    if any(1e8 < low / size and high / size < 4.2e9 for size in _EPOCH_UNITS):
+    if any(low / size > 1e8 and high / size < 4.2e9 for size in _EPOCH_UNITS):
         return "epoch" if named or not words else "number"
     if (unit == "year" and low >= 1000 and high < 3000) or (
-        unit == "" and 1600 <= low and high <= 2200 and (named or not words)
+        unit == "" and low >= 1600 and high <= 2200 and (named or not words)
     ):
         return "year"
     dated = {"date", "datum", "datetime", "timestamp"} & set(words)
-    return "excel" if dated and 10_000 < low and high < 70_000 else "number"
+    return "excel" if dated and low > 10_000 and high < 70_000 else "number"
 
 
 def _checked(stamps: Floats) -> Floats:

@@ -2,13 +2,14 @@
 
 import re
 from dataclasses import dataclass, replace
+from typing import Any
 
 import numpy as np
 
 from engine.arrays import Bools, Floats, Ints
 from engine.records.combining import assemble
 from engine.records.errors import AmbiguousFileError, ReadError
-from engine.records.files.cells import sort_of
+from engine.records.files.cells import Sort, sort_of
 from engine.records.files.daylight import locate, zones_mentioned
 from engine.records.files.labels import unit_of
 from engine.records.files.numbers import Decimal, parse_numbers, sentinels_in
@@ -48,6 +49,25 @@ class Series:
     decimal: Decimal
     notes: tuple[str, ...]
 
+    @property
+    def numeric_time(self) -> bool:
+        return [self.table.sorts[column] for column in self.roles.values()] == [Sort.NUMBER]
+
+    @property
+    def guessed(self) -> ReadOptions:
+        """What was settled in finding this series, as the options that would say the same."""
+        table, timing = self.table, self.timing
+        settled: dict[str, Any] = {
+            "sheet": table.sheet.name,
+            "separator": table.sheet.separator or "auto",
+            "header_line": table.header_line,
+            "time_column": "+".join(map(table.name, self.roles.values())) or "none",
+            "time_kind": timing.time_kind,
+            "date_order": timing.date_order,
+            "decimal": self.decimal,
+        }
+        return ReadOptions(**settled)
+
     def has_values(self) -> bool:
         count = 0
         for rows in self.rows[:200], self.rows[200:]:
@@ -58,12 +78,19 @@ class Series:
         return False
 
 
-def record_of(series: Series, options: ReadOptions) -> Work[Record]:
+@dataclass(frozen=True)
+class Reading:
+    record: Record
+    lines: Ints  # those of the file that gave a value
+    guessed: ReadOptions
+
+
+def read_one(series: Series, options: ReadOptions) -> Work[Reading]:
     table, timing, rows, notes = series.table, series.timing, series.rows, list(series.notes)
     steps = np.diff(timing.starts[rows]) * (-1 if timing.grid.backwards else 1)
     if (steps < 0).sum() > (steps > 0).sum():
         rows = rows[::-1]
-    values = yield from _values(series, rows, options, notes)
+    values, codes = yield from _values(series, rows, options, notes)
     starts, ends = timing.starts[rows], None if timing.ends is None else timing.ends[rows]
     grid = timing.grid
     time_label = " ".join(
@@ -87,11 +114,12 @@ def record_of(series: Series, options: ReadOptions) -> Work[Record]:
     # Loggers write a period's mean or total when it is over.
     closing = {"ending", "ended", "end"} & set(words_in(time_label)) or {"Avg", "Tot"} & {*remarks}
     stamped = "end" if options.stamped == "auto" and closing else options.stamped
-    ticks, sources = -starts if grid.backwards else starts, []
+    ticks, sources, used = -starts if grid.backwards else starts, [], []
     for block in blocks_of(ticks, ends):
         at = np.arange(len(ticks))[block]
         at, seen = _once_each(at, ticks, values, table.lines[rows], options.duplicates, notes)
         sources += sources_of(starts[at], None if ends is None else ends[at], seen, grid, stamped)
+        used.append(table.lines[rows[at]])
         yield Progress(0.7, "Finding the rates")
     grid = common_grid([natural_step(stamps_for(source, grid), grid) for source in sources], grid)
     unit = unit_of(table, series.column, series.name, series.decimal, int(rows[0]))
@@ -100,9 +128,18 @@ def record_of(series: Series, options: ReadOptions) -> Work[Record]:
     yield Progress(0.8, "Placing the values")
     record = assemble(sources, grid.with_step(options.base_step) if options.base_step else grid)
     notes += _far_gaps(record)
-    return replace(
+    record = replace(
         record, name=series.name, unit=unit, notes=tuple(notes), untimed=not series.roles
     )
+    kinds = {KIND_NAMES[source.kind] for source in record.sources}
+    settled: dict[str, Any] = {
+        "zone": grid.zone,
+        "stamped": stamped,
+        "missing": " ".join(f"{code:g}" for code in codes),
+        "kind": kinds.pop() if len(kinds) == 1 else "auto",
+        "base_step": record.grid.step_text,
+    }
+    return Reading(record, np.concatenate(used), replace(series.guessed, **settled))
 
 
 def rows_note(lines: Ints, what: str, example: str = "") -> str:
@@ -112,7 +149,10 @@ def rows_note(lines: Ints, what: str, example: str = "") -> str:
     return f"Left out: {counted(len(lines), 'row')} {what} ({where}{shown})."
 
 
-def _values(series: Series, rows: Ints, options: ReadOptions, notes: list[str]) -> Work[Floats]:
+def _values(
+    series: Series, rows: Ints, options: ReadOptions, notes: list[str]
+) -> Work[tuple[Floats, list[float]]]:
+    """The values, with NaN for none, and the codes for no value that occur."""
     table, parts = series.table, []
     cells = table.columns[series.column].take(rows)
     for batch in batches(cells):
@@ -132,11 +172,13 @@ def _values(series: Series, rows: Ints, options: ReadOptions, notes: list[str]) 
             notes.append(
                 rows_note(lines[gaps[odd]], "whose value is no number", cells[first].as_py())
             )
+    codes = []
     for code in _codes(values, table, options.missing):
         if (coded := values == code).any():
             notes.append(rows_note(lines[coded], f"with {code:g}, taken to mean no value"))
             values[coded] = np.nan
-    return values
+            codes.append(code)
+    return values, codes
 
 
 def _codes(values: Floats, table: Table, missing: str) -> list[float]:

@@ -13,7 +13,7 @@ import pyarrow as pa
 from python_calamine import CalamineError, CalamineWorkbook
 
 from engine.arrays import Ints
-from engine.records.errors import ReadError
+from engine.records.errors import ReadError, UnusableFileError
 from engine.records.files.shapes import Cells, cells_of
 from engine.work import Progress, Work
 
@@ -42,14 +42,14 @@ def load(path: Path) -> bytes:
     try:
         status = path.stat()
         if not stat.S_ISREG(status.st_mode):
-            raise ReadError("It is a folder or a device, not a file.")
+            raise UnusableFileError("It is a folder or a device, not a file.")
         if status.st_size > MAX_BYTES:
-            raise ReadError(
-                f"It holds {status.st_size / 1e9:.1f} GB, and the limit is {MAX_BYTES / 1e9:.0f} GB."
+            raise UnusableFileError(
+                f"It holds {status.st_size / 1e9:.1f} GB; the limit is {MAX_BYTES / 1e9:.0f} GB."
             )
         return path.read_bytes()
     except OSError as error:
-        raise ReadError(
+        raise UnusableFileError(
             f"It cannot be opened: {(error.strerror or 'no reason given').lower()}."
         ) from None
 
@@ -69,7 +69,7 @@ def decoded(data: bytes) -> str:
         data, cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=1.0
     ).best()
     if match is None or "\0" in (text := str(match))[:4096]:
-        raise ReadError("It is neither text nor a workbook. Save it as CSV or .xlsx.")
+        raise UnusableFileError("It is neither text nor a workbook. Save it as CSV or .xlsx.")
     return text
 
 
@@ -80,7 +80,7 @@ def check_size(rows: int, columns: int) -> None:
         (rows * columns, MAX_CELLS, "cells"),
     ):
         if count > limit:
-            raise ReadError(f"It has {count:,} {what}, and the limit is {limit:,}.")
+            raise UnusableFileError(f"It has {count:,} {what}, and the limit is {limit:,}.")
 
 
 def columns_of(rows: list[list[str]]) -> list[Cells]:
@@ -102,6 +102,10 @@ def stacked(blocks: list[list[Cells]]) -> Work[list[Cells]]:
     return columns
 
 
+def sheet_names(data: bytes) -> list[str]:
+    return CalamineWorkbook.from_filelike(io.BytesIO(data)).sheet_names if is_workbook(data) else []
+
+
 def workbook_sheets(data: bytes, only: str) -> Work[list[Sheet]]:
     try:
         workbook = CalamineWorkbook.from_filelike(io.BytesIO(data))
@@ -121,7 +125,7 @@ def workbook_sheets(data: bytes, only: str) -> Work[list[Sheet]]:
             columns = yield from stacked(blocks)
             sheets.append(Sheet(columns, np.arange(len(columns[0])) + 1, name))
     except CalamineError as error:
-        raise ReadError(
+        raise UnusableFileError(
             f"It is not a workbook that can be opened ({error}). If it is an archive, unpack it."
         ) from None
     return sheets

@@ -1,6 +1,7 @@
 """Find what separates the columns of a text, and split it into cells."""
 
 import csv
+import itertools
 import re
 from collections import Counter
 
@@ -9,7 +10,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from pyarrow import csv as arrow_csv
 
-from engine.records.errors import AmbiguousFileError, ReadError
+from engine.records.errors import AmbiguousFileError, UnusableFileError
 from engine.records.files.cells import Sort, sort_of
 from engine.records.files.shapes import Cells
 from engine.records.files.sheets import Sheet, check_size, columns_of, stacked
@@ -25,7 +26,7 @@ _PADDING = " \t\u00a0\ufeff\x1a\0"
 
 def split_text(text: str, separator: str) -> Work[Sheet]:
     if not text or text.isspace():
-        raise ReadError("It is empty.")
+        raise UnusableFileError("It is empty.")
     newline = "\n" if "\n" in text[:_BLOCK] or "\r" not in text[:_BLOCK] else "\r"
     edges = _block_edges(text, newline)
     rows = 0
@@ -181,7 +182,7 @@ def _spaced(line: str, gutters: list[int] | None) -> list[str]:
     cells = line.split() or [""]
     # A short row of a table in fixed columns keeps its empty cells in their places.
     if gutters and len(cells) < len(gutters) - 1:
-        fixed = [line[start:end].strip() for start, end in zip(gutters, gutters[1:], strict=False)]
+        fixed = [line[start:end].strip() for start, end in itertools.pairwise(gutters)]
         if [cell for cell in fixed if cell] == cells:
             return fixed
     return cells

@@ -169,6 +169,6 @@ def _refuse_unread_times(table: Table, options: ReadOptions) -> None:
             and all(re.search(r"\d", c) for c in sample[:5])
         ):
             raise ReadError(
-                f"Line {table.lines[0]} has the time “{sample[0][:60]}”, which is in no known form. "
+                f"Line {table.lines[0]} has the time “{sample[0][:60]}”, in no known form. "
                 "Write times like 2024-01-31 13:00, or count the rows with --time-column none."
             )

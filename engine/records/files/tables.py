@@ -215,9 +215,9 @@ def _header_row(rows: list[list[str]], figures: list[int], anchor: int, used: in
     for index in range(len(rows) - 1, max(-1, len(rows) - 1 - _HEADER_ROWS), -1):
         row = rows[index]
         named = [bool(re.search(r"[^\W_]", row[column])) for column in values]
-        if np.mean(named) >= 0.5 and (sum(named) > 1 or row[values[-1]] or row[anchor]):
-            full.append(index)
-        elif len(values) > 1 and _extent(row) == used - 1 and all(row[: used - 1]):
+        if (np.mean(named) >= 0.5 and (sum(named) > 1 or row[values[-1]] or row[anchor])) or (
+            len(values) > 1 and _extent(row) == used - 1 and all(row[: used - 1])
+        ):
             full.append(index)
         elif used > 1 and _extent(row) == used - 1 and not full and index == len(rows) - 1:
             full += [index] if used > 2 or len(row[0].split()) == 1 else []

@@ -170,7 +170,7 @@ def _closed(timing: Timing) -> Timing:
     ends = np.where((ends < starts - HOUR) & (starts - ends < DAY), ends + DAY, ends)
     known = ~np.isnan(starts + ends)
     firsts, lasts = np.unique(starts[known][:5000]), np.unique(ends[known][:5000])
-    if not known.any() or np.array_equal(firsts, lasts) and (firsts % DAY).any():
+    if not known.any() or (np.array_equal(firsts, lasts) and (firsts % DAY).any()):
         return replace(timing, ends=None, ranges=False)
     if np.array_equal(firsts, lasts):
         return replace(timing, ends=ends + DAY)

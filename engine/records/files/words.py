@@ -3,6 +3,11 @@
 import re
 import unicodedata
 
+
+def word_set(words: str) -> frozenset[str]:
+    return frozenset(words.split())
+
+
 _MONTH_NAMES = (
     "january januar janner janvier enero gennaio januari janeiro tammikuu styczen",
     "february februar fevrier febrero febbraio februari fevereiro helmikuu luty",
@@ -45,12 +50,12 @@ PARTS = {
     "minute": "minute min mi mm mn",
     "second": "second sec ss",
 }
-TIME_WORDS = frozenset(
+TIME_WORDS = word_set(
     "time date datetime timestamp stamp period year month quarter week day t ds dt epoch unix "
     "datum zeit zeitstempel zeitraum jahr monat temps periode annee mois fecha tiempo periodo ano "
-    "tijd jaar tid dato age yr".split()
+    "tijd jaar tid dato age yr"
 )
-END_WORDS = frozenset("end ending ended to until bis ende fin hasta tot till he".split())
+END_WORDS = word_set("end ending ended to until bis ende fin hasta tot till he")
 
 # Hours east of Greenwich. Abbreviations with several meanings (IST) are left to the user.
 ZONE_HOURS = {

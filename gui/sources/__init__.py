@@ -1,0 +1,5 @@
+"""The panel on the left: the record's sources, and what their values mean."""
+
+from gui.sources.panel import SourcesPanel
+
+__all__ = ["SourcesPanel"]
