@@ -22,8 +22,10 @@ from engine.spectra.sarma import Sarma
 from engine.work import Work, portion
 
 SEARCH_COST = 3e6  # a costlier record is searched on part of its windows, then polished on all
-CORRECTED_COST = 3e6  # and its posterior is close enough to Gaussian to need no correction
-PRIOR_ODDS = {"trend": 0.5, "season": 0.5}
+CORRECTED_ROWS = 3000  # with more, the posterior is close enough to Gaussian as it is
+# By (trend, season). A series that drifts is forecast badly by a model that returns to a mean, and
+# a short record seldom shows the difference, so drift has the benefit of the doubt.
+PRIOR_ODDS = {(False, False): 1.0, (False, True): 0.5, (True, False): 4.0, (True, True): 16.0}
 
 
 def average(
@@ -49,13 +51,13 @@ def average(
         modes = yield from portion(
             search.race(search.moved(modes[:most], whole.__getitem__), search.MARGIN), 0.6, 0.9
         )
-    correct = layout.cost <= CORRECTED_COST
+    correct = layout.cost <= SEARCH_COST and len(rows) <= CORRECTED_ROWS
     groups = yield from portion(
         sample(modes, choices.seed, correct=correct), 0.6 if correct else 0.9, 0.95
     )
     if not (layout.entries.indices % 2).any():
         groups = tuple(_symmetric(group) for group in groups)
-    return (yield from portion(_relinearised(groups), 0.95, 1))
+    return (yield from portion(_settled(groups, seasons, choices), 0.95, 1))
 
 
 def _symmetric(group: Draws) -> Draws:
@@ -78,9 +80,7 @@ def _part_of(evidence: Evidence) -> Evidence:
 
 
 def _log_odds(structure: Structure) -> float:
-    return float(
-        sum(np.log(PRIOR_ODDS[role]) for role in ("trend", "season") if structure.has(role))
-    )
+    return float(np.log(PRIOR_ODDS[structure.has("trend"), structure.has("season")]))
 
 
 def _structures(
@@ -112,9 +112,8 @@ def _prepared(
 ) -> Work[Evidence]:
     """Use a pilot fit to subtract a long record's fixed parts and to linearise log-scale totals."""
     long = not evidence.layout.exact
-    options = {"slope": choices.trend != "no", "insist": choices.season == "yes"}
     if long:
-        evidence = evidence.less_fixed_parts(seasons, None, **options)
+        evidence = _less_fixed_parts(evidence, None, seasons, choices)
     if not long and not evidence.curved:
         return evidence
     setting = Setting(_part_of(evidence), fullest, 0.0, None)
@@ -122,16 +121,28 @@ def _prepared(
     draw = Draws(pilot.target.model, evidence, pilot.theta[None])
     evidence = yield from kriging.relinearised((draw,), 1, 2)
     if long:
-        gamma = draw.model.autocovariance(draw.theta, evidence.layout.lags)[0]
-        evidence = evidence.less_fixed_parts(seasons, gamma, **options)
+        evidence = _less_fixed_parts(evidence, draw, seasons, choices).centred()
     return evidence
 
 
-def _relinearised(groups: tuple[Draws, ...]) -> Work[tuple[Draws, ...]]:
+def _less_fixed_parts(
+    evidence: Evidence, draw: Draws | None, seasons: tuple[float, ...], choices: FitSettings
+) -> Evidence:
+    gamma = draw.model.autocovariance(draw.theta[:1], evidence.layout.lags)[0] if draw else None
+    slope, insist = choices.trend != "no", choices.season == "yes"
+    return evidence.less_fixed_parts(seasons, gamma, slope=slope, insist=insist)
+
+
+def _settled(
+    groups: tuple[Draws, ...], seasons: tuple[float, ...], choices: FitSettings
+) -> Work[tuple[Draws, ...]]:
+    """Redo under the posterior what `_prepared` did under the pilot."""
     most = int(np.clip(1000 // len(groups[0].evidence.rows), 1, 8))
     result: list[Draws] = []
     for old in dict.fromkeys(group.evidence for group in groups):
         own = tuple(group for group in groups if group.evidence is old)
         evidence = yield from kriging.relinearised(own, most, 2 if most > 1 else 1)
+        if evidence.fixed:
+            evidence = _less_fixed_parts(evidence, max(own, key=len), seasons, choices)
         result += [replace(group, evidence=evidence) for group in own]
     return tuple(result)

@@ -10,21 +10,14 @@ FLEXIBLE = Cosine(1.0, 0.85, terms=20)
 def pilots(structured: bool, period: int | None) -> list[Family]:
     """The few that first show whether a scale and a structure are worth pursuing."""
     if structured:
-        return [Sarma(1)]
+        return [Sarma(), Sarma(1)]
     return [FLEXIBLE, Sarma(2), *([Sarma(1, 0, 1, 0, period)] if period else [])]
 
 
 def families(structured: bool, period: int | None) -> dict[Family, float]:
     """Beside a trend or a season there is less left for the remainder to explain."""
     if structured:
-        return {
-            Sarma(): 2,
-            Sarma(1): 2,
-            Sarma(2): 1,
-            Sarma(4): 0.3,
-            Cosine(0.5, 0.7, terms=8): 1,
-            FLEXIBLE: 0.3,
-        }
+        return {Sarma(): 30, Sarma(1): 1, Sarma(2): 1, Sarma(4): 0.3, FLEXIBLE: 0.3}
     weights: dict[Family, float] = {
         Sarma(): 1,
         Sarma(1): 2,

@@ -97,3 +97,14 @@ class Evidence:
         else:
             white = self.likelihood.whitened(gamma, columns, MOST_ROWS)[1]
         return replace(self, fixed=parts.estimated(white, slope=slope, insist=insist))
+
+    def centred(self) -> "Evidence":
+        """With the plain mean as the level, which suits every model.
+
+        An estimate under a model that wanders is set by the first values, and would handicap the
+        models that do not.
+        """
+        assert self.fixed
+        masses, coefficients = self.rows.masses, self.fixed.coefficients.copy()
+        coefficients[0] += (masses @ self.values) / max(float(masses @ masses), 1e-9)
+        return replace(self, fixed=replace(self.fixed, coefficients=coefficients))
