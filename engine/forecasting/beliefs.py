@@ -7,6 +7,7 @@ from scipy.special import gammaln
 
 from engine.arrays import Floats, Ints
 from engine.band import Band, normal_band
+from engine.forecasting.correlation import autoregression
 from engine.forecasting.distribution import normal_density
 from engine.forecasting.regression import Posterior
 
@@ -22,7 +23,7 @@ def prior_density(belief: Posterior, index: int, points: Floats) -> Floats:
 def posterior_density(belief: Posterior, index: int, points: Floats) -> Floats:
     """The closed form, averaged over draws of what it takes as known."""
     every = slice(None, None, max(1, len(belief.variances) // _THINNED))
-    means, sds = belief.given(belief.draws.variances[every], belief.draws.lags[every])
+    means, sds = belief.given(belief.draws.variances[every], belief.lags[every])
     return np.asarray(normal_density(points[:, None], means[:, index], sds[:, index]).mean(axis=1))
 
 
@@ -78,14 +79,24 @@ def learning(belief: Posterior) -> Learning:
     """The mean's posterior after each value, with everything else held at its estimate.
 
     Each value adds its precision 1 / σ². With autocorrelated errors what is new in a value is
-    y(t) - Σ φ y(t - lag), which adds (1 - Σφ)² / σ².
+    y(t) - Σ φ y(t - lag), which adds (1 - Σφ)² / σ². The first values have fewer lags to go by.
     """
     data = belief.data
     effects = belief.coefficients[:, 1:].mean(axis=0) * data.scales[1:]
-    filter_ = np.append(1, -belief.draws.lags.mean(axis=0))
     (mean, *_), (sd, *_) = belief.prior_moments()
-    news = np.convolve(data.values - effects @ data.columns[1:] - mean, filter_, "valid")
-    weight = filter_.sum() / np.median(belief.variances)
-    precision = sd**-2 + weight * filter_.sum() * np.arange(1, len(news) + 1)
-    means = mean + weight * np.cumsum(news) / precision
-    return Learning(data.times[belief.order :], means, precision**-0.5)
+    values, partials = (
+        data.values - effects @ data.columns[1:] - mean,
+        belief.draws.partials.mean(0),
+    )
+    news, masses, variances = np.empty((3, len(values)))
+    for order in range(belief.order + 1):
+        filter_ = np.append(1, -autoregression(partials[:order]))
+        end = order + 1 if order < belief.order else None
+        news[order:end], masses[order:end] = (
+            np.convolve(values[:end], filter_, "valid"),
+            filter_.sum(),
+        )
+        variances[order:end] = np.median(belief.variances) / np.prod(1 - partials[order:] ** 2)
+    precision = sd**-2 + np.cumsum(masses**2 / variances)
+    means = mean + np.cumsum(masses * news / variances) / precision
+    return Learning(data.times, means, precision**-0.5)

@@ -67,9 +67,18 @@ def correlogram(values: Floats, lags: int, level: float = 0.95) -> Correlogram:
     )
 
 
-def autoregressive_order(values: Floats, most: int) -> int:
-    """The order with the least Hannan-Quinn criterion, n log σ² + 2p log log n."""
+def autoregression(partials: Floats) -> Floats:
+    """The coefficients φ with these partial autocorrelations, both along the last axis."""
+    coefficients = partials.copy()
+    for order in range(1, partials.shape[-1]):
+        earlier = coefficients[..., :order]
+        earlier -= partials[..., order, None] * earlier[..., ::-1]
+    return coefficients
+
+
+def best_partials(values: Floats, most: int) -> Floats:
+    """Up to the order with the least Hannan-Quinn criterion, n log σ² + 2p log log n."""
     count = len(values)
     partial = partial_autocorrelation(autocorrelation(values, most)[0])
     changes = count * np.log1p(-(partial**2)) + 2 * max(1.0, np.log(np.log(count)))
-    return int(np.nanargmin(np.append(0, np.cumsum(changes))))
+    return partial[: np.nanargmin(np.append(0, np.cumsum(changes)))]

@@ -13,7 +13,7 @@ from scipy.special import stdtrit
 from engine.arrays import Floats, Ints
 from engine.band import Band, band_of_draws, normal_band, tails
 from engine.errors import MultirateError
-from engine.forecasting.correlation import autoregressive_order
+from engine.forecasting.correlation import autoregression, best_partials
 from engine.forecasting.gibbs import Conjugates, Draws, lagged_products, sample
 from engine.forecasting.series import Series
 from engine.forecasting.settings import Prior
@@ -21,6 +21,7 @@ from engine.forecasting.settings import Prior
 DRAWS = 10_000
 MOST_REGRESSORS = 20
 _MOST_LAGS = 25
+_NEARLY_KNOWN = 3  # times the strength of the data; the sampler slows as this grows
 
 
 @dataclass(frozen=True)
@@ -83,9 +84,13 @@ class LeastSquares:
         return Band(centre, centre - reach, centre + reach)
 
     @cached_property
+    def partials(self) -> Floats:
+        """Of the autoregression that the residuals follow, gaps closed up; none if independent."""
+        return best_partials(self.residuals, min(_MOST_LAGS, self.freedom // 5))
+
+    @property
     def order(self) -> int:
-        """Of the autoregression that the residuals follow in turn; 0 if they look independent."""
-        return autoregressive_order(self.residuals, min(_MOST_LAGS, self.freedom // 5))
+        return len(self.partials)
 
     def products(self, order: int) -> Floats:
         if order == 0:  # residuals are orthogonal to the columns
@@ -110,7 +115,12 @@ class Posterior:
 
     @property
     def order(self) -> int:
-        return int(self.draws.lags.shape[1])
+        return int(self.draws.partials.shape[1])
+
+    @cached_property
+    def lags(self) -> Floats:
+        """(draws, order) coefficients of the errors' autoregression."""
+        return autoregression(self.draws.partials)
 
     @property
     def sd_known(self) -> bool:
@@ -119,7 +129,7 @@ class Posterior:
     @property
     def near_unit_root(self) -> bool:
         """Whether the errors may wander: n (1 - Σφ) is short of Dickey and Fuller's 5% point."""
-        slack = 1 - self.draws.lags.sum(axis=1).mean()
+        slack = 1 - self.lags.sum(axis=1).mean()
         return bool(self.order and len(self.data.values) * slack < 14)
 
     @cached_property
@@ -172,9 +182,7 @@ class Posterior:
         shocks = np.sqrt(self.draws.variances)[:, None] * rng.standard_normal((len(beta), horizon))
         errors = np.hstack([past, shocks])
         for h in range(horizon if order else 0):
-            errors[:, order + h] += (errors[:, h : order + h] * self.draws.lags[:, ::-1]).sum(
-                axis=1
-            )
+            errors[:, order + h] += (errors[:, h : order + h] * self.lags[:, ::-1]).sum(axis=1)
         return np.asarray(data.estimates @ columns + data.sd * (beta @ columns + errors[:, order:]))
 
 
@@ -188,12 +196,13 @@ def posterior(
 ) -> Posterior:
     """With `autocorrelated`, errors follow an autoregression of order `data.order`.
 
-    A known standard deviation is then taken as a guess, as it is not that of the innovations.
+    A known standard deviation is then a strong guess, as the innovations' is still unknown.
     """
     strengths = (prior.strength, prior.slope_strength, prior.sd_strength)
     if not all(0 < number < np.inf for number in (*strengths, 1 if prior.sd is None else prior.sd)):
         raise MultirateError("A prior's strengths and its standard deviation must be above zero.")
-    order = data.order if autocorrelated else 0
+    partials = data.partials if autocorrelated else np.empty(0)
+    order = len(partials)
     variance = 1.0 if prior.sd is None else (prior.sd / data.sd) ** 2
     means = -data.estimates / data.sd
     means[0] = 0 if prior.mean is None else (prior.mean - data.estimates[0]) / data.sd
@@ -201,7 +210,9 @@ def posterior(
     spread = variance if prior.sd else max(1.0, float(data.values.var()) / data.sd**2)
     precisions = np.full(len(means), prior.slope_strength / spread)
     precisions[0] = prior.strength / variance
-    count = np.inf if prior.sd_known and not order else prior.sd_strength
+    count = prior.sd_strength
+    if prior.sd_known:
+        count = _NEARLY_KNOWN * len(data.values) if order else np.inf
     conjugates = Conjugates(means, precisions, variance, count)
-    drawn = sample(data.products(order), len(data.values) - order, conjugates, draws, seed)
+    drawn = sample(data.products(order), len(data.values), conjugates, partials, draws, seed)
     return Posterior(data, conjugates, drawn, seed)

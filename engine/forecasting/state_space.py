@@ -8,6 +8,7 @@ from scipy.linalg import solve_discrete_lyapunov
 
 from engine.arrays import Floats
 from engine.errors import MultirateError
+from engine.forecasting.correlation import autoregression
 from engine.forecasting.kalman import Innovations, Observations, StateSpace, innovations
 from engine.forecasting.settings import StateSpaceSettings
 from engine.work import Progress, Work, portion
@@ -137,10 +138,7 @@ def _structure(settings: StateSpaceSettings) -> tuple[Floats | None, Floats]:
 
 
 def _companion(partials: Floats) -> Floats:
-    coefficients = np.empty(0)
-    for last in partials:
-        coefficients = np.append(coefficients - last * coefficients[::-1], last)
-    return np.vstack([coefficients, np.eye(len(partials))[:-1]])
+    return np.vstack([autoregression(partials), np.eye(len(partials))[:-1]])
 
 
 def _score(errors: Callable[[Floats], Innovations], theta: Floats) -> Work[tuple[float, Floats]]:

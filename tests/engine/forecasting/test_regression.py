@@ -1,10 +1,14 @@
+import itertools
+
 import numpy as np
 import pytest
 import statsmodels.api as sm
-from scipy import signal, stats
+from scipy import linalg, signal, special, stats
+from statsmodels.tsa.arima_process import arma_acovf
 
 from engine.errors import MultirateError
 from engine.forecasting import beliefs
+from engine.forecasting.correlation import autoregression
 from engine.forecasting.gibbs import effective_size, lagged_products, r_hat
 from engine.forecasting.regression import LeastSquares, posterior
 from engine.forecasting.series import Series
@@ -102,12 +106,45 @@ def test_the_next_value_follows_the_autoregression():
     assert draws.std() == pytest.approx(1, abs=0.05)
 
 
-def test_lagged_products_match_their_definition():
-    columns = normals((2, 30))
-    windows = np.array([columns[:, 3 - lag : 30 - lag] for lag in range(4)])
+def covariance_of(partials, count):
+    return linalg.toeplitz(arma_acovf(np.append(1, -autoregression(partials)), [1], count))
+
+
+def test_lagged_products_give_the_exact_quadratic_form():
+    columns, partials = normals((2, 30)), np.array([0.9, -0.5, 0.3])
+    filter_ = np.append(1, -autoregression(partials))
     np.testing.assert_allclose(
-        lagged_products(columns, 3), np.einsum("iat,jbt->ijab", windows, windows), atol=1e-12
+        np.einsum("i,j,ijab->ab", filter_, filter_, lagged_products(columns, 3)),
+        columns @ np.linalg.solve(covariance_of(partials, 30), columns.T),
     )
+
+
+def test_autocorrelated_draws_match_integration_of_the_dense_likelihood():
+    values = signal.lfilter([1], [1, -1.2, 0.6], normals(80, 1))[50:]
+    prior = Prior(mean=0, strength=1e-6, sd=2, sd_strength=5)
+    belief = posterior(data_of(values), prior, autocorrelated=True, draws=40_000)
+    assert belief.order == 2
+    grid = np.array(list(itertools.product(np.arange(-0.98, 1, 0.04), repeat=2)))
+    both, logs, moments = np.c_[np.ones(30), values], [], []
+    for partials in grid:  # the mean and the variance integrate out in closed form
+        correlation = covariance_of(partials, 30) * np.prod(1 - partials**2)
+        (ones, cross), (_, total) = both.T @ np.linalg.solve(correlation, both)
+        squares = total - cross**2 / ones + 5 * 2**2
+        logs.append(-np.linalg.slogdet(correlation)[1] - np.log(ones) - 34 * np.log(squares))
+        moments.append([cross / ones, squares / 32 / ones + (cross / ones) ** 2])
+    weights = special.softmax(np.array(logs) / 2)
+    mean, square = weights @ moments
+    np.testing.assert_allclose(belief.draws.partials.mean(axis=0), weights @ grid, atol=0.005)
+    assert belief.coefficients.mean() == pytest.approx(mean, abs=0.015)
+    assert belief.coefficients.var() == pytest.approx(square - mean**2, rel=0.06)
+
+
+def test_the_mean_of_a_rising_series_stays_among_its_values():
+    values = np.cumsum(1 + normals(150))
+    belief = posterior(data_of(values), autocorrelated=True)
+    assert belief.near_unit_root
+    assert belief.interval(0.9).centre[0] == pytest.approx(values.mean(), rel=0.2)
+    assert beliefs.learning(belief).means[-1] == pytest.approx(values.mean(), rel=0.2)
 
 
 def test_chain_checks_see_slow_and_separate_chains():
