@@ -1,8 +1,12 @@
 """What errors, samples and changes cost, in any one currency."""
 
 from dataclasses import dataclass
-from math import expm1, inf, log1p
+from math import inf
 
+import numpy as np
+from numpy.typing import ArrayLike
+
+from engine.arrays import Floats
 from engine.errors import MultirateError
 
 
@@ -41,8 +45,8 @@ class Costs:
     def per_sample(self, interval: int) -> float:
         return dict(self.rate_costs).get(interval, self.sample_cost)
 
-    def present_periods(self, periods: float) -> float:
+    def present_periods(self, periods: ArrayLike) -> Floats:
         """The worth today of 1 paid at each of the next due dates: Σ (1 + discount)^-i."""
         if not self.discount:
-            return periods
-        return -expm1(-periods * log1p(self.discount)) / self.discount
+            return np.asarray(periods, float)
+        return np.asarray(-np.expm1(-np.log1p(self.discount) * np.asarray(periods)) / self.discount)

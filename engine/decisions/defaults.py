@@ -1,32 +1,27 @@
-"""The question that a record suggests before the user has said anything.
-
-Everything follows from the sources' rates and the calendar, never from the base step.
-"""
+"""The question that a record suggests before the user has said anything."""
 
 from dataclasses import dataclass
+from functools import lru_cache
 from math import isclose
 
 from engine.decisions.goal import LONGEST_DUE_INTERVAL, LONGEST_INTERVAL, ValueKind
-from engine.records.record import Record, Source
+from engine.decisions.lengths import is_whole, own_grid, steps_per_step, usual_lengths
+from engine.records.record import Grid, Record, Source
 
-_CALENDAR = (
-    "1 second", "5 seconds", "15 seconds", "30 seconds", "1 minute", "5 minutes", "15 minutes",
-    "30 minutes", "1 hour", "3 hours", "6 hours", "12 hours", "1 day", "2 days", "1 week",
-    "2 weeks", "1 month", "3 months", "6 months", "1 year", "2 years", "5 years", "10 years",
-)  # fmt: skip
 _PERIODS = ("1 minute", "1 hour", "1 day", "1 month", "1 year", "10 years")
-_LONGEST_TRIAL = 60  # a faster stretch with more values than this is the new routine
+# A faster stretch is the new routine once it has more values and more slow intervals than these.
+_TRIAL_VALUES, _TRIAL_INTERVALS = 60, 36
 _MOST_VALUES_TO_REFIT = 2000
 _MOST_CANDIDATES = 7
 
 
 @dataclass(frozen=True)
 class Defaults:
-    """Lengths of time in base steps; one that is not whole needs a finer grid."""
+    """Lengths of time in steps of `grid`; one that is not whole needs a finer grid."""
 
+    grid: Grid
     kind: ValueKind
-    current: float
-    slow: float  # the due interval of a forecast
+    current: float  # also the due interval of a forecast
     fast: float  # its lead, and the spacing of a reconstruction
     period: float  # the span of a mean
     candidates: tuple[float, ...]
@@ -39,57 +34,42 @@ def trial_source(record: Record) -> Source | None:
     return latest if follows and latest.interval < earlier[-1].interval else None
 
 
+@lru_cache(maxsize=1)
 def defaults_for(record: Record) -> Defaults:
-    sources, trial = _in_order(record)[-2:], trial_source(record)
-    routine = sources[0] if trial and len(trial.values) <= _LONGEST_TRIAL else sources[-1]
-    rates = [source.interval for source in sources]
-    rungs = _calendar(record, _CALENDAR)
+    sources, grid = _in_order(record)[-2:], own_grid(record)
+    routine, step = _routine(record), steps_per_step(record.grid, grid)
+    rates, usual = [source.interval for source in sources], usual_lengths(grid)
+    rungs = [rung for rung in usual.values() if is_whole(rung)]
     # Readings on the 14th and 28th are fortnightly, whatever their median gap.
     slow, fast, current = (
-        next((rung for rung in rungs if is_whole(rung) and abs(rung / rate - 1) < 0.08), rate)
-        for rate in (max(rates), min(rates), routine.interval)
+        next((rung for rung in rungs if abs(rung / rate - 1) < 0.08), max(1, round(rate)))
+        for rate in (step * max(rates), step * min(rates), step * routine.interval)
     )
     if fast == slow:
-        fast = _faster(record, slow, rungs)
-    rungs = [rung for rung in rungs if is_whole(rung)]
+        fast = step if step < slow and not usual else _faster(record, grid, slow)
     slower = [rung for rung in rungs if 1.4 * slow < rung <= 15 * slow][:2] or [2 * slow, 4 * slow]
     between = [rung for rung in rungs if 1.4 * fast < rung < slow / 1.4]
     room = _MOST_CANDIDATES - 2 - len(slower)
     between = between[:: max(1, -(-len(between) // room))]
-    slower = [
-        rung for rung in slower if rung <= min(LONGEST_INTERVAL, max(record.length / 4, slow))
-    ]
-    periods = [p for p in _calendar(record, _PERIODS) if 4 * slow <= p <= LONGEST_DUE_INTERVAL]
+    slower = [rung for rung in slower if rung <= min(LONGEST_INTERVAL, step * record.length / 4)]
+    periods = (usual[p] for p in _PERIODS if 4 * slow <= usual.get(p, 0) <= LONGEST_DUE_INTERVAL)
     return Defaults(
+        grid,
         kind="point" if routine.kind == "filter" else routine.kind,
         current=current,
-        slow=slow,
         fast=fast,
-        period=periods[0] if periods else 12 * slow,
+        period=next(periods, 12 * slow),
         candidates=tuple(sorted({fast, *between, slow, *slower})),
     )
 
 
-def is_whole(steps: float) -> bool:
-    """A month of 30 days passes; a week of a quarter month does not."""
-    return abs(round(steps) / steps - 1) <= 0.03
-
-
-def rounded(record: Record, steps: float, refinement: int = 1) -> int:
-    """Whole steps of the refined grid. Months all get one length, so that they still line up."""
-    for month in _calendar(record, ("1 month",)):
-        if is_whole(month * refinement) and isclose(steps / month, round(steps / month)):
-            return round(steps / month) * round(month * refinement)
-    return round(steps * refinement)
-
-
-def name_of(record: Record, steps: float, refinement: int = 1) -> str:
-    """Steps of the refined grid in words, by their usual name if they have one: "1 month"."""
-    if record.grid.clock != "business day":
-        for name, rung in zip(_CALENDAR, _calendar(record, _CALENDAR), strict=False):
-            if is_whole(rung * refinement) and steps == rounded(record, rung, refinement):
-                return name
-    return record.grid.duration(steps / refinement)
+def _routine(record: Record) -> Source:
+    """The latest source, unless that is only a trial."""
+    sources, trial = _in_order(record), trial_source(record)
+    if trial is None:
+        return sources[-1]
+    most = max(_TRIAL_VALUES, _TRIAL_INTERVALS * sources[-2].interval / trial.interval)
+    return sources[-2] if len(trial.values) <= most else trial
 
 
 def _in_order(record: Record) -> list[Source]:
@@ -98,17 +78,11 @@ def _in_order(record: Record) -> list[Source]:
     return sorted(sources or record.sources, key=lambda s: (s.times[-1], -s.interval))
 
 
-def _calendar(record: Record, names: tuple[str, ...]) -> list[float]:
-    grid = record.grid
-    return [grid.parse_duration(name) for name in names] if grid.dated else []
-
-
-def _faster(record: Record, interval: float, rungs: list[float]) -> float:
+def _faster(record: Record, grid: Grid, interval: float) -> float:
     """A usual rate that divides this one, unless a long record would have to be fitted again."""
+    rungs = usual_lengths(grid).values()
     parts = [r for r in rungs if r < interval and isclose(interval / r, round(interval / r))]
-    if not rungs and interval > 1:
-        parts = [1.0]
     faster = parts[-1] if parts and interval / parts[-1] <= 12 else interval / 2
     count = sum(len(source.values) for source in record.active)
-    refit = count <= _MOST_VALUES_TO_REFIT and record.grid.clock != "business day"
+    refit = count <= _MOST_VALUES_TO_REFIT and grid.clock != "business day"
     return faster if is_whole(faster) or refit else interval

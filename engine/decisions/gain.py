@@ -1,6 +1,7 @@
 """Posterior draws of the fall in forecast error from sampling at every step."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from math import log
 
 from engine.arrays import Floats
@@ -11,14 +12,18 @@ from engine.records.record import Record
 from engine.work import finish
 
 
-def samplings_of(record: Record, intervals: Sequence[int], kind: ValueKind) -> tuple[Sampling, ...]:
+def samplings_of(
+    record: Record, goal: Goal, intervals: Sequence[int], kind: ValueKind
+) -> tuple[Sampling, ...]:
     """Future samples at each interval, as noisy as the source whose rate is nearest to it."""
 
-    def like_nearest(interval: int) -> Sampling:
-        source = min(reversed(record.active), key=lambda s: abs(log(s.interval / interval)))
-        return Sampling(interval, kind, source.noise**2 + source.resolution**2 / 12)
+    def like_nearest(exact: Sampling) -> Sampling:
+        source = min(reversed(record.active), key=lambda s: abs(log(s.interval / exact.interval)))
+        # Nobody counts it an error that a value which they have measured is rounded.
+        rounding = 0 if goal.is_read_off(exact) else source.resolution**2 / 12
+        return replace(exact, noise=source.noise**2 + rounding)
 
-    return tuple(like_nearest(Sampling(interval, kind).interval) for interval in intervals)
+    return tuple(like_nearest(Sampling(interval, kind)) for interval in intervals)
 
 
 def forecast_gain(fit: Fit, step: int, kind: ValueKind, lead: int = 1) -> Floats:
@@ -28,7 +33,7 @@ def forecast_gain(fit: Fit, step: int, kind: ValueKind, lead: int = 1) -> Floats
     that is due every `step` steps. Slow sampling sees only the due values, fast sees every step.
     """
     goal = Goal(step, kind, lead)
-    samplings = samplings_of(fit.record, (step, 1), kind)
+    samplings = samplings_of(fit.record, goal, (step, 1), kind)
     slow, fast = finish(error_variances(fit.log_spectrum_draws, goal, samplings, fit.seasons))[0].T
     gain: Floats = slow - fast
     return gain

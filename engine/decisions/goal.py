@@ -66,9 +66,11 @@ class Goal(Measure):
     """The due values, each estimated from the samples taken up to `lead` steps before it ends.
 
     A lead of 0 estimates a period as it closes. None reconstructs, from later samples too.
+    `scale` multiplies the due values.
     """
 
     lead: int | None = 1
+    scale: float = 1.0
 
     def __post_init__(self) -> None:
         super().__post_init__()
@@ -76,3 +78,8 @@ class Goal(Measure):
         object.__setattr__(self, "interval", interval)
         if self.lead is not None:
             object.__setattr__(self, "lead", whole_steps(self.lead, "lead", least=0))
+
+    def is_read_off(self, sampling: Measure) -> bool:
+        """Whether the samples simply are the due values, or add up to them."""
+        alike = sampling.interval == 1 or (sampling.kind == "point") == (self.kind == "point")
+        return not self.lead and alike and self.interval % sampling.interval == 0

@@ -17,9 +17,10 @@ from engine.inference.posterior import Fit
 from engine.inference.rows import Rows
 from engine.work import Work, portion
 
-_TRIAL_LENGTHS = np.array([1, 2, 3, 4, 6, 8, 12, 18, 24, 36, 60, 120])
+_TRIAL_LENGTHS = np.array([1, 2, 3, 4, 6, 8, 12, 18, 24, 36, 60, 120, 240, 480, 960])
+_USUAL_LENGTHS = 12  # the longer ones are tried only after a record that is longer still
 _RECENT_VALUES = 24
-_MOST_CELLS = 8_000_000  # draws times frequencies; past it, draws are left out
+_MOST_CELLS = 4_000_000  # draws times frequencies; past it, draws are left out
 _LEAST_DRAWS = 50
 
 
@@ -71,20 +72,12 @@ class Outlook:
     def error_band(self, level: float = 0.9) -> Band:
         return replace(band_of_draws(np.sqrt(self.variances), level), centre=self.errors())
 
-    def break_even(self) -> Floats:
-        """The cost per sample, over the cost per squared error, at which each rate ties with the
-        current one, one-off costs aside. Faster rates pay below it and slower ones above it.
-        """
-        means, samples = self.variances.mean(axis=0), self.samples_per_period
-        extra = np.where(samples == samples[self.now], np.nan, samples - samples[self.now])
-        return np.asarray(np.maximum((means[self.now] - means) / extra, 0))
-
 
 def compare_rates(
     fit: Fit, goal: Goal, current: int, candidates: Sequence[int], kind: ValueKind
 ) -> Work[Outlook]:
     """The error that each rate leaves in the same due values. `kind` is that of the samples."""
-    samplings = samplings_of(fit.record, sorted({current, *candidates}), kind)
+    samplings = samplings_of(fit.record, goal, sorted({current, *candidates}), kind)
     current, leads = int(current), [goal.lead]
     if goal.lead and goal.lead % current and samplings[0].interval < current:
         leads.append(min(-(-goal.lead // current) * current, LONGEST_INTERVAL))
@@ -92,6 +85,7 @@ def compare_rates(
     fit = _at_most(fit, max(_LEAST_DRAWS, 2 * _MOST_CELLS // circle))
     spectra = fit.log_spectrum_draws
     variances = yield from error_variances(spectra, goal, samplings, fit.seasons, leads)
+    variances = goal.scale**2 * variances
     early = (leads[1], variances[1]) if len(leads) > 1 else (None, None)
     return Outlook(goal, samplings, current, variances[0], *early)
 
@@ -113,6 +107,7 @@ def with_trials(fit: Fit, outlook: Outlook, seed: int = 0) -> Work[Outlook]:
 
     due, trials = outlook.goal.interval, []
     periods = _TRIAL_LENGTHS * -(-outlook.current // due)
+    periods = periods[: max(_USUAL_LENGTHS, np.count_nonzero(periods * due <= fit.record.length))]
     for index, design in enumerate(designs):
         rng = np.random.default_rng([seed, index])
         work = simulate_trial(autocovariance, outlook.variances, design, recent, due, periods, rng)

@@ -7,7 +7,7 @@ import numpy as np
 from engine.arrays import Floats, Ints
 from engine.decisions.costs import Costs
 from engine.decisions.outlook import Outlook
-from engine.decisions.valuation import Valuation
+from engine.decisions.valuation import Valuation, break_even_ratios
 from engine.work import Progress, Work
 
 TRIAL = -1
@@ -34,7 +34,7 @@ class PriceMap:
 def price_range(outlook: Outlook, costs: Costs) -> PriceRange:
     """A range that holds the user's prices and the nearest break-even price."""
     error = round(np.log10(costs.error_cost))
-    ties = outlook.break_even()
+    ties = break_even_ratios(outlook)
     ties = np.log10(ties[ties > 0]) + error
     own = [round(np.log10(costs.sample_cost))] if costs.sample_cost else []
     middle = own[0] if own else np.median(ties) if len(ties) else error

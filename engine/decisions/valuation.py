@@ -49,13 +49,18 @@ class Valuation:
     costs: Costs
 
     @cached_property
+    def horizon(self) -> float:
+        """The due dates, each counted at its worth today."""
+        return float(self.costs.present_periods(self.costs.periods))
+
+    @cached_property
     def sampling_per_period(self) -> Floats:
         prices = [self.costs.per_sample(interval) for interval in self.outlook.intervals]
         return self.outlook.samples_per_period * prices
 
     @cached_property
     def sampling(self) -> Floats:
-        return self.costs.present_periods(self.costs.periods) * self.sampling_per_period
+        return self.horizon * self.sampling_per_period
 
     @cached_property
     def switching(self) -> Floats:
@@ -64,7 +69,7 @@ class Valuation:
 
     @cached_property
     def per_variance(self) -> float:
-        return self.costs.present_periods(self.costs.periods) * self.costs.error_cost
+        return self.horizon * self.costs.error_cost
 
     @cached_property
     def totals(self) -> Floats:
@@ -90,6 +95,16 @@ class Valuation:
     def perfect_information(self) -> float:
         return float(self.regrets[self.best].mean())
 
+    def break_even(self) -> Floats:
+        """The cost of a sample, the same at every rate, at which each rate ties with the current
+        one. Faster rates pay below it and slower ones above it.
+        """
+        outlook, now = self.outlook, self.outlook.now
+        means, samples = outlook.variances.mean(axis=0), outlook.samples_per_period
+        saved = self.per_variance * (means[now] - means) - self.switching
+        extra = np.where(samples == samples[now], np.nan, samples - samples[now])
+        return np.asarray(np.maximum(saved / (self.horizon * extra), 0))
+
     def trial_cost(self, trial: Trial) -> Floats:
         """The cost at each length of the samples that only the trial calls for."""
         outlook, design, per_period = self.outlook, trial.design, self.sampling_per_period
@@ -100,7 +115,7 @@ class Valuation:
             extra = per_period[now]
         else:
             extra = per_period[now] - per_period[now + 1 + self.expected[now + 1 :].argmin()]
-        periods = np.array([self.costs.present_periods(m) for m in trial.periods.tolist()])
+        periods = self.costs.present_periods(trial.periods)
         return np.asarray(self.costs.trial_cost + max(extra, 0.0) * periods)
 
     def curve(self, trial: Trial, lengths: int | None = None) -> TrialCurve:
@@ -145,3 +160,8 @@ class Valuation:
             if lengths and self.curve(trial, lengths).assured.max() > 0:
                 return True
         return False
+
+
+def break_even_ratios(outlook: Outlook) -> Floats:
+    """Each rate's break-even cost of a sample over that of a squared error, one-off costs aside."""
+    return Valuation(outlook, Costs(error_cost=1, sample_cost=0)).break_even()

@@ -1,15 +1,17 @@
 """The Advice section. Each slow stage is remembered, so a change of price only redoes the sums."""
 
+from collections.abc import Callable
 from dataclasses import replace
 from math import floor, log10
 
 from engine.decisions.advice import Advice, weigh
-from engine.decisions.costs import Costs
 from engine.decisions.outlook import Outlook
 from engine.decisions.price_map import PriceMap, price_map, price_range, rate_map
+from engine.decisions.unseen import unseen_share
+from engine.decisions.valuation import break_even_ratios
 from engine.inference.posterior import Fit
-from engine.work import Progress, Work, portion
-from gui.analysis.answer import Answer
+from engine.work import Progress, Result, Work, portion
+from gui.analysis.answer import Answer, Table
 from gui.analysis.memory import remembered
 from gui.analysis.section import Click
 from gui.analysis.study import Study
@@ -24,28 +26,35 @@ def answer(study: Study) -> Work[Answer]:
     case = Case.of(study)
     costs = case.costs
     fit = yield from portion(fit_for(study, case.problem), 0, 0.4)
-    yield from portion(remembered(rates_for, fit, case.problem), 0.4, 0.55)
-    outlook = yield from portion(remembered(trials_for, fit, case.problem), 0.55, 0.9)
-    caveat = yield from remembered(_caveat, fit, case.problem.candidates)
-    advice = weigh(outlook, costs) if case.priced else None
+    outlook = yield from portion(remembered(rates_for, fit, case.problem), 0.4, 0.55)
+    unseen = yield from remembered(_unseen, fit, outlook.intervals[0])
 
-    size = (
-        case.error_size if case.entered.error else case.entered.error_size or _round_size(outlook)
-    )
+    size = case.error_size if case.entered.error else case.entered.error_size
+    size = size or _round_size(outlook)
     around = replace(costs, error_cost=costs.error_cost or _MAP_MIDDLE / size**2)
     extent, others = price_range(outlook, around), replace(costs, error_cost=0, sample_cost=0)
 
-    def with_map(prices: PriceMap) -> Answer:
-        notes = (words.unseen(case, *caveat),) if caveat else ()
-        return _answer(case, outlook, advice, prices, size, notes)
+    def rough() -> Answer:
+        return _answer(case, outlook, rate_map(outlook, others, extent), size, unseen)
 
-    mapping = remembered(price_map, outlook, others, extent)
+    # Advice waits for the trials, so that it never takes back what it has said.
+    trials = remembered(trials_for, fit, case.problem)
+    outlook = yield from _meanwhile(trials, None if case.priced else rough, 0.55, 0.8)
+    prices = yield from _meanwhile(remembered(price_map, outlook, others, extent), rough, 0.8, 1)
+    return _answer(case, outlook, prices, size, unseen)
+
+
+def _meanwhile(
+    work: Work[Result], rough: Callable[[], Answer] | None, start: float, end: float
+) -> Work[Result]:
+    """The work, after a rough answer to show if it is not done at once."""
     try:
-        next(mapping)
-    except StopIteration as known:
-        return with_map(known.value)
-    yield Progress(0.9, "Mapping the advice", with_map(rate_map(outlook, others, extent)))
-    return with_map((yield from portion(mapping, 0.9, 1)))
+        first = next(work)
+    except StopIteration as done:
+        result: Result = done.value
+        return result
+    yield Progress(start, first.text, rough() if rough else None)
+    return (yield from portion(work, start, end))
 
 
 def take_prices(study: Study, shown: Answer, click: Click) -> CostSettings | None:
@@ -59,50 +68,60 @@ def take_prices(study: Study, shown: Answer, click: Click) -> CostSettings | Non
 
 
 def _answer(
-    case: Case,
-    outlook: Outlook,
-    advice: Advice | None,
-    prices: PriceMap,
-    size: float,
-    caveats: tuple[str, ...],
+    case: Case, outlook: Outlook, prices: PriceMap, size: float, unseen: float | None
 ) -> Answer:
-    drawn = [figures.error_figure(case, outlook)]
-    listed = [tables.error_table(case, outlook)]
+    advice = weigh(outlook, case.costs) if case.priced else None
+    effect = words.effect(case, outlook, words.rival(outlook, advice))
+    drawn, listed = [figures.error_figure(case, outlook)], [tables.error_table(case, outlook)]
+    pays = f"{words.break_even(case, outlook)} {words.missing_prices(case)}".strip()
+    doubt = "" if unseen is None else words.unseen(case, outlook, unseen)
+    timing = words.freshness(case, outlook)
+    lead, said, notes = effect, {}, [pays, doubt or timing]
     if advice:
-        lead, first = words.priced_lead(case, outlook, advice), words.risk(case, advice)
         drawn.insert(0, figures.cost_figure(case, outlook, advice))
         listed.insert(0, tables.cost_table(case, outlook, advice))
-        if advice.curves:
-            drawn.append(figures.trial_figure(case, advice))
-            listed.append(tables.trial_table(case, advice))
-    else:
-        lead, first = words.unpriced_lead(case, outlook), words.break_even(case, outlook)
+        lead, said = words.verdict(case, outlook, advice), {"What would a change do?": effect}
+    if advice and advice.curves:
+        drawn.append(figures.trial_figure(case, advice))
+        listed.append(tables.trial_table(case, advice))
+        risk, trial = words.risk(case, advice), words.trial_worth(case, advice)
+        said |= {"How sure is this?": risk, "Is a trial worth it?": trial}
+        notes = [f"{risk} {trial}", doubt or effect]
+    said |= {
+        "When does a change pay?": pays,
+        "What have the data not shown?": doubt,
+        "Does it matter when the figure is needed?": timing,
+    }
+    assumed = tables.assumption_table(case)
+    brief = Table.of_rows("In brief", ("Question", "Answer"), [r for r in said.items() if r[1]])
     return Answer(
         lead,
         (*drawn, figures.map_figure(case, outlook, prices, size)),
-        (*listed, tables.assumption_table(case)),
-        tuple(filter(None, (first, words.freshness(case, outlook), *caveats))),
+        (*listed, assumed),
+        tuple(filter(None, notes)),
+        # summary=(brief, assumed),
         method=words.METHOD,
-        results=_results(case, outlook, advice, case.costs),
+        results=_results(case, outlook, advice, unseen),
         detail=size,
     )
 
 
 def _results(
-    case: Case, outlook: Outlook, advice: Advice | None, costs: Costs
+    case: Case, outlook: Outlook, advice: Advice | None, unseen: float | None
 ) -> dict[str, object]:
     results: dict[str, object] = {
         "intervals": [case.length(interval) for interval in outlook.intervals],
         "current": case.length(outlook.current),
         "typical_errors": outlook.errors(),
-        "break_even_sample_cost_per_error_cost": outlook.break_even(),
+        "break_even_sample_cost_per_error_cost": break_even_ratios(outlook),
+        "prior_share": unseen,
     }
     if advice:
         results |= {
             "action": advice.action,
             "best_interval": case.length(advice.interval),
             "trial_periods": advice.trial_periods,
-            "due_dates": costs.periods,
+            "due_dates": case.costs.periods,
             "expected_cost": advice.expected_cost,
             "tie": advice.tie and words.option_name(case, advice, advice.tie),
             "probability_wrong": advice.probability_wrong,
@@ -112,9 +131,9 @@ def _results(
     return results
 
 
-def _caveat(fit: Fit, candidates: tuple[int, ...]) -> Work[tuple[int, float] | None]:
+def _unseen(fit: Fit, interval: int) -> Work[float | None]:
     yield from ()
-    return None
+    return unseen_share(fit.record, interval)
 
 
 def _round_size(outlook: Outlook) -> float:

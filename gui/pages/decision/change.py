@@ -1,7 +1,7 @@
 """What a faster stretch at the record's end changed: the same question without it and with it."""
 
 from engine.decisions.advice import Advice, weigh
-from engine.decisions.outlook import Outlook, compare_rates
+from engine.decisions.outlook import Outlook
 from engine.decisions.question import Problem, before_trial
 from engine.errors import MultirateError
 from engine.inference.settings import FitSettings
@@ -11,7 +11,7 @@ from gui.analysis.answer import Answer, Table
 from gui.analysis.memory import remembered
 from gui.analysis.study import Study
 from gui.formats import number, percent
-from gui.pages.decision.case import Case, fit_for, rates_for, refit
+from gui.pages.decision.case import Case, fit_for, money, rates_for, refit
 from gui.pages.decision.figures import change_figure
 from gui.pages.decision.words import option_name
 
@@ -43,7 +43,7 @@ def answer(study: Study) -> Work[Answer]:
         rows = [
             ("Best rate", *(case.every(advice.interval).capitalize() for advice in (old, new))),
             ("Chance that it is wrong", *(percent(a.probability_wrong) for a in (old, new))),
-            ("Expected loss from that", *(number(a.expected_regret) for a in (old, new))),
+            ("Expected loss from that", *(money(a.expected_regret) for a in (old, new))),
             rows[rate],
         ]
     table = Table.of_rows("Before and after the faster data", ("Figure", "Before", "After"), rows)
@@ -63,11 +63,8 @@ def _before(record: Record, problem: Problem, settings: FitSettings) -> Work[Out
         raise MultirateError(
             "When a trial has run, add its file to the record to see here what it changed."
         )
-    fit = yield from portion(refit(earlier, problem.refinement, settings), 0, 0.8)
-    work = compare_rates(
-        fit, problem.goal, problem.current, problem.candidates, problem.sample_kind
-    )
-    return (yield from portion(work, 0.8, 1))
+    fit = yield from portion(refit(earlier, problem.grid, settings), 0, 0.8)
+    return (yield from portion(rates_for(fit, problem), 0.8, 1))
 
 
 def _error_range(outlook: Outlook, rate: int) -> str:

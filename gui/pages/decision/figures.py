@@ -5,8 +5,7 @@ import numpy as np
 from engine.decisions.advice import Advice
 from engine.decisions.outlook import Outlook
 from engine.decisions.price_map import TRIAL, PriceMap
-from gui.formats import number
-from gui.pages.decision.case import Case
+from gui.pages.decision.case import Case, money
 from gui.pages.decision.words import trial_name
 from gui.plots.figure import (
     Axis,
@@ -100,7 +99,7 @@ def cost_figure(case: Case, outlook: Outlook, advice: Advice) -> Figure:
             ticks=tuple(enumerate(names)),
             readout=lambda at: names[int(np.clip(round(at), 0, len(names) - 1))],
         ),
-        Axis(f"Cost over {case.periods(case.costs.periods)}", limits=(0, 1.25 * totals.max() or 1)),
+        Axis(f"Cost over {case.horizon}", limits=(0, 1.25 * totals.max() or 1)),
         tuple(layers),
         tab="Cost",
         caption="What each rate is expected to cost in samples, in errors and in switching to it.",
@@ -114,16 +113,23 @@ def trial_figure(case: Case, advice: Advice) -> Figure:
         name = trial_name(case, curve.design).capitalize()
         low, high = curve.net - 2 * curve.error, curve.net + 2 * curve.error
         layers += [
-            Segments(x, low, x, high, name, colour, opacity=0.5),
             Curve(x, curve.net, name, colour),
+            Segments(x, low, x, high, name, colour, opacity=0.5),
         ]
     perfect = advice.perfect_information
-    layers.append(Rule(perfect, f"Perfect information: {number(perfect)}", vertical=False))
+    layers.append(Rule(perfect, f"Perfect information: {money(perfect)}", vertical=False))
     reach = perfect
     if best := advice.trial:
         at, net = np.array([float(best.periods)]), np.array([best.net])
         label = "Best length" if best.net > 0 else "Least loss"
-        layers.append(Points(at, net, label, symbol="diamond", size=11))
+        design = best.curve
+        colour = series_colour(advice.curves.index(design))
+        layers += [
+            Curve(
+                design.periods.astype(float), design.value, "Before its cost", colour, dash="dotted"
+            ),
+            Points(at, net, label, symbol="diamond", size=11),
+        ]
         reach = max(perfect, -2 * best.net)
     lengths = advice.curves[0].periods.tolist()
     return Figure(

@@ -4,10 +4,11 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
-from engine.decisions.defaults import defaults_for, name_of, rounded
-from engine.decisions.question import Question, lengths_for, pose
+from engine.decisions.defaults import defaults_for
+from engine.decisions.lengths import name_of, steps_per_step, usual_lengths
+from engine.decisions.question import Question, lengths_for, pose, steps_in
 from engine.errors import MultirateError
-from engine.records.record import KIND_NAMES
+from engine.records.record import KIND_NAMES, Grid, Kind, Record
 from gui.analysis.controls import Choice, Duration, Entry, Group, Number
 from gui.analysis.study import Study
 
@@ -66,37 +67,45 @@ class Horizon(Duration):
     def check(self, value: Any, study: Study) -> None:
         super().check(value, study)
         if study.loaded and value:
-            due = lengths_for(study.record, study.settings(Question))[0]
-            if not 0.97 * due <= study.record.grid.parse_duration(value) <= _MOST:
-                least = study.record.grid.duration(due)
-                raise MultirateError(f"Plan for a finite time of at least {least}.")
+            record, grid = study.record, defaults_for(study.record).grid
+            due = lengths_for(record, study.settings(Question)).due
+            if not 0.97 * due <= steps_in(value, record, grid) <= _MOST:
+                raise MultirateError(f"Plan for a finite time of at least {name_of(grid, due)}.")
 
 
 def _money(field: str, label: str, tip: str, blank: str = "0") -> Number:
     return Number(field, label, tip, minimum=0, maximum=_MOST, blank=blank)
 
 
-def _suggested(position: int) -> Callable[[Study], str]:
+def usual_horizon(record: Record) -> str:
+    """About as long as the record, and at most ten years."""
+    usual = defaults_for(record)
+    span = record.length * steps_per_step(record.grid, usual.grid)
+    lengths = [steps for steps in usual_lengths(usual.grid).values() if steps <= 1.03 * span]
+    enough = lengths and lengths[-1] >= min(span / 3, 10 * usual.current)
+    return _typed(usual.grid, lengths[-1] if enough else float(f"{span:.2g}"))
+
+
+def _typed(grid: Grid, steps: float) -> str:
+    return name_of(grid, steps).replace(",", "")
+
+
+def _suggested(field: str) -> Callable[[Study], str]:
     def text(study: Study) -> str:
         if not study.loaded:
             return "automatic"
-        record = study.record
-        lengths = lengths_for(record, Question(study.settings(Question).aim))
-        steps = lengths[3] if position == 3 else [lengths[:3][position]]
-        return ", ".join(
-            name_of(record, rounded(record, length))
-            if length >= 1
-            else record.grid.duration(length)
-            for length in steps
-        )
+        lengths = lengths_for(study.record, Question(study.settings(Question).aim))
+        others = [steps for steps in lengths.candidates if steps != lengths.current]
+        listed = others if field == "candidates" else [getattr(lengths, field)]
+        return ", ".join(_typed(defaults_for(study.record).grid, steps) for steps in listed)
 
     return text
 
 
 def _kinds(study: Study) -> list[tuple[str, str]]:
-    usual = KIND_NAMES[defaults_for(study.record).kind] if study.loaded else "automatic"
-    named = [(str(kind), name) for kind, name in KIND_NAMES.items() if kind != "filter"]
-    return [("", f"as sampled ({usual})"), *named]
+    usual = defaults_for(study.record).kind if study.loaded else "point"
+    kinds: tuple[Kind, ...] = ("sum", "mean") if usual == "sum" else ("point", "sum", "mean")
+    return [("", f"As sampled: a {KIND_NAMES[usual]}"), *((k, f"A {KIND_NAMES[k]}") for k in kinds)]
 
 
 def _aim_is(*aims: str) -> Callable[[Study], bool]:
@@ -125,23 +134,26 @@ _GOAL = (
         "due",
         "Due every",
         "How often you need a value, whatever the sampling rate.",
-        blank=_suggested(0),
+        blank=_suggested("due"),
     ),
     QuestionLength(
         "lead",
         "Needed ahead by",
         "How long before its due date you need the figure. Later samples come too late to help.",
-        blank=_suggested(1),
+        blank=_suggested("lead"),
         when=_aim_is("forecast"),
     ),
     QuestionLength(
-        "current", "Now sampling every", "The interval that you would keep.", blank=_suggested(2)
+        "current",
+        "Now sampling every",
+        "The interval that you would keep.",
+        blank=_suggested("current"),
     ),
     QuestionLength(
         "candidates",
         "Compare with",
         "Faster or slower intervals, with commas between them. They may be finer than your data.",
-        blank=_suggested(3),
+        blank=_suggested("candidates"),
         several=True,
     ),
 )
@@ -168,9 +180,7 @@ _COSTS = (
         "horizon",
         "Plan for",
         "How long the chosen rate will be used. Costs are added up over this time.",
-        blank=lambda study: (
-            study.record.grid.duration(study.record.length) if study.loaded else "automatic"
-        ),
+        blank=lambda study: usual_horizon(study.record) if study.loaded else "automatic",
     ),
 )
 

@@ -1,13 +1,11 @@
 """The Decision page's tables."""
 
-import numpy as np
-
 from engine.decisions.advice import Advice
 from engine.decisions.outlook import Outlook
 from gui.analysis.answer import Column, Table
 from gui.formats import MISSING, number, percent
-from gui.pages.decision.case import Case
-from gui.pages.decision.words import assumptions, option_name, trial_name
+from gui.pages.decision.case import Case, money
+from gui.pages.decision.words import assumptions, option_name, paying_price, tie_prices, trial_name
 
 
 def error_table(case: Case, outlook: Outlook) -> Table:
@@ -19,10 +17,8 @@ def error_table(case: Case, outlook: Outlook) -> Table:
         for rate, error in enumerate(errors)
     ]
     ties = [
-        MISSING
-        if rate == now
-        else f"{'under' if rate < now else 'over'} an error of {number(size)}"
-        for rate, size in enumerate(np.sqrt(outlook.break_even()))
+        MISSING if rate == now else _pays(case, tie, rate < now)
+        for rate, tie in enumerate(tie_prices(case, outlook))
     ]
     names = [
         case.every(i).capitalize() + " (now)" * (i == outlook.current) for i in outlook.intervals
@@ -32,10 +28,18 @@ def error_table(case: Case, outlook: Outlook) -> Table:
         Column("Sampling", names),
         Column(f"Typical error{unit}", errors, number),
         Column("90% range", ranges),
-        Column("Change", changes, lambda change: "+" * int(change > 0) + percent(change)),
+        Column("Change", changes, _change),
         Column("Pays if a sample costs", ties),
     )
     return Table("Error and break-even price", columns, tab="Error", highlight=now)
+
+
+def _change(share: float) -> str:
+    return f"× {number(1 + share, 2)}" if share >= 2 else "+" * int(share > 0) + percent(share)
+
+
+def _pays(case: Case, tie: float, faster: bool) -> str:
+    return paying_price(case, tie, faster) if tie else "never" if faster else "anything"
 
 
 def cost_table(case: Case, outlook: Outlook, advice: Advice) -> Table:
@@ -43,10 +47,10 @@ def cost_table(case: Case, outlook: Outlook, advice: Advice) -> Table:
     blank = [None] * (len(options) - len(outlook.intervals))
     columns = (
         Column("Option", [option_name(case, advice, option).capitalize() for option in options]),
-        Column("Samples", [*advice.sampling_costs, *blank], number),
-        Column("Errors", [*advice.error_costs, *blank], number),
-        Column("Expected total", [option.cost for option in options], number),
-        Column("Saving", [keep.cost - option.cost for option in options], number),
+        Column("Samples", [*advice.sampling_costs, *blank], money),
+        Column("Errors", [*advice.error_costs, *blank], money),
+        Column("Expected total", [option.cost for option in options], money),
+        Column("Saving", [keep.cost - option.cost for option in options], money),
     )
     chosen = len(options) - 1 if advice.trial_periods else outlook.intervals.index(advice.interval)
     return Table("Expected cost of each option", columns, tab="Cost", highlight=chosen)
@@ -61,9 +65,9 @@ def trial_table(case: Case, advice: Advice) -> Table:
     columns = (
         Column("Design", [trial_name(case, curve.design).capitalize() for curve, _ in picks]),
         Column("Best length", [case.periods(int(curve.periods[at])) for curve, at in picks]),
-        Column("Cost", [curve.cost[at] for curve, at in picks], number),
-        Column("Net value", [curve.net[at] for curve, at in picks], number),
-        Column("±", [2 * curve.error[at] for curve, at in picks], lambda x: number(x, 2)),
+        Column("Cost", [curve.cost[at] for curve, at in picks], money),
+        Column("Net value", [curve.net[at] for curve, at in picks], money),
+        Column("±", [2 * curve.error[at] for curve, at in picks], money),
         Column("Changes the choice", [curve.changes[at] for curve, at in picks], percent),
     )
     advised = advice.curves.index(best.curve) if best and advice.trial_periods else None
@@ -71,4 +75,6 @@ def trial_table(case: Case, advice: Advice) -> Table:
 
 
 def assumption_table(case: Case) -> Table:
-    return Table.of_rows("Assumptions", ("About", "Assumed"), assumptions(case), tab="Assumptions")
+    return Table.of_rows(
+        "Assumptions", ("About", "Assumed"), assumptions(case), tab="Assumptions", in_report=False
+    )

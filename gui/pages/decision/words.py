@@ -2,12 +2,14 @@
 
 import numpy as np
 
+from engine.arrays import Floats
 from engine.decisions.advice import Advice, Option
 from engine.decisions.designs import Design
 from engine.decisions.outlook import Outlook
+from engine.decisions.valuation import Valuation, break_even_ratios
 from engine.records.record import KIND_NAMES
-from gui.formats import number, percent
-from gui.pages.decision.case import Case
+from gui.formats import listed, number, percent
+from gui.pages.decision.case import Case, money
 
 METHOD = (
     "For each posterior draw of the spectrum and each sampling interval, Wiener–Kolmogorov theory "
@@ -16,7 +18,7 @@ METHOD = (
     "option's expected cost adds the priced squared errors and the samples over the horizon to any "
     "one-off cost. A trial is valued by simulating its data from each draw, reweighting the other "
     "draws by their likelihood, and scoring the decision that follows against the draw that made "
-    "the data. Options within two Monte Carlo standard errors of each other are called a tie."
+    "the data. Options that Monte Carlo error cannot tell apart are called a tie."
 )
 
 
@@ -24,7 +26,7 @@ def trial_name(case: Case, design: Design) -> str:
     if design.style == "burst":
         return f"sample {case.every(design.sampling.interval)}"
     if design.style == "staggered":
-        return f"add one staggered sample {case.every(design.current)}"
+        return f"add a staggered sample {case.every(design.current)}"
     return f"carry on {case.every(design.current)}"
 
 
@@ -36,150 +38,166 @@ def option_name(case: Case, advice: Advice, option: Option) -> str:
     return f"{verb} {case.every(option.interval)}"
 
 
-def unpriced_lead(case: Case, outlook: Outlook) -> str:
-    errors, now, rates = outlook.errors(), outlook.now, outlook.intervals
-    start = (
-        f"Sampling {case.every(outlook.current)} leaves a typical error of "
-        f"{case.amount(errors[now])} in {case.subject}"
-        if errors[now]
-        else f"Sampling {case.every(outlook.current)} leaves no error in {case.subject}"
-    )
-    others = [rate for rate in (0, now + 1) if rate != now and rate < len(rates)]
-    clauses = [
-        f"{case.every(rates[r])} would {_effect(case, errors[now], errors[r])}" for r in others
-    ]
-    return f"{start}; {', and '.join(clauses)}." if clauses else f"{start}."
+def rival(outlook: Outlook, advice: Advice | None) -> int:
+    """The rate to set beside the current one: the best other, or else the fastest other."""
+    others = [rate for rate in range(len(outlook.intervals)) if rate != outlook.now]
+    return min(others, key=lambda r: advice.options[r].cost if advice else r, default=outlook.now)
 
 
-def priced_lead(case: Case, outlook: Outlook, advice: Advice) -> str:
-    now, horizon = outlook.now, case.periods(case.costs.periods)
-    if advice.action == "trial" and advice.trial:
+def effect(case: Case, outlook: Outlook, rate: int) -> str:
+    """What that rate does to the error."""
+    before, after = outlook.errors()[[outlook.now, rate]]
+    now, error = case.every(outlook.current), f"the typical error in {case.subject}"
+    if rate == outlook.now:
+        return f"Sampling {now}, {error} is {case.amount(before)}."
+    start = f"Sampling {case.every(outlook.intervals[rate])} instead of {now} would"
+    if not (before or after):
+        return f"{start} change nothing: either way, {case.subject} have no error."
+    if abs(after - before) <= 0.005 * before:
+        return f"{start} leave {error} at about {case.amount(before)}."
+    verb, ends = "raise" if after > before else "cut", f"{number(before)} to {case.amount(after)}"
+    share = f" by {percent(abs(after / before - 1))}," if 0 < after < 3 * before else ""
+    return f"{start} {verb} {error}{share} from {ends}."
+
+
+def verdict(case: Case, outlook: Outlook, advice: Advice) -> str:
+    now, other = outlook.now, rival(outlook, advice)
+    if other == now:
+        return f"There is no other interval to compare with sampling {case.every(outlook.current)}."
+    if advice.trial and advice.trial_periods:
         curve, index = advice.trial.curve, advice.trial.index
         return (
             f"Run a trial: {trial_name(case, curve.design)} for "
             f"{case.periods(advice.trial_periods)}, then decide. It costs "
-            f"{number(curve.cost[index])}, and a better-informed choice should save {number(curve.value[index])} over {horizon}."
+            f"{money(curve.cost[index])}, and the better-informed choice should save "
+            f"{money(curve.value[index])} over {case.horizon}."
         )
-    rates = advice.options[: len(outlook.intervals)]
-    if len(rates) == 1:
-        return f"There is no other interval to compare with sampling {case.every(outlook.current)}."
-    other = outlook.intervals.index(advice.interval)
-    if advice.action == "keep":
-        other = min((r for r in range(len(rates)) if r != now), key=lambda r: rates[r].cost)
-    on_errors = advice.error_costs[other] - advice.error_costs[now]
-    on_samples = advice.sampling_costs[other] - advice.sampling_costs[now]
-    parts = [(on_errors, "in errors"), (on_samples, "in samples")]
-    parts.append((case.costs.switch_cost, "to switch"))
-    saves = " and ".join(f"{number(-x)} {what}" for x, what in parts if x < 0) or "nothing"
-    costs = " and ".join(f"{number(x)} {what}" for x, what in parts if x > 0) or "nothing more"
+    changes = (
+        (advice.sampling_costs[other] - advice.sampling_costs[now], "on samples"),
+        (advice.error_costs[other] - advice.error_costs[now], "through errors"),
+    )
+    parts = [f"{money(abs(x))} {'more' if x > 0 else 'less'} {on}" for x, on in changes if x]
+    parts += [f"{money(case.costs.switch_cost)} to switch"] * bool(case.costs.switch_cost)
+    why = f" ({listed(parts)})" if len(parts) > 1 else ""
+    gap = money(abs(advice.options[other].cost - advice.options[now].cost))
     every = case.every(outlook.intervals[other])
     if advice.action == "switch":
-        return f"Switch to sampling {every}: over {horizon} it saves {saves}, and costs {costs}."
+        return f"Switch to sampling {every}: it should save {gap} over {case.horizon}{why}."
     return (
-        f"Keep sampling {case.every(outlook.current)}: over {horizon} the best alternative, "
-        f"{every}, would save {saves} but cost {costs}."
+        f"Keep sampling {case.every(outlook.current)}: the next best, {every}, would cost {gap} "
+        f"more over {case.horizon}{why}."
     )
 
 
 def risk(case: Case, advice: Advice) -> str:
-    chance = percent(advice.probability_wrong)
-    regret = number(advice.expected_regret)
-    if advice.action == "trial" and advice.trial:
-        changes = percent(advice.trial.curve.changes[advice.trial.index])
-        otherwise = next(option for option in advice.options if option.interval == advice.interval)
-        text = (
-            f"Without a trial you should {option_name(case, advice, otherwise)}; the chance that "
-            f"the trial changes that is {changes}. The chance of still choosing wrongly is "
-            f"{chance}, at an expected loss of {regret}."
-        )
-    elif advice.probability_wrong:
-        text = f"The chance that another rate is really better is {chance}, at an expected loss of "
-        text += f"{regret}. No trial is clearly worth its cost." if advice.curves else f"{regret}."
-    else:
-        text = (
-            "No other rate is better under any behaviour of the series that the fit finds likely."
-        )
+    after = " even after the trial" if advice.trial_periods else ""
+    text = (
+        f"The chance of choosing the wrong rate is {percent(advice.probability_wrong)}{after}, "
+        f"which is expected to cost {money(advice.expected_regret)}."
+        if advice.probability_wrong
+        else "The chance of choosing the wrong rate is under 1%."
+    )
     if advice.tie:
-        text += f" It is a tie with another choice ({option_name(case, advice, advice.tie)})."
+        text += f" It is too close to call against “{option_name(case, advice, advice.tie)}”."
     return text
 
 
+def trial_worth(case: Case, advice: Advice) -> str:
+    if advice.trial and advice.trial_periods:
+        otherwise = next(option for option in advice.options if option.interval == advice.interval)
+        return (
+            f"Without a trial you should {option_name(case, advice, otherwise)}; the chance that "
+            f"the trial changes that is {percent(advice.trial.curve.changes[advice.trial.index])}."
+        )
+    if not advice.probability_wrong:
+        return "A trial would change nothing."
+    return "No trial is clearly worth its cost."
+
+
 def break_even(case: Case, outlook: Outlook) -> str:
-    """The price at which the nearest faster and slower rates pay, one-off costs aside."""
-    sizes, now, clauses = np.sqrt(outlook.break_even()), outlook.now, []
-    faster, slower = sizes[:now], sizes[now + 1 :]
-    if len(faster) and faster.max() > 0:
-        rate = outlook.intervals[int(faster.argmax())]
-        size = case.amount(faster.max())
-        clauses.append(f"{case.every(rate)} pays if a sample costs less than an error of {size}")
-    if len(slower):
-        rate = outlook.intervals[now + 1 + int(slower.argmin())]
-        size = case.amount(slower.min())
-        price = f"more than an error of {size}" if slower.min() else "anything"
-        clauses.append(f"{case.every(rate)} pays if a sample costs {price}")
-    start = f"Sampling {'; '.join(clauses)}. " if clauses else ""
-    return f"{start}Enter what an error and a sample cost to get advice."
+    """Where the first faster and the first slower rate begin to pay, in the prices known."""
+    now, entered = outlook.now, case.entered
+    ties = tie_prices(case, outlook)
+    rates = [int(ties[:now].argmax())] if now else []
+    rates += [now + 1 + int(ties[now + 1 :].argmin())] if now + 1 < len(ties) else []
+    clauses = []
+    for rate in rates:
+        tie, faster = ties[rate], rate < now
+        if tie and entered.sample and entered.error is None:
+            price = money(entered.sample / tie * case.error_size**2)
+            error = f"an error of {case.amount(case.error_size)}"
+            when = f"pays if {error} costs {'over' if faster else 'under'} {price}"
+        elif tie:
+            when = f"pays if a sample costs {paying_price(case, tie, faster)}"
+        else:
+            when = "never pays" if faster else "pays at any price"
+        clauses.append(f"{case.every(outlook.intervals[rate])} {when}")
+    return f"Sampling {'; '.join(clauses)}." if clauses else ""
+
+
+def tie_prices(case: Case, outlook: Outlook) -> Floats:
+    priced = case.entered.error
+    return Valuation(outlook, case.costs).break_even() if priced else break_even_ratios(outlook)
+
+
+def paying_price(case: Case, tie: float, faster: bool) -> str:
+    """In money if an error has a price, and otherwise as the error that costs as much."""
+    if case.entered.error:
+        return f"{'under' if faster else 'over'} {money(tie)}"
+    return f"{'less' if faster else 'more'} than one error of {case.amount(np.sqrt(tie))}"
+
+
+def missing_prices(case: Case) -> str:
+    known = {"an error": case.entered.error, "a sample": case.entered.sample}
+    missing = [name for name, price in known.items() if price is None]
+    return f"For advice, enter the cost of {' and of '.join(missing)}." * (not case.priced)
 
 
 def freshness(case: Case, outlook: Outlook) -> str:
-    """Splits the fastest rate's gain into fresher data and better knowledge of the series."""
-    if not outlook.early_lead:
-        return ""
+    """Sets the worth of better knowledge alone beside that of fresher data."""
     errors, early, now = outlook.errors(), outlook.errors(early=True), outlook.now
-    if not errors[now] or not early[now]:
+    if not (outlook.early_lead and errors[now] and early[now]):
         return ""
+    fresh, alone = (percent(max(0.0, round(1 - e[0] / e[now], 3))) for e in (errors, early))
     return (
-        f"Sampling {case.every(outlook.intervals[0])} cuts the error by "
-        f"{percent(_fall(errors[now], errors[0]))} with its fresher data, and by "
-        f"{percent(_fall(early[now], early[0]))} through better knowledge alone, as when the "
-        f"figure is needed {case.length(outlook.early_lead)} ahead."
-    )
+        f"Timing matters: were the figure needed {case.length(outlook.early_lead)} ahead, sampling "
+        f"{case.every(outlook.intervals[0])} would bring no fresher data, and would cut the error "
+        f"by {alone}, not {fresh}."
+    ) * (alone != fresh)
 
 
-def unseen(case: Case, finest: int, share: float) -> str:
+def unseen(case: Case, outlook: Outlook, share: float) -> str:
     return (
-        f"The record has nothing faster than {case.every(finest)}, so about {percent(share)} of "
-        "what is said about faster change rests on prior assumptions, not on your data."
+        f"The record has nothing as fast as {case.every(outlook.intervals[0])}, so about "
+        f"{percent(share)} of the picture of change that fast rests on prior assumptions, not on "
+        "your data. Only faster samples can check it."
     )
 
 
 def assumptions(case: Case) -> list[tuple[str, str]]:
     problem, entered, costs = case.problem, case.entered, case.costs
+    subject = case.subject[0].upper() + case.subject[1:]
     rows = [
-        ("What is needed", f"{case.subject.capitalize()}, {case.every(problem.goal.interval)}."),
+        ("What is needed", f"{subject}, one {case.every(problem.goal.interval)}."),
         ("Sampling now", f"A {KIND_NAMES[problem.sample_kind]} {case.every(problem.current)}."),
     ]
     if entered.error is not None:
         price = f"An error of {case.amount(case.error_size)} costs {number(entered.error)}"
         rows.append(("Errors", f"{price}; one twice as large costs four times as much."))
-    prices = [f"{number(cost)} {case.every(rate)}" for rate, cost in costs.rate_costs]
+    prices = [f"{number(cost)} if taken {case.every(rate)}" for rate, cost in costs.rate_costs]
     if entered.sample is not None:
         prices.append(f"{number(entered.sample)} {'at other rates' if prices else 'at any rate'}")
     if prices:
-        rows.append(("Samples", f"Each costs {', '.join(prices)}."))
+        rows.append(("Samples", f"Each costs {listed(prices)}."))
     switch, trial = number(costs.switch_cost), number(costs.trial_cost)
-    per = "a year" if case.record.grid.dated else "a period"
+    per = "a year" if problem.grid.dated else "a period"
     discount = f"discounted at {number(entered.discount)}% {per}" if entered.discount else ""
     return [
         *rows,
         ("One-off costs", f"{switch} to switch, and {trial} to set up a trial."),
-        (
-            "Horizon",
-            f"{case.periods(costs.periods)} after any trial, {discount or 'undiscounted'}.",
-        ),
+        ("Planned for", f"{case.horizon} after any trial, {discount or 'undiscounted'}."),
         ("The series", "It goes on varying as it has, at its latest level."),
         ("The estimates", "They make the best use of all samples, and of the seasonal pattern."),
         ("Future samples", "They are as precise as your source with the nearest rate."),
         ("A trial", "It earns nothing but knowledge."),
     ]
-
-
-def _fall(before: float, after: float) -> float:
-    return max(0.0, round(1 - after / before, 3))
-
-
-def _effect(case: Case, before: float, after: float) -> str:
-    if abs(after - before) <= 0.005 * before:
-        return "leave it much the same"
-    change = f" ({'+' if after > before else ''}{percent(after / before - 1)})" if before else ""
-    return f"{'raise' if after > before else 'cut'} it to {case.amount(after)}{change}"

@@ -9,6 +9,7 @@ from engine.decisions.costs import Costs
 from engine.decisions.goal import Goal
 from engine.decisions.outlook import compare_rates, with_trials
 from engine.decisions.price_map import TRIAL, price_map, price_range
+from engine.decisions.valuation import Valuation, break_even_ratios
 from engine.work import finish
 
 
@@ -21,12 +22,12 @@ def outlook(slow_fit):
 @pytest.fixture(scope="module")
 def even(outlook):
     """Prices at which keeping ties with the faster rate, and errors cost 1."""
-    return Costs(1, outlook.break_even()[0], periods=2000)
+    return Costs(1, break_even_ratios(outlook)[0], periods=2000)
 
 
 def test_gain_from_a_fitted_record_is_near_the_truth(autoregression):
-    series = 7 + 3 * autoregression(0.8, 600, np.random.default_rng(0))
-    fit = engine.fit(engine.Record.from_arrays(np.arange(600), series), scale="linear")
+    series = 7 + 3 * autoregression(0.8, 300, np.random.default_rng(0))
+    fit = engine.fit(engine.Record.from_arrays(np.arange(300), series), scale="linear")
     gains = engine.forecast_gain(fit, step=3, kind="point")
     assert gains.mean() == pytest.approx(9 * (0.8**2 + 0.8**4), rel=0.2)
     assert gains.min() > 0
@@ -50,6 +51,14 @@ def test_expected_costs_follow_the_formula(outlook):
     fast, now, slow = outlook.variances.mean(axis=0)
     expected = [40 * (3 * fast + 2 * 2) + 70, 40 * (3 * now + 5), 40 * (3 * slow + 2.5) + 70]
     assert [option.cost for option in weigh(outlook, costs).options[:3]] == pytest.approx(expected)
+
+
+def test_at_the_break_even_price_a_rate_costs_what_keeping_does(outlook):
+    costs = Costs(3, 0, switch_cost=7, periods=400, discount=0.01)
+    ties = Valuation(outlook, costs).break_even()
+    for rate in (0, 2):
+        options = weigh(outlook, replace(costs, sample_cost=ties[rate])).options
+        assert options[rate].cost == pytest.approx(options[1].cost)
 
 
 def test_discounting_shrinks_running_costs_but_not_the_switch(outlook):

@@ -1,8 +1,10 @@
+from dataclasses import replace
+
 import numpy as np
 import pytest
 
-from engine.decisions.defaults import name_of
 from engine.decisions.goal import Goal
+from engine.decisions.lengths import name_of
 from engine.decisions.question import Problem, Question, before_trial, pose
 from engine.errors import MultirateError
 from engine.records.record import Grid, Record
@@ -13,9 +15,9 @@ def record_of(times, widths=1, kind="point", clock="month", step=1.0):
     return Record.from_arrays(times, values, widths, kind, grid=Grid(clock, step))
 
 
-def names(record, problem):
+def names(problem):
     lengths = (problem.goal.interval, problem.goal.lead, problem.current, *problem.candidates)
-    return [name_of(record, steps, problem.refinement) for steps in lengths]
+    return [name_of(problem.grid, steps) for steps in lengths]
 
 
 QUARTERS_THEN_MONTHS = record_of(
@@ -26,27 +28,45 @@ FORTNIGHTS_THEN_DAYS = record_of(np.r_[0:1400:14, 1400:2000], clock="day")
 
 def test_a_short_fast_stretch_is_a_trial_and_the_slow_rate_is_current():
     problem = pose(QUARTERS_THEN_MONTHS, Question())
-    assert problem == Problem(1, Goal(3, "sum", 1), 3, (1, 6, 12), "sum")
+    assert problem == Problem(Grid("month"), Goal(3, "sum", 1), 3, (1, 6, 12), "sum")
     assert [source.interval for source in before_trial(QUARTERS_THEN_MONTHS).active] == [3]
 
 
 def test_a_long_fast_stretch_is_the_routine_and_slower_rates_are_offered():
     problem = pose(FORTNIGHTS_THEN_DAYS, Question())
     assert (problem.current, problem.candidates) == (1, (2, 7, 14, 30, 90))
+    assert problem.goal == Goal(1, "point", 1)
 
 
 def test_slow_data_alone_are_compared_with_a_rate_finer_than_their_grid():
     record = record_of(np.arange(60), kind="sum", step=3.0)
     problem = pose(record, Question())
-    assert problem.refinement == 3
-    assert names(record, problem)[:4] == ["3 months", "1 month", "3 months", "1 month"]
+    assert problem.grid.step_text == "1 month"
+    assert names(problem)[:4] == ["3 months", "1 month", "3 months", "1 month"]
     assert before_trial(record) is None
 
 
 @pytest.mark.parametrize("record", [QUARTERS_THEN_MONTHS, FORTNIGHTS_THEN_DAYS])
-def test_a_finer_grid_asks_the_same_question(record):
-    finer = record.regrid(0.5)
-    assert names(finer, pose(finer, Question())) == names(record, pose(record, Question()))
+@pytest.mark.parametrize("step", [0.5, 0.1, "6 hours"])
+@pytest.mark.parametrize("aim", ["forecast", "reconstruct", "mean"])
+def test_a_finer_grid_asks_the_same_question(record, step, aim):
+    one, two = (pose(each, Question(aim)) for each in (record, record.regrid(step)))
+    assert one.grid.step_text == two.grid.step_text
+    assert one == replace(two, grid=one.grid)
+
+
+def test_a_grid_finer_than_undated_readings_offers_its_own_step():
+    problem = pose(record_of(np.arange(0, 150, 3), clock="number"), Question())
+    assert (problem.grid.step, problem.current, problem.candidates) == (1, 3, (1, 6, 12))
+
+
+def test_totals_and_means_keep_their_size_on_a_finer_grid():
+    halves = Question(due="1 week", kind="sum", candidates="12 hours")
+    assert pose(FORTNIGHTS_THEN_DAYS, halves).goal == Goal(14, "sum", 2, scale=0.5)
+    quarters = record_of(np.arange(60), kind="sum", step=3.0)
+    assert pose(quarters, Question("mean")).goal == Goal(12, "mean", 0, scale=3)
+    with pytest.raises(MultirateError, match="holds totals"):
+        pose(quarters, Question(kind="point"))
 
 
 def test_months_stay_in_line_on_a_daily_grid():
