@@ -2,6 +2,7 @@
 
 import argparse
 import os
+import subprocess
 import sys
 from importlib import import_module
 from pathlib import Path
@@ -17,14 +18,16 @@ def main() -> int:
         parser.error(f"no topic {', '.join(unknown)}; choose from {', '.join(topics)}")
 
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
-    missed = 0
-    for topic in chosen:
-        print(f"\n{topic}", flush=True)
-        for result in import_module(f"benchmarks.{topic}").run():
-            print(f"  {result}", flush=True)
-            missed += not result.met
-    print(f"\nTargets missed: {missed}")
-    return int(missed > 0)
+    if len(chosen) > 1:  # a process each, so that no topic warms or burdens the next
+        failed = [t for t in chosen if subprocess.call([sys.executable, "-m", "benchmarks", t])]
+        print(f"\nTargets were missed in: {', '.join(failed)}" if failed else "\nAll targets met")
+        return int(bool(failed))
+    print(f"\n{chosen[0]}", flush=True)
+    met = True
+    for result in import_module(f"benchmarks.{chosen[0]}").run():
+        print(f"  {result}", flush=True)
+        met &= result.met
+    return int(not met)
 
 
 if __name__ == "__main__":

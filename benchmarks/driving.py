@@ -1,12 +1,47 @@
 """Drives a window from a script."""
 
+import os
+import sys
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import AbstractContextManager, contextmanager
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Any
+from unittest.mock import patch
 
-from PySide6.QtCore import QEventLoop, QTimer
+from PySide6.QtCore import QEventLoop, Qt, QTimer
+from PySide6.QtWidgets import QApplication, QFileDialog, QMessageBox
 
+from engine.work import Result, Work
+from gui.application import prepare
 from gui.jobs import Jobs
 from gui.window import Window
+
+
+@contextmanager
+def application() -> Iterator[Path]:
+    """Qt as the product sets it up, with a scratch folder that also holds the preferences."""
+    if "DISPLAY" not in os.environ and sys.platform == "linux":
+        os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
+    with TemporaryDirectory() as folder:
+        os.environ["MULTIRATE_HOME"] = folder
+        prepare(QApplication([]))
+        yield Path(folder)
+
+
+def ready_window() -> Window:
+    """Shown, with its pages loaded. It discards unsaved work without asking."""
+    window = Window()
+    window.project.ask_to_save = lambda: QMessageBox.StandardButton.Discard  # type: ignore[method-assign]
+    window.show()
+    settle(window, lambda: window.workspace)
+    return window
+
+
+def saving_to(path: Path) -> AbstractContextManager[object]:
+    """Answers each Save dialog with that path."""
+    return patch.multiple(QFileDialog, exec=lambda _: True, selectedFiles=lambda _: [str(path)])
 
 
 def pause(milliseconds: int) -> None:
@@ -29,3 +64,43 @@ def settle(window: Window, until: Callable[[], object] | None = None, limit: flo
             raise TimeoutError(f"The window was still busy after {limit} s.")
         pause(2)
         held = held + 1 if (until or idle)() else 0
+
+
+class Watch:
+    """Times the window's stalls, and how long its jobs go between chances to cancel them."""
+
+    def __init__(self, window: Window) -> None:
+        self._timer = QTimer(window, interval=1, timerType=Qt.TimerType.PreciseTimer)
+        self._timer.timeout.connect(self._tick)
+        self._timer.start()
+        self.reset()
+        start = window.jobs.start
+
+        def watched(channel: str, work: Work[Any], *rest: Any, **options: Any) -> None:
+            start(channel, work if options.get("quiet") else self._timed(work), *rest, **options)
+
+        window.jobs.start = watched  # type: ignore[method-assign, assignment]
+
+    def reset(self) -> None:
+        self.stall = self.deafness = 0.0
+        self._began = self._last = time.perf_counter()
+
+    @property
+    def elapsed(self) -> float:
+        return time.perf_counter() - self._began
+
+    def _tick(self) -> None:
+        now = time.perf_counter()
+        self.stall, self._last = max(self.stall, now - self._last), now
+
+    def _timed(self, work: Work[Result]) -> Work[Result]:
+        while True:
+            began = time.perf_counter()
+            try:
+                progress = next(work)
+            except StopIteration as stop:
+                result: Result = stop.value
+                return result
+            finally:
+                self.deafness = max(self.deafness, time.perf_counter() - began)
+            yield progress

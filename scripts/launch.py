@@ -17,6 +17,7 @@ import shutil
 import subprocess
 import sys
 from pathlib import Path
+from typing import NoReturn
 
 ROOT = Path(__file__).resolve().parents[1]
 VENV = ROOT / ".venv"
@@ -50,7 +51,7 @@ X_LIBRARIES = {
 TEST_PROGRAMS = {"Xvfb": "xvfb", "xdotool": "xdotool", "pdftotext": "poppler-utils"}
 
 
-def main() -> int:
+def main() -> None:
     if sys.argv[1:2] not in (["start"], ["test"]):
         sys.exit(__doc__)
     testing, arguments = sys.argv[1] == "test", sys.argv[2:]
@@ -58,7 +59,7 @@ def main() -> int:
         newer = filter(None, (shutil.which(f"python3.{minor}") for minor in range(19, 10, -1)))
         if not (python := next(newer, None)):
             sys.exit("Multirate needs Python 3.11 or later.")
-        return run([python, __file__, *sys.argv[1:]])
+        run([python, __file__, *sys.argv[1:]])
     if sys.platform == "linux":
         on_x = "DISPLAY" in os.environ and not os.environ.keys() & {
             "WAYLAND_DISPLAY",
@@ -68,13 +69,13 @@ def main() -> int:
     provide_environment(testing)
     if testing:
         os.chdir(ROOT)
-        return run([str(PYTHON), "-m", "pytest", *(arguments or ["-n", "auto", "-q"])])
-    return run([str(PYTHON), str(ROOT / "main.py"), *arguments])
+        run([str(PYTHON), "-m", "pytest", *(arguments or ["-n", "auto", "-q"])])
+    run([str(PYTHON), str(ROOT / "main.py"), *arguments])
 
 
-def run(command: list[str]) -> int:
+def run(command: list[str]) -> NoReturn:
     if os.name == "nt":  # there, exec would give the console back while the program still runs
-        return subprocess.call(command)
+        sys.exit(subprocess.call(command))
     os.execv(command[0], command)
 
 
@@ -144,4 +145,4 @@ def provide_environment(testing: bool) -> None:
 
 
 if __name__ == "__main__":
-    sys.exit(main())
+    main()

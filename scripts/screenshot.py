@@ -4,16 +4,11 @@ python -m scripts.screenshot [OUT.png SECTION [--tab NAME] [--dark] ARGUMENTS OF
 """
 
 import argparse
-import os
 import sys
-import tempfile
 from pathlib import Path
 
-from PySide6.QtWidgets import QApplication
-
-from benchmarks.driving import settle
+from benchmarks.driving import application, ready_window, settle
 from engine.work import finish
-from gui.application import prepare
 from gui.commands.arguments import parser
 from gui.commands.studies import load_study
 from gui.theme import apply_theme
@@ -49,12 +44,8 @@ def shoot(window: Window, arguments: list[str]) -> None:
 
 
 def main() -> None:
-    os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
-    with tempfile.TemporaryDirectory() as os.environ["MULTIRATE_HOME"]:
-        prepare(QApplication([]))
-        window = Window()
-        window.show()
-        settle(window, until=lambda: window.workspace is not None)
+    with application():
+        window = ready_window()
         window.jobs.cancel("compile")
         manual = [[str(IMAGES / f"{name}.png"), *rest.split()] for name, rest in MANUAL.items()]
         for arguments in [sys.argv[1:]] if sys.argv[1:] else manual:

@@ -50,14 +50,10 @@ def window(application, qtbot, monkeypatch):
     """Shown, with its pages loaded and no record. Unsaved work is discarded without asking."""
     from PySide6.QtWidgets import QMessageBox
 
-    from benchmarks.driving import settle
-    from gui.window import Window
+    from benchmarks.driving import ready_window, settle
 
     monkeypatch.setattr("gui.window._compile", lambda: iter(()))
-    window = Window()
-    window.project.ask_to_save = lambda: QMessageBox.StandardButton.Discard
-    window.show()
-    settle(window, lambda: window.workspace, limit=120)
+    window = ready_window()
     yield window
     window.project.ask_to_save = lambda: QMessageBox.StandardButton.Discard
     window.close()

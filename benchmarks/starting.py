@@ -1,0 +1,87 @@
+"""From starting the program to its first paint and first answer, on first use and later."""
+
+import json
+import os
+import subprocess
+import sys
+import time
+from collections.abc import Iterator
+from pathlib import Path
+from statistics import median
+from tempfile import TemporaryDirectory
+
+from benchmarks.measure import Result
+
+# Run in a new process, as main.py would be. It takes an example as soon as the pages are there.
+_USE = """
+import json, sys, time
+import main
+from gui.application import run_window
+from PySide6.QtCore import QEvent, QObject, QTimer
+
+class Probe(QObject):
+    def eventFilter(self, window, event):
+        if event.type() == QEvent.Type.Paint:
+            window.removeEventFilter(self)
+            QTimer.singleShot(0, lambda: use(window))
+        return False
+
+def use(window):
+    marks = {"paint": time.time()}
+    from benchmarks.driving import Watch, settle
+    watch = Watch(window)
+    settle(window, lambda: window.workspace)
+    marks |= {"ready": time.time(), "warm-up": watch.stall}
+    watch.reset()
+    window.open_example("sea")
+    settle(window, lambda: window.workspace.current.answer)
+    marks["answer"] = time.time()
+    settle(window, lambda: window.workspace.current.current and window.fitter.full)
+    print(json.dumps(marks | {"done": time.time(), "stall": watch.stall}), flush=True)
+    window.close()
+
+sys.exit(run_window(lambda window: window.installEventFilter(Probe(window))))
+"""
+
+
+def run() -> Iterator[Result]:
+    with TemporaryDirectory() as folder:
+        # pip compiles Python's bytecode as it installs, so only numba's cache starts empty.
+        environment = os.environ | {"MULTIRATE_HOME": folder, "NUMBA_CACHE_DIR": f"{folder}/one"}
+        if "DISPLAY" not in environment and sys.platform == "linux":
+            environment.setdefault("QT_QPA_PLATFORM", "offscreen")
+        yield from _window("First use after installing", environment, 1)
+        yield from _window("Later use", environment, 5)
+        environment["NUMBA_CACHE_DIR"] = f"{folder}/two"
+        report = ["--example", "sea", "--report", f"{folder}/report.html"]
+        for name, arguments in (
+            ("First use after installing: multirate --example sea --report", report),
+            ("Later use: multirate --example sea --report", report),
+            ("multirate --help", ["--help"]),
+            ("multirate --version", ["--version"]),
+        ):
+            start = time.perf_counter()
+            _python(["main.py", *arguments], environment)
+            yield Result(name, time.perf_counter() - start, "s")
+
+
+def _window(when: str, environment: dict[str, str], repeats: int) -> Iterator[Result]:
+    runs = [(time.time(), json.loads(_python(["-c", _USE], environment))) for _ in range(repeats)]
+    for name, mark, since, most in (
+        ("first paint", "paint", "start", 1.0),
+        ("pages loaded", "ready", "start", None),
+        ("stall while warming up", "warm-up", "", 0.3),
+        ("from a click on an example to its first answer", "answer", "ready", None),
+        ("from that click to the finished answer", "done", "ready", None),
+        ("longest stall meanwhile", "stall", "", 0.05),
+    ):
+        times = [marks[mark] - (marks | {"start": start, "": 0})[since] for start, marks in runs]
+        yield Result(f"{when}: {name}", median(times), "s", at_most=most)
+
+
+def _python(arguments: list[str], environment: dict[str, str]) -> bytes:
+    root = Path(__file__).parents[1]
+    command = [sys.executable, *arguments]
+    return subprocess.run(
+        command, cwd=root, env=environment, check=True, capture_output=True
+    ).stdout
