@@ -15,7 +15,7 @@ from engine.errors import MultirateError
 from engine.inference import adjusted, prediction
 from engine.inference.draws import Draws, thin
 from engine.inference.linear_bayes import LinearBayes
-from engine.inference.lines import Line, seasonal_lines
+from engine.inference.lines import Line, Pattern, seasonal_pattern
 from engine.inference.prediction import Components
 from engine.inference.predictive import Predictive, Sign
 from engine.inference.rows import Rows
@@ -142,12 +142,13 @@ class Fit:
         )
 
     @cached_property
+    def pattern(self) -> Pattern:
+        seasons = self.seasons if self.shares.season else ()
+        return seasonal_pattern(self.groups, seasons, self._level if self.shares.log_scale else 1)
+
+    @property
     def lines(self) -> tuple[Line, ...]:
-        if not self.seasons or self.shares.season < 0.5:
-            return ()
-        return seasonal_lines(
-            self.groups, self.seasons, self._level if self.shares.log_scale else 1
-        )
+        return self.pattern.lines if self.shares.season >= 0.5 else ()
 
     @cached_property
     def shares(self) -> Shares:
