@@ -51,8 +51,9 @@ def backtest(
     The fit sees every source up to the origin. The rivals take one rate, and see that one.
     """
     series = _target(record)
-    season = series.season(record)
-    leads = min(season if 4 <= season <= 24 else 12, len(series.observed) // 4)
+    earlier = int(np.flatnonzero(series.seen)[len(series.observed) // 2])  # before every origin
+    season = series.season(record, among=earlier)
+    leads = min(season if 4 <= season <= 366 else 12, len(series.observed) // 4)
     if horizon is not None:
         leads = max(1, round(horizon / series.step))
     chosen = _origins(series, origins, leads, season)
@@ -101,7 +102,7 @@ def _origins(series: Series, count: int, leads: int, season: int) -> Ints:
         raise MultirateError(
             "A backtest needs at least one origin, and a horizon of under half the values."
         )
-    stride = max(1, min(len(possible) // count, max(leads, season) + 1))
+    stride = max(1, len(possible) // count)
     while season and gcd(stride, season) > 1:
         stride -= 1
     return possible[::stride][:count]
@@ -110,12 +111,9 @@ def _origins(series: Series, count: int, leads: int, season: int) -> Ints:
 def _fitted(
     record: Record, settings: FitSettings, series: Series, origin: int, leads: int
 ) -> Work[Band]:
-    past, ahead = (
-        record.between(0, int(series.times[origin])),
-        slice(origin + 1, origin + 1 + leads),
-    )
+    past = record.between(0, int(series.times[origin]))
     fit = yield from portion(fit_work(past, settings, preview=False), 0, 0.9)
-    periods = Periods.of(series).take(ahead)
+    periods = Periods.of(series).take(slice(origin + 1, origin + 1 + leads))
     return (yield from portion(predict(fit, periods, (LEVEL,)), 0.9, 1))[0]
 
 

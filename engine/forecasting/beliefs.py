@@ -12,7 +12,7 @@ from engine.forecasting.distribution import normal_density
 from engine.forecasting.regression import Posterior
 
 _THINNED = 500
-_POINTS = 400
+_POINTS = 3000
 
 
 def prior_density(belief: Posterior, index: int, points: Floats) -> Floats:

@@ -1,6 +1,10 @@
-"""The hindcast backtest: known fast values are hidden behind their totals, a stretch at a time."""
+"""The hindcast backtest: known fast values are hidden, a stretch at a time.
+
+What is left of them is their totals, or the readings that a slower rate would have taken.
+"""
 
 from dataclasses import dataclass, replace
+from typing import Literal
 
 import numpy as np
 
@@ -15,7 +19,9 @@ from engine.inference.settings import FitSettings
 from engine.records.record import Record, Source
 from engine.work import Progress, Work, portion
 
-PRO_RATA = "Pro-rata"
+Behind = Literal["auto", "totals", "readings"]
+
+PRO_RATA, STRAIGHT = "Pro-rata", "Straight lines"
 STRETCHES = 3
 _MOST_HIDDEN = 400  # values in a stretch
 
@@ -23,43 +29,59 @@ _MOST_HIDDEN = 400  # values in a stretch
 @dataclass(frozen=True)
 class HindcastTest:
     series: Series
-    places: Ints  # (totals, parts): where the hidden values are in the series
+    places: Ints  # (slow values, parts): where the hidden values are in the series
+    width: float  # base steps from one slow value to the next
     stretches: int  # done so far
-    scores: Scores  # by total and part
+    scores: Scores  # by slow value and part
 
 
 def hindcast_test(
-    record: Record, settings: FitSettings, width: float | None = None
+    record: Record, settings: FitSettings, width: float | None = None, behind: Behind = "auto"
 ) -> Work[HindcastTest]:
-    """Totals span `width` base steps: by default, as many as the record's slower values do."""
+    """Slow values are `width` base steps apart. By default they are like the record's own."""
     series, *slower = sorted(rates(record), key=lambda series: series.step)
-    stretches = _stretches(series, slower, width, series.season(record))
+    if behind == "readings" and series.kind != "point":
+        raise MultirateError("The fastest values are not readings. Hide them behind totals.")
+    thin = behind == "readings" or (
+        behind == "auto" and bool(slower) and series.kind == slower[0].kind == "point"
+    )
+    stretches = _stretches(series, slower, width, series.season(record), thin)
+    apart = stretches[0].shape[1] * series.step
+    stretches = [places[:, :-1] if thin else places for places in stretches]
+    name, rule = (STRAIGHT, _straight) if thin else (PRO_RATA, _pro_rata)
     periods, found = Periods.of(series), []
     for index, places in enumerate(stretches):
         edges = (index + np.array([0, 0.8, 1])) / len(stretches)
-        work = fit_work(hide(record, series, places), settings, preview=False)
+        work = fit_work(hide(record, series, places, totals=not thin), settings, preview=False)
         fit = yield from portion(work, edges[0], edges[1])
         hidden = periods.take(places.ravel())
         (band,) = yield from portion(predict(fit, hidden, (LEVEL,)), edges[1], edges[2])
         found.append(np.reshape([band.centre, band.lower, band.upper], (3, *places.shape)))
         done = np.vstack(stretches[: index + 1])
-        bands = {FIT: Band(*np.hstack(found)), PRO_RATA: _pro_rata(series, done)}
-        result = HindcastTest(series, done, index + 1, Scores.of(series.values[done], bands))
+        bands = {FIT: Band(*np.hstack(found)), name: rule(series, done)}
+        result = HindcastTest(series, done, apart, index + 1, Scores.of(series.values[done], bands))
         yield Progress(edges[2], f"Hindcast {index + 1} of {len(stretches)} stretches", result)
     return result
 
 
-def hide(record: Record, series: Series, places: Ints) -> Record:
-    """The record with only these totals in place of all that it says about their stretch."""
+def hide(record: Record, series: Series, places: Ints, *, totals: bool = True) -> Record:
+    """The record with only each row's total, or the readings between rows, left of a stretch."""
     widths, ends = series.widths[places].sum(axis=1), series.times[places[:, -1]]
-    first, last = ends[0] - widths[0] + 1, ends[-1]
+    first, last = Periods.of(series).starts[places[0, 0]], ends[-1]
     touching = [
         (index, int(time))
         for index, source in enumerate(record.sources)
         for time in source.times[(source.times >= first) & (source.times - source.widths < last)]
     ]
-    totals = Source("Totals", "sum", ends, _amounts(series, places).sum(axis=1), widths)
-    return replace(record, sources=(*record.sources, totals)).without(touching)
+    kept = Source("Totals", "sum", ends, _amounts(series, places).sum(axis=1), widths)
+    if not totals:
+        edges = np.union1d(places[:, 0] - 1, places[:, -1] + 1)
+        edges = edges[(series.times[edges] > first) & (series.times[edges] < last)]
+        kept = Source(
+            "Readings", "point", series.times[edges], series.values[edges], series.widths[edges]
+        )
+    kept = replace(kept, resolution=series.resolution)
+    return replace(record, sources=(*record.sources, kept)).without(touching)
 
 
 def _amounts(series: Series, places: Ints) -> Floats:
@@ -73,25 +95,35 @@ def _pro_rata(series: Series, places: Ints) -> Band:
     return Band(centre, *np.full((2, *centre.shape), np.nan))
 
 
+def _straight(series: Series, places: Ints) -> Band:
+    before, after = series.values[places[:, :1] - 1], series.values[places[:, -1:] + 1]
+    centre = before + (after - before) * np.arange(1, places.shape[1] + 1) / (places.shape[1] + 1)
+    return Band(centre, *np.full((2, *centre.shape), np.nan))
+
+
 def _stretches(
-    series: Series, slower: list[Series], width: float | None, season: int
+    series: Series, slower: list[Series], width: float | None, season: int, thin: bool
 ) -> list[Ints]:
-    """The latest whole totals, in step with the slower values if there are any."""
+    """The latest whole runs, in step with the slower values if there are any."""
     parts = round((width or (slower[0].step if slower else 0)) / series.step)
     if width is None and not 2 <= parts <= len(series.values) // (2 * STRETCHES):
         parts = 3 if season == 12 else 7 if season == 7 else 4
     if parts < 2:
-        raise MultirateError("A total must hide at least two of the fastest values.")
-    ends = np.flatnonzero(np.isin(series.times, slower[0].times)) if slower else []
+        raise MultirateError("The slow values must be at least two of the fastest values apart.")
+    ends = np.flatnonzero(np.isin(series.times, slower[0].times if slower else []))
     first = (ends[-1] + 1) % parts if len(ends) else 0
     count = max(0, (len(series.values) - first) // parts)
     places = first + np.arange(count * parts).reshape(count, min(parts, len(series.values)))
     times, widths = series.times[places], series.widths[places]
-    whole = series.seen[places].all(axis=1) & (np.diff(times) == widths[:, 1:]).all(axis=1)
+    whole = series.seen[places].all(axis=1)
+    if thin:
+        whole &= (places[:, 0] > 0) & series.seen[places[:, 0] - 1]
+    else:
+        whole &= (np.diff(times) == widths[:, 1:]).all(axis=1)
     places = places[whole][-STRETCHES * max(1, _MOST_HIDDEN // parts) :]
     if len(places) < STRETCHES or series.kind == "filter":
         raise MultirateError(
-            f"This test needs {STRETCHES} runs of {parts:,} values that leave no base step out, "
-            "to hide behind their totals."
+            f"This test needs {STRETCHES} runs of {parts:,} values to hide, with no gap in them"
+            + ("." if thin else " and no base step left out.")
         )
     return np.array_split(places, STRETCHES)

@@ -53,12 +53,17 @@ def first_step(record: Record) -> int:
     return min(int(source.times[0] - source.widths[0]) + 1 for source in record.active)
 
 
-def usual_horizon(record: Record) -> int:
-    """Base steps to forecast: two seasons or 24 values, but at most a fifth of the record."""
+def usual_horizon(record: Record, every: str = "") -> int:
+    """Base steps to forecast: two seasons or 24 values, but at most a fifth of the record.
+
+    It is never less than three values, or two periods of length `every`.
+    """
     interval = max(record.active, key=lambda source: source.times[-1]).interval
     fifth = (record.length - first_step(record)) // 5
     wanted = round(2 * max(record.seasons)) if record.seasons else 24 * interval
-    return min(max(min(wanted, fifth, 731), 3 * interval), FURTHEST)
+    longest = int(np.clip(min(record.seasons, default=0), 731, LONGEST_PATH))
+    periods = int(1.9 * min(record.grid.parse_duration(every), FURTHEST)) if every else 0
+    return min(max(min(wanted, fifth, longest), 3 * interval, periods), FURTHEST)
 
 
 def periods_to(record: Record, last: int, every: str = "", combine: Combine = "sum") -> Periods:
@@ -88,7 +93,7 @@ def periods_to(record: Record, last: int, every: str = "", combine: Combine = "s
 
 def predict(fit: Fit, periods: Periods, levels: tuple[float, ...]) -> Work[list[Band]]:
     """A band for each level. Within the record the centres are sums of the hindcast."""
-    if (periods.widths == 1).all():
+    if len(periods.ends) and (periods.widths == 1).all():
         return (yield from fit.predict_work(periods.ends, levels))
     centre, ends = np.empty(len(periods.ends)), np.empty((len(levels), 2, len(periods.ends)))
     widths = np.unique(periods.widths)

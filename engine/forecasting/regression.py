@@ -4,7 +4,7 @@ Regressors are centred, so the first coefficient is always the mean.
 """
 
 from collections.abc import Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
@@ -47,7 +47,7 @@ class LeastSquares:
         columns = np.array([np.ones(len(series.values)), *regressors.values()])
         whole = series.seen & np.isfinite(columns).all(axis=0)
         if not whole.all():
-            series = replace(series, values=series.values[whole], times=series.times[whole])
+            series = series.take(whole)
             columns = columns[:, whole]
         values = series.require(len(columns) + 2, "A regression" if regressors else "A mean")
         for name, column in zip(regressors, columns[1:], strict=True):

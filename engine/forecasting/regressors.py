@@ -26,7 +26,7 @@ def harmonics(times: Ints, season: float, step: float, count: int = _HARMONICS) 
 def calendar_columns(
     record: Record, times: Ints, step: float, *, trend: bool, season: bool
 ) -> dict[str, Floats]:
-    grid, columns = record.grid, {}
+    grid, columns = record.grid, dict[str, Floats]()
     if trend:
         columns[f"Trend per {grid.unit}"] = times * grid.units_per_step
     for length in record.seasons if season else ():

@@ -1,7 +1,7 @@
 """Other ways to forecast a series, for the backtest. Each sees only the values it is given."""
 
 from collections.abc import Callable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 
@@ -33,14 +33,7 @@ class Task:
 
     @property
     def recent(self) -> Series:
-        history = self.history
-        kept = slice(-_LONGEST_HISTORY, None)
-        return replace(
-            history,
-            values=history.values[kept],
-            times=history.times[kept],
-            widths=history.widths[kept],
-        )
+        return self.history.tail(_LONGEST_HISTORY)
 
 
 Rival = Callable[[Task], Work[Band]]

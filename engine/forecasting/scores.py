@@ -49,6 +49,12 @@ class Scores:
     def best_rival(self) -> Score:
         return next(score for score in self.ranked if score.name != FIT)
 
+    @property
+    def decisive(self) -> bool:
+        """Whether the fit and its best rival differ by two standard errors, taken over rows."""
+        gaps = self.fit.row_errors - self.best_rival.row_errors
+        return len(gaps) > 2 and bool(abs(gaps.mean()) > 2 * gaps.std(ddof=1) / len(gaps) ** 0.5)
+
 
 def _score(actual: Floats, name: str, band: Band) -> Score:
     seen = ~np.isnan(actual)

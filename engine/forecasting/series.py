@@ -9,6 +9,7 @@ import numpy as np
 
 from engine.arrays import Bools, Floats, Ints
 from engine.errors import MultirateError
+from engine.forecasting.seasons import repeats, without_seasons
 from engine.forecasting.settings import Preparation
 from engine.records.record import Kind, Record, Source
 
@@ -31,8 +32,14 @@ class Series:
         return self.values[self.seen]
 
     def head(self, count: int) -> "Series":
+        return self.take(slice(count))
+
+    def tail(self, count: int) -> "Series":
+        return self.take(slice(-count, None))
+
+    def take(self, part: slice | Bools) -> "Series":
         return replace(
-            self, values=self.values[:count], times=self.times[:count], widths=self.widths[:count]
+            self, values=self.values[part], times=self.times[part], widths=self.widths[part]
         )
 
     def following(self, count: int) -> Ints:
@@ -41,10 +48,16 @@ class Series:
         times: Ints = self.times[-1] + ahead
         return times
 
-    def season(self, record: Record) -> int:
-        """Values in the shortest of the record's seasons that is seen twice, or 0."""
-        counts = (round(season / self.step) for season in sorted(record.seasons))
-        return next((count for count in counts if 2 <= count <= len(self.values) / 2), 0)
+    def seasons(self, record: Record) -> list[float]:
+        """Values in each of the record's seasons that comes round twice, shortest first."""
+        counts = (season / self.step for season in sorted(record.seasons))
+        return [count for count in counts if 2 <= round(count) <= len(self.values) / 2]
+
+    def season(self, record: Record, among: int | None = None) -> int:
+        """The shortest of those that the first `among` values show, or else of all; or 0."""
+        seasons = self.seasons(record)
+        shown = (season for season in seasons if repeats(self.values[:among], season))
+        return round(next(shown, min(seasons, default=0)))
 
     def require(self, count: int, tool: str) -> Floats:
         """The observed values, if there are that many and they vary."""
@@ -72,7 +85,7 @@ def rates(record: Record) -> tuple[Series, ...]:
 
 
 def prepare(record: Record, preparation: Preparation) -> Series:
-    """One rate of the record after the log, the differences and detrending, in that order."""
+    """One rate of the record after the log, removing seasons, differences and detrending."""
     found = rates(record)
     wanted = record.grid.parse_duration(preparation.interval) if preparation.interval else None
     series = min(found, key=lambda rate: abs(rate.step - wanted)) if wanted else found[0]
@@ -81,6 +94,10 @@ def prepare(record: Record, preparation: Preparation) -> Series:
         if series.observed.min() <= 0:
             raise MultirateError("The log needs values above zero, and some of these are not.")
         values = np.log(values)
+    if preparation.deseason:
+        values, removed = without_seasons(values, series.seasons(record))
+        if not removed:
+            raise MultirateError("These values show no season to remove.")
     if preparation.lag:
         lag = round(record.grid.parse_duration(preparation.lag) / series.step)
         if not 1 <= lag < len(values):
@@ -100,7 +117,8 @@ def prepare(record: Record, preparation: Preparation) -> Series:
         values -= time * (time[seen] @ values[seen]) / max(time[seen] @ time[seen], 1e-300)
     if values is not series.values and np.ptp(values[seen]) < _rounding(series, preparation.log):
         values = np.where(seen, values[seen].mean(), np.nan)
-    return replace(series, values=values, resolution=0.0 if preparation.log else series.resolution)
+    rounded = not (preparation.log or preparation.deseason or preparation.detrend)
+    return replace(series, values=values, resolution=series.resolution if rounded else 0.0)
 
 
 def _rounding(series: Series, log: bool) -> float:

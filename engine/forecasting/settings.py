@@ -13,6 +13,7 @@ class Preparation:
 
     interval: str = ""  # a length of time; the rate nearest to it is used
     log: bool = False
+    deseason: bool = False
     lag: str = ""  # a length of time over which to take differences, such as "1 year"
     difference: bool = False
     detrend: bool = False

@@ -16,7 +16,7 @@ from engine.work import Progress, Work, portion
 MOST_CUSTOM_STATES = 6
 _VAGUE = 1e4  # the first state's variance, in squared changes from one value to the next
 _MOST_ITERATIONS = 80
-_LOG_VARIANCE_LIMIT = 45.0
+_SMALL_LOG_VARIANCE, _LARGEST_LOG_VARIANCE = -8.0, 45.0
 
 
 def estimate(seen: Observations, settings: StateSpaceSettings) -> Work[StateSpace]:
@@ -37,7 +37,12 @@ def estimate(seen: Observations, settings: StateSpaceSettings) -> Work[StateSpac
     for index, start in enumerate(starts):
         work = _score(errors, start)
         peaks.append((yield from portion(work, index / len(starts), (index + 1) / len(starts))))
-    return template.model(max(peaks, key=lambda peak: peak[0])[1])
+    height, theta = max(peaks, key=lambda peak: peak[0])
+    # A variance whose best value is zero only creeps towards it.
+    for small in np.flatnonzero(theta[: np.isnan(template.sds).sum()] < _SMALL_LOG_VARIANCE):
+        tried = np.where(np.arange(len(theta)) == small, -np.inf, theta)
+        theta = tried if errors(tried).log_likelihood > height - 1e-5 else theta
+    return template.model(theta)
 
 
 def state_names(settings: StateSpaceSettings) -> tuple[str, ...]:
@@ -102,7 +107,7 @@ class _Template:
     def model(self, theta: Floats) -> StateSpace:
         m, free = len(self.design), np.isnan(self.sds)
         variances = self.sds**2
-        logs = np.clip(theta[: free.sum()], -_LOG_VARIANCE_LIMIT, _LOG_VARIANCE_LIMIT)
+        logs = np.minimum(theta[: free.sum()], _LARGEST_LOG_VARIANCE)
         variances[free] = self.sizes[free] ** 2 * np.exp(logs)
         transition, disturbance = self.transition, np.diag(variances[:m])
         if transition is None:

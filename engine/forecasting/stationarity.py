@@ -14,15 +14,6 @@ FEWEST_VALUES = 12
 _MOST_VALUES = 3000
 _SIGNIFICANCE = 0.05
 
-WORDS: dict[Verdict, str] = {
-    "stationary": "The series looks stationary: it keeps returning to one level.",
-    "trend": "The series is not stationary: it follows a steady trend, which detrending removes.",
-    "wanders": "The series is not stationary: it wanders with no level to return to. "
-    "Try its differences.",
-    "slow": "The series is not stationary: it keeps near a level or trend, but that shifts.",
-    "unclear": "These values cannot tell whether the series is stationary or wanders.",
-}
-
 
 @dataclass(frozen=True)
 class Stationarity:

@@ -1,14 +1,17 @@
-"""The controls that choose and transform one rate of the record, and the words for the result."""
+"""The controls that choose and transform one rate of the record, and words for the results."""
 
 from dataclasses import replace
 
+import numpy as np
+
+from engine.band import Band
 from engine.forecasting.series import Series, prepare
 from engine.forecasting.settings import Preparation
 from engine.records.record import Record
 from engine.work import Work
 from gui.analysis.controls import Choice, Duration, Group, Options, Tick
 from gui.analysis.study import Study
-from gui.formats import counted, listed
+from gui.formats import counted, listed, number, percent, quantity
 from gui.plots.figure import Axis, value_axis
 from gui.plots.series import period_name
 
@@ -29,6 +32,7 @@ def axis_of(record: Record, series: Series, preparation: Preparation) -> Axis:
     name = record.name or "Value"
     name = f"log {name}" if preparation.log else name
     name = f"Change in {name}" if preparation.difference or preparation.lag else name
+    name = f"{name}, less season" if preparation.deseason else name
     name = f"{name}, detrended" if preparation.detrend else name
     return value_axis(replace(record, name=name, unit=unit_of(record, series, preparation)))
 
@@ -36,15 +40,31 @@ def axis_of(record: Record, series: Series, preparation: Preparation) -> Axis:
 def described(record: Record, series: Series, preparation: Preparation) -> str:
     steps = (
         (preparation.log, "the log"),
+        (preparation.deseason, "removing the season"),
         (preparation.lag, f"differences over {preparation.lag}"),
         (preparation.difference, "differences"),
         (preparation.detrend, "detrending"),
     )
     done = listed([words for chosen, words in steps if chosen])
     count, every = int(series.seen.sum()), period_name(record.grid, series.step)
-    return f"This uses {counted(count, 'value')}, one every {every}" + (
-        f", after {done}." if done else "."
-    )
+    missing = 1 - count / (np.ptp(np.flatnonzero(series.seen)) + 1)
+    gaps = f" with {percent(missing)} missing" if missing else ""
+    after = f", after {done}" if done else ""
+    return f"This uses {counted(count, 'value')}, one every {every}{gaps}{after}."
+
+
+def digits_for(band: Band, index: int) -> int:
+    """Enough significant figures to tell the ends of an interval apart."""
+    size, width = abs(band.centre[index]), band.upper[index] - band.lower[index]
+    return int(np.clip(np.log10(size / width + 1) + 2.5, 3, 12)) if width > 0 else 4
+
+
+def with_chance(band: Band, index: int, unit: str, level: float) -> str:
+    """12.3 cm, with a 90% chance of 11.9 to 12.8"""
+    digits = digits_for(band, index)
+    lower, upper = number(band.lower[index], digits), number(band.upper[index], digits)
+    centre = quantity(band.centre[index], unit, digits)
+    return f"{centre}, with a {percent(level)} chance of {lower} to {upper}"
 
 
 def preparation_group(settings: type, *, expert: bool = False) -> Group:
@@ -58,6 +78,12 @@ def preparation_group(settings: type, *, expert: bool = False) -> Group:
             when=lambda study: len(_rates(study)) > 2,
         ),
         Tick("series.log", "Log", "Evens out swings that grow with the level."),
+        Tick(
+            "series.deseason",
+            "Remove season",
+            "Takes away the usual departure at each point of the day, week or year.",
+            when=lambda study: bool(study.loaded and study.loaded.seasons),
+        ),
         Tick("series.difference", "Difference", "Each value less the one before it."),
         Duration(
             "series.lag",

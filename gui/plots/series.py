@@ -29,11 +29,13 @@ from gui.plots.figure import (
 )
 
 _MARKED = 400  # values beyond which markers shrink
+_PERIODS = {"7 days": "week", "3 months": "quarter", "12 months": "year"}
 
 
 def period_name(grid: Grid, steps: float) -> str:
-    """ "month" or "3 months", to follow "per"."""
-    return grid.duration(steps).removeprefix("1 ")
+    """The words that follow “per” or “every”: month, quarter, 2 days."""
+    length = grid.duration(steps)
+    return _PERIODS.get(length, length.removeprefix("1 "))
 
 
 def step_unit(record: Record) -> str:
@@ -58,16 +60,21 @@ def source_layers(record: Record, colour: Colour | None = None) -> tuple[Layer, 
             continue
         look = ("Observed", colour) if colour else (source.name, series_colour(index))
         x, y = middles(record.grid, source), per_step(source)
-        if source.kind != "filter" and source.widths.max() > 1:
+        if wide := source.kind != "filter" and source.widths.max() > 1:
             left = record.grid.positions(source.times - source.widths + 0.5)
             right = record.grid.positions(source.times + 0.5)
             layers.append(Segments(left, y, right, y, *look, width=2))
-        elif not colour:
+        if not colour:
             gaps = np.flatnonzero(np.diff(source.times) > 1.5 * source.interval) + 1
             line = np.insert(x, gaps, x[gaps]), np.insert(y, gaps, np.nan)
-            layers.append(Curve(*line, *look, width=1))
+            layers.append(Curve(*line, *look, width=1, opacity=0.4 if wide else 1))
         layers.append(Points(x, y, *look, size=marker_size(len(x))))
     return tuple(layers)
+
+
+def end_rule(record: Record) -> Rule:
+    """Where the values end and the forecast begins."""
+    return Rule(float(record.grid.positions([record.length - 0.5])[0]))
 
 
 def marker_size(count: int) -> float:

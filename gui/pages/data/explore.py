@@ -7,9 +7,10 @@ import numpy as np
 from engine.forecasting import smoothing
 from engine.forecasting.correlation import correlogram
 from engine.forecasting.distribution import distribution
+from engine.forecasting.seasons import without_seasons
 from engine.forecasting.series import Series
 from engine.forecasting.settings import Preparation, Smoother
-from engine.forecasting.stationarity import WORDS, Stationarity, stationarity
+from engine.forecasting.stationarity import Stationarity, Verdict, stationarity
 from engine.records.record import Record
 from engine.work import Progress, Work
 from gui.analysis.answer import Answer, Column, Table, time_column
@@ -17,7 +18,7 @@ from gui.analysis.controls import Choice, Duration, Group, Number
 from gui.analysis.memory import remembered
 from gui.analysis.section import Section
 from gui.analysis.study import Study
-from gui.formats import number
+from gui.formats import listed, number
 from gui.pages.preparing import axis_of, described, preparation_group, prepared
 from gui.plots.figure import Axis, Curve, Figure, Layer, time_axis
 from gui.plots.series import (
@@ -35,6 +36,13 @@ SMOOTHERS: dict[Smoother, str] = {
     "median": "Moving median",
     "none": "None",
 }
+_VERDICTS: dict[Verdict, str] = {
+    "stationary": "looks stationary: it keeps returning to one level.",
+    "trend": "is not stationary: it follows a steady trend, which detrending removes.",
+    "wanders": "is not stationary: it wanders with no level to return to. Try its differences.",
+    "slow": "is not stationary: it keeps near a level or trend, but that shifts.",
+    "unclear": "may be stationary or may wander: these values cannot tell.",
+}
 
 
 @dataclass(frozen=True)
@@ -49,9 +57,8 @@ def answer(study: Study) -> Work[Answer]:
     record, settings = study.record, study.settings(ExploreSettings)
     grid, series = record.grid, (yield from remembered(prepared, record, settings.series))
     observed, axis = series.require(4, "Exploring"), axis_of(record, series, settings.series)
-    test = yield from remembered(_tested, series)
-    season = series.season(record)
-    window = season or max(3, len(series.values) // 40 | 1)
+    test, seasons = yield from remembered(_tested, record, series)
+    window = round(seasons[-1]) if seasons else max(3, len(series.values) // 40 | 1)
     if settings.window:
         window = round(grid.parse_duration(settings.window) / series.step)
     layers: tuple[Layer, ...] = series_layers(grid, series, "grey")
@@ -64,7 +71,8 @@ def answer(study: Study) -> Work[Answer]:
         columns.append(Column(name, smoothed))
     yield Progress(0.6, "Measuring correlation")
     found = correlogram(
-        series.values, settings.lags or min(max(40, 2 * season), len(observed) // 2)
+        series.values,
+        settings.lags or min(max(40, round(2.2 * sum(seasons[:1]))), len(observed) // 2),
     )
     yield Progress(0.9, "Drawing the histogram")
     shape, per_lag = distribution(observed, series.resolution), series.step * grid.units_per_step
@@ -76,20 +84,31 @@ def answer(study: Study) -> Work[Answer]:
         qq_figure(shape, axis, "Distribution"),
     )
     return Answer(
-        WORDS[test.verdict] if test else "There are too few values to test for stationarity.",
+        _lead(test, [grid.duration(season * series.step) for season in seasons]),
         figures,
         (Table("Values", tuple(columns), tab="Table", in_report=False),),
         (" ".join([described(record, series, settings.series), *_evidence(test)]),),
         method="Stationarity is judged by the augmented Dickey-Fuller and KPSS tests together, "
-        "about a level and then about a line. Autocorrelations use the pairs that are present, "
-        "with Bartlett's band. Transforms and smoothing here do not affect the fit.",
+        "about a level and then about a line, once any season is taken out and gaps are closed. "
+        "Autocorrelations use the pairs that are present, with Bartlett's band. Transforms and "
+        "smoothing here do not affect the fit.",
         results={"stationarity": test, "acf": found.acf, "pacf": found.pacf},
     )
 
 
-def _tested(series: Series) -> Work[Stationarity | None]:
-    yield Progress(0.1, "Testing stationarity")
-    return stationarity(series.observed)
+def _tested(record: Record, series: Series) -> Work[tuple[Stationarity | None, tuple[float, ...]]]:
+    """The test, and the seasons that were taken out first."""
+    yield Progress(0.1, "Looking for seasons")
+    values, seasons = without_seasons(series.values, series.seasons(record))
+    yield Progress(0.2, "Testing stationarity")
+    return stationarity(values[series.seen]), seasons
+
+
+def _lead(test: Stationarity | None, seasons: list[str]) -> str:
+    if test is None:
+        return "These values are too few or too regular to test for stationarity."
+    apart = f"Apart from its season{'s' * (len(seasons) > 1)} of {listed(seasons)}, the"
+    return f"{apart if seasons else 'The'} series {_VERDICTS[test.verdict]}"
 
 
 def _evidence(test: Stationarity | None) -> list[str]:

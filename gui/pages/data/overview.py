@@ -19,6 +19,7 @@ from gui.plots.figure import Figure, Layer, Points, Span, time_axis
 from gui.plots.series import middles, period_name, source_layers, step_axis
 
 EXCLUDED = "Left out"
+_ADJECTIVES = {"day": "daily"} | {n: n + "ly" for n in ("hour", "week", "month", "quarter", "year")}
 
 
 def answer(study: Study) -> Work[Answer]:
@@ -30,7 +31,9 @@ def answer(study: Study) -> Work[Answer]:
     kept = study.with_settings(Selection(excluded=selection.excluded)).record
     span = Span(*sorted(grid.positions([first - 0.5, last + 0.5])), opacity=0.06, handle="range")
     layers = (span, *source_layers(kept), *_excluded(whole, selection))
-    figure = Figure("The record", time_axis(grid), step_axis(whole), layers, tab="Plot")
+    figure = Figure(
+        whole.name or "The record", time_axis(grid), step_axis(whole), layers, tab="Plot"
+    )
     try:
         record = study.record
     except MultirateError:
@@ -66,7 +69,12 @@ def _lead(record: Record) -> str:
         noun = "filtered value" if source.kind == "filter" else KIND_NAMES[source.kind]
         key = noun, period_name(grid, source.interval)
         counts[key] = counts.get(key, 0) + len(source.values)
-    parts = [f"{counted(count, noun)} every {every}" for (noun, every), count in counts.items()]
+    parts = [
+        counted(count, f"{_ADJECTIVES[every]} {noun}")
+        if every in _ADJECTIVES
+        else f"{counted(count, noun)} {'a ' * every[0].isalpha()}{every} apart"
+        for (noun, every), count in counts.items()
+    ]
     what = listed(parts) if len(parts) <= 3 else f"{_count(record):,} values at {len(parts)} rates"
     return f"From {grid.label(first_step(record))} to {grid.label(record.length - 1)}: {what}."
 
@@ -155,7 +163,7 @@ def _limited(study: Study) -> bool:
 _DRAG = "Every page analyses only this range. You can also drag its edges on the plot."
 SECTION = Section(
     "data",
-    "Data",
+    "Record",
     answer,
     (
         Group(

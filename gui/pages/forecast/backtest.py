@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from engine.arrays import Floats
+from engine.band import Band
 from engine.forecasting.backtest import ORIGINS, SIMPLE_RULES, Backtest, backtest
 from engine.forecasting.scores import FIT, LEVEL, Score
 from engine.forecasting.settings import Preparation
@@ -20,7 +21,7 @@ from gui.formats import counted, listed, percent
 from gui.pages.forecast.scoring import answered, coverage_words, margin, score_table
 from gui.pages.preparing import axis_of, unit_of
 from gui.plots.figure import Axis, Colour, Curve, Dash, Figure, Layer, Points, Rule, time_axis
-from gui.plots.series import middles, series_layers
+from gui.plots.series import fan, middles, period_name, series_layers
 
 _LOOKS: dict[str, tuple[Colour, Dash]] = {
     FIT: ("blue", "solid"),
@@ -54,31 +55,36 @@ def _answer(record: Record, found: Backtest) -> Answer:
     leads = series.step * np.arange(1, scores.actual.shape[1] + 1)
     x, ahead = leads * grid.units_per_step, Axis(f"Horizon ({grid.unit}s)")
     unit = unit_of(record, series, Preparation())
-    errors = [layer for s in scores.ranked[::-1] for layer in _line(x, s.errors, s)]
-    held = [layer for s in scores.ranked[::-1] for layer in _line(x, 100 * s.coverages, s)]
-    error_axis = Axis(f"Mean error ({unit})" if unit else "Mean error", limits=(0, None))
+    errors = [layer for s in scores.ranked for layer in _line(x, s.errors, s)]
+    held = [layer for s in scores.ranked for layer in _line(x, 100 * s.coverages, s)]
+    # Methods that do far worse would flatten the contest, so the first view leaves them out.
+    worst = min(3 * np.nanmax(scores.fit.errors), max(np.nanmax(s.errors) for s in scores.ranked))
+    error_axis = Axis(
+        f"Mean error ({unit})" if unit else "Mean error", limits=(0, 1.05 * worst or None)
+    )
     figures = (
         Figure("Error at each horizon", ahead, error_axis, tuple(errors), tab="Error"),
         Figure(
             f"Values inside the {percent(LEVEL)} band",
             ahead,
-            Axis("Coverage (%)", limits=(-3, 103)),
+            Axis("Coverage (%)", limits=(None, 103)),
             (Rule(100 * LEVEL, vertical=False), *held),
             tab="Coverage",
         ),
         _forecasts(record, found),
     )
-    by_horizon = (
-        Column("Horizon", [grid.duration(lead) for lead in leads]),
-        *(Column(score.name, score.errors) for score in scores.ranked),
-    )
+    horizons = Column("Horizon", [grid.duration(lead) for lead in leads])
+    by_horizon = (horizons, *(Column(score.name, score.errors) for score in scores.ranked))
     wins = int((scores.fit.row_errors < scores.best_rival.row_errors).sum())
     notes = [
         f"{coverage_words(scores)} It beat {_in_words(scores.best_rival)} from {wins} of "
         f"{counted(len(found.origins), 'origin')}, each forecasting {grid.duration(leads[-1])}."
     ]
+    if not scores.decisive and margin(scores) >= 0.005:
+        notes[0] += " A margin like this could be chance."
     if len(record.active) > 1:
-        notes.append("The fit uses every source. The other methods take only the rate forecast.")
+        every = period_name(grid, series.step)
+        notes.append(f"The fit uses every source, and the others one value every {every}.")
     if scores.failed:
         notes.append(f"Not fitted at every origin, so left out: {listed(scores.failed)}.")
     return Answer(
@@ -130,12 +136,16 @@ def _line(x: Floats, y: Floats, score: Score) -> tuple[Layer, ...]:
 
 def _forecasts(record: Record, found: Backtest) -> Figure:
     series, grid = found.series, record.grid
-    x, centres = middles(grid, series), found.scores.fit.band.centre
-    layers = list(series_layers(grid, series))
-    for origin, centre in zip(found.origins, centres, strict=True):
-        path = np.append(series.values[origin], centre)
-        layers.append(Curve(x[origin : origin + len(path)], path, FIT, opacity=0.7))
-    first = x[max(0, found.origins.min() - 2 * centres.shape[1])]
+    x, band = middles(grid, series), found.scores.fit.band
+    leads, layers, free = band.centre.shape[1], list[Layer](), len(x)
+    for row, origin in enumerate(found.origins):
+        own = Band(*(np.append(series.values[origin], part[row]) for part in vars(band).values()))
+        drawn = fan(x[origin : origin + leads + 1], {LEVEL: own}, FIT)
+        if origin + leads <= free:  # bands that overlap would hide each other
+            layers, free = [*layers, drawn[0]], origin
+        layers.append(drawn[1])
+    layers += series_layers(grid, series)
+    first = x[max(0, found.origins.min() - leads, found.origins.max() - 40 * leads)]
     axis = time_axis(grid, (min(first, x[-1]), max(first, x[-1])))
     y = axis_of(record, series, Preparation())
     return Figure("The fit's forecast from each origin", axis, y, tuple(layers), tab="Forecasts")

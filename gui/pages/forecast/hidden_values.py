@@ -1,4 +1,4 @@
-"""The hindcast backtest: the fit against pro-rata shares, on fast values hidden behind totals."""
+"""The hindcast backtest: the fit against a simple rule, on fast values that were hidden."""
 
 from dataclasses import dataclass
 
@@ -6,14 +6,20 @@ import numpy as np
 
 from engine.arrays import Floats
 from engine.band import Band
-from engine.forecasting.hidden_values import PRO_RATA, STRETCHES, HindcastTest, hindcast_test
+from engine.forecasting.hidden_values import (
+    PRO_RATA,
+    STRETCHES,
+    Behind,
+    HindcastTest,
+    hindcast_test,
+)
 from engine.forecasting.scores import LEVEL
 from engine.forecasting.settings import Preparation
 from engine.inference.settings import FitSettings
 from engine.records.record import Record
 from engine.work import Work
 from gui.analysis.answer import Answer
-from gui.analysis.controls import Duration, Group
+from gui.analysis.controls import Choice, Duration, Group
 from gui.analysis.memory import remembered
 from gui.analysis.section import Section
 from gui.analysis.study import Study
@@ -21,18 +27,21 @@ from gui.formats import percent
 from gui.pages.forecast.scoring import answered, coverage_words, margin, score_table
 from gui.pages.preparing import axis_of, unit_of
 from gui.plots.figure import Curve, Figure, Points, time_axis
-from gui.plots.series import fan, marker_size, middles
+from gui.plots.series import fan, middles, period_name
+
+_SHOWN = 200  # values in the first view
 
 
 @dataclass(frozen=True)
 class HindcastSettings:
-    total: str = ""
+    every: str = ""
+    behind: Behind = "auto"
 
 
 def answer(study: Study) -> Work[Answer]:
     record, settings = study.record, study.settings(HindcastSettings)
-    width = record.grid.parse_duration(settings.total) if settings.total else None
-    work = remembered(hindcast_test, record, study.settings(FitSettings), width)
+    width = record.grid.parse_duration(settings.every) if settings.every else None
+    work = remembered(hindcast_test, record, study.settings(FitSettings), width, settings.behind)
     return answered(work, lambda found: _answer(record, found))
 
 
@@ -43,31 +52,41 @@ def _answer(record: Record, found: HindcastTest) -> Answer:
     def spread(values: Floats) -> Floats:
         """With NaN between hidden values that are not neighbours."""
         whole = np.full(last - first + 1, np.nan)
+        if rival.name != PRO_RATA:  # the readings that were kept
+            kept = found.places[found.places[:, -1] < last, -1] + 1
+            whole[kept - first] = series.values[kept]
         whole[found.places - first] = values
         return whole
 
+    rival = scores.best_rival
     x, own = middles(grid, series)[first : last + 1], scores.fit.band
     layers = (
         *fan(x, {LEVEL: Band(*map(spread, (own.centre, own.lower, own.upper)))}, "Hindcast"),
-        Curve(x, spread(scores.best_rival.band.centre), PRO_RATA, "orange", width=1.3),
-        Points(x, spread(scores.actual), "Hidden values", size=marker_size(len(x))),
+        Curve(x, spread(rival.band.centre), rival.name, "orange", width=1.3),
+        Points(x[found.places.ravel() - first], scores.actual.ravel(), "Hidden values", size=3.5),
     )
+    shown = (min(x[-_SHOWN], x[-1]), max(x[-_SHOWN], x[-1])) if len(x) > _SHOWN else (None, None)
     axis = axis_of(record, series, Preparation())
-    by, total = percent(margin(scores)), grid.duration(found.places.shape[1] * series.step)
-    lead = f"Behind totals of {total}, the hindcast has {by} less error than pro-rata shares"
+    by, every = percent(margin(scores)), period_name(grid, found.width)
+    kept, rule = (
+        ("total", "pro-rata shares") if rival.name == PRO_RATA else ("reading", "straight lines")
+    )
+    given = f"Given one {kept} every {every}, the hindcast"
+    lead = f"{given} has {by} less error than {rule}"
     if scores.ranked[0] is not scores.fit:
-        lead = f"A simple rule wins: pro-rata shares have {by} less error than the hindcast"
+        lead = f"A simple rule wins: {rule} have {by} less error than the hindcast"
     if margin(scores) < 0.005:
-        lead = f"Behind totals of {total}, the hindcast does no better than pro-rata shares"
+        lead = f"{given} does no better than {rule}"
     done = f" (so far: {found.stretches} of {STRETCHES} stretches)" * (found.stretches < STRETCHES)
     return Answer(
         f"{lead}{done}.",
-        (Figure("Hidden values and their hindcast", time_axis(grid), axis, layers),),
+        (Figure("Hidden values and their hindcast", time_axis(grid, shown), axis, layers),),
         (score_table(scores, unit_of(record, series, Preparation()), ""),),
         (coverage_words(scores),),
         method=f"The latest fast values are cut into {STRETCHES} stretches. Each in turn is "
-        "replaced by its totals, the record is fitted afresh, and the hindcast is compared with "
-        "the hidden values. Pro-rata spreads each total evenly over its steps.",
+        "replaced by its totals or by sparser readings, the record is fitted afresh, and the "
+        "hindcast is compared with the hidden values. Pro-rata spreads each total evenly over its "
+        "steps; straight lines join the readings.",
         results={"best": scores.ranked[0].name},
     )
 
@@ -81,10 +100,16 @@ SECTION = Section(
             "Hindcast test",
             HindcastSettings,
             (
+                Choice(
+                    "behind",
+                    "Keep only",
+                    "What is left of the hidden values. By default, what the slow source gives.",
+                    (("auto", "Automatic"), ("totals", "Totals"), ("readings", "Readings")),
+                ),
                 Duration(
-                    "total",
-                    "Totals of",
-                    "The span of the totals that hide the fast values. By default the slow rate's.",
+                    "every",
+                    "One every",
+                    "The time from one kept value to the next. By default the slow source's.",
                     blank="automatic",
                 ),
             ),

@@ -1,7 +1,7 @@
 """Fan charts of the forecast and the hindcast, sample paths, and the chance of a threshold."""
 
+import time
 from dataclasses import dataclass, replace
-from typing import Literal
 
 import numpy as np
 
@@ -11,35 +11,30 @@ from engine.forecasting import outlook
 from engine.forecasting.outlook import Combine, Passing, Periods
 from engine.inference.posterior import Fit
 from engine.records.record import Record
-from engine.work import Work, portion
+from engine.work import Work, finish, portion
 from gui.analysis.answer import Answer, Column, Table, time_column
-from gui.analysis.controls import Choice, Duration, Group, Moment, Number, Slider
 from gui.analysis.memory import remembered
-from gui.analysis.moments import moment_step
 from gui.analysis.section import Drag, Section
 from gui.analysis.study import Study
-from gui.formats import number, percent, quantity
-from gui.plots.figure import Axis, Curve, Figure, Layer, Rule, time_axis, value_axis
-from gui.plots.series import fan, period_name, source_layers, step_unit
+from gui.formats import percent, quantity
+from gui.pages.forecast.outlook_controls import GROUPS, ForecastSettings, last_step
+from gui.pages.preparing import with_chance
+from gui.plots.figure import Axis, Curve, Figure, Layer, Points, Rule, time_axis, value_axis
+from gui.plots.series import end_rule, fan, marker_size, period_name, source_layers, step_unit
 
-
-@dataclass(frozen=True)
-class ForecastSettings:
-    until: str = ""
-    every: str = ""
-    combine: Literal["auto", "sum", "mean"] = "auto"
-    threshold: float | None = None
-    side: Literal["above", "below"] = "above"
-    paths: int = 0
-    level: float = 0.9
+_PATIENCE = 0.3  # seconds that the forecast waits for the hindcast before it shows alone
 
 
 @dataclass(frozen=True)
 class _Outlook:
     record: Record
     periods: Periods
+    coming: Periods
     bands: dict[float, Band]
-    future: slice
+
+    @property
+    def future(self) -> slice:
+        return slice(len(self.periods.ends) - len(self.coming.ends), None)
 
     @property
     def summed(self) -> bool:
@@ -64,23 +59,51 @@ class _Outlook:
 
 def answer(study: Study) -> Work[Answer]:
     fit, settings = study.fit, study.settings(ForecastSettings)
-    record, grid = fit.record, fit.record.grid
-    last = record.length - 1 + outlook.usual_horizon(record)
-    last = moment_step(grid, settings.until) if settings.until else last
-    totals = any(source.kind == "sum" for source in record.active)
-    combine: Combine = "sum" if totals else "mean"
+    combine: Combine = "sum" if any(s.kind == "sum" for s in fit.record.active) else "mean"
     combine = combine if settings.combine == "auto" else settings.combine
-    work = remembered(_predicted, fit, last, settings.every, combine, settings.level)
-    found = yield from portion(work, 0, 0.8)
-    band, future, x = found.bands[settings.level], found.future, found.x
-    lead = (
-        f"For {found.label(-1)}, expect {quantity(band.centre[-1], found.unit)}, with a "
-        f"{percent(settings.level)} chance of {number(band.lower[-1])} to {number(band.upper[-1])}."
+    periods, past, coming = yield from remembered(
+        _periods, fit.record, last_step(study), settings.every, combine
     )
+    levels = (settings.level, *(inner for inner in (0.7, 0.5) if inner < settings.level - 0.05))
+    ahead = yield from portion(remembered(outlook.predict, fit, coming, levels), 0, 0.2)
+
+    def joined(behind: list[Band]) -> Work[Answer]:
+        bands = {
+            level: Band(*map(np.append, vars(before).values(), vars(after).values()))
+            for level, before, after in zip(levels, behind, ahead, strict=True)
+        }
+        return _answer(fit, settings, _Outlook(fit.record, periods, coming, bands))
+
+    deadline = time.monotonic() + _PATIENCE
+    work = portion(remembered(outlook.predict, fit, past, levels), 0.2, 0.9)
+    while True:
+        try:
+            yield (progress := next(work))
+        except StopIteration as stop:
+            return (yield from portion(joined(stop.value), 0.9, 1))
+        if time.monotonic() > deadline:
+            deadline, unknown = np.inf, [Band(*np.full((3, len(past.ends)), np.nan))] * len(levels)
+            yield replace(progress, partial=finish(joined(unknown)))
+
+
+def _periods(
+    record: Record, last: int, every: str, combine: Combine
+) -> Work[tuple[Periods, Periods, Periods]]:
+    """All the periods, those that are over, and the others."""
+    yield from ()
+    periods = outlook.periods_to(record, last, every, combine)
+    now = int(np.searchsorted(periods.ends, record.length))
+    return periods, periods.take(slice(now)), periods.take(slice(now, None))
+
+
+def _answer(fit: Fit, settings: ForecastSettings, found: _Outlook) -> Work[Answer]:
+    record, grid = fit.record, fit.record.grid
+    band, future, x = found.bands[settings.level], found.future, found.x
+    lead = f"For {found.label(-1)}, expect {with_chance(band, -1, found.unit, settings.level)}."
     extras: list[Layer] = []
     figures, notes, chances = list[Figure](), list[str](), None
     if settings.paths or settings.threshold is not None:
-        paths = yield from portion(remembered(_paths, fit, found.periods), 0.8, 0.9)
+        paths = yield from portion(remembered(outlook.sample_paths, fit, found.coming), 0, 0.5)
         reached = x[future][: paths.shape[1]]
         extras += [
             Curve(reached, path, "Sample paths", "orange", width=1, opacity=0.6)
@@ -90,14 +113,18 @@ def answer(study: Study) -> Work[Answer]:
             notes.append(f"Sample paths reach at most {grid.duration(outlook.LONGEST_PATH)} ahead.")
         if (threshold := settings.threshold) is not None:
             above = settings.side == "above"
-            work_ = outlook.passing(fit, found.periods.take(future), paths, threshold, above)
-            chances = yield from portion(work_, 0.9, 1)
+            work = outlook.passing(fit, found.coming, paths, threshold, above)
+            chances = yield from portion(work, 0.5, 1)
             words = f"{settings.side} {quantity(threshold, found.unit, 6)}"
             lead = _chance_lead(found, chances, words)
             extras.append(Rule(threshold, "Threshold", "red", vertical=False, handle="threshold"))
             figures.append(_chance_figure(found, chances, words))
-    if totals and not found.summed and any(s.widths.max() > 1 for s in record.active):
-        notes.append("The hindcast adds up to each total that has no stated measurement noise.")
+    if not found.summed and any(
+        s.kind == "sum" and s.widths.max() > 1 and not s.noise for s in record.active
+    ):
+        notes.append("Totals are drawn as level strokes, and the hindcast adds up to each of them.")
+    if found.coming.starts[0] < record.length:
+        notes.append(f"The first period forecast, {found.label(future.start)}, is partly observed.")
     return Answer(
         lead,
         (_forecast_figure(found, extras), *figures, _hindcast_figure(found)),
@@ -110,22 +137,12 @@ def answer(study: Study) -> Work[Answer]:
     )
 
 
-def _predicted(fit: Fit, last: int, every: str, combine: Combine, level: float) -> Work[_Outlook]:
-    periods = outlook.periods_to(fit.record, last, every, combine)
-    levels = (level, *(inner for inner in (0.7, 0.5) if inner < level - 0.05))
-    bands = dict(zip(levels, (yield from outlook.predict(fit, periods, levels)), strict=True))
-    future = slice(int(np.searchsorted(periods.ends, fit.record.length)), None)
-    return _Outlook(fit.record, periods, bands, future)
-
-
-def _paths(fit: Fit, periods: Periods) -> Work[Floats]:
-    return outlook.sample_paths(
-        fit, periods.take(np.flatnonzero(periods.ends >= fit.record.length))
-    )
-
-
 def _history(found: _Outlook) -> tuple[Layer, ...]:
-    return () if found.summed else source_layers(found.record, "ink")
+    if not found.summed:
+        return source_layers(found.record, "ink")
+    past = slice(found.future.start)
+    x, y = found.x[past], next(iter(found.bands.values())).centre[past]
+    return (Points(x, y, "Hindcast", "grey", size=marker_size(len(x))),)
 
 
 def _axis(found: _Outlook) -> Axis:
@@ -141,7 +158,7 @@ def _forecast_figure(found: _Outlook, extras: list[Layer]) -> Figure:
         Curve(x[:now], past, "Hindcast", "grey", width=1.2),
         *fan(x, found.bands, "Forecast", part=joined),
         *_history(found),
-        Rule(float(grid.positions([found.record.length - 0.5])[0])),
+        end_rule(found.record),
         *extras,
     )
     limits = (min(x[shown], x[-1]), max(x[shown], x[-1])) if shown else (None, None)
@@ -160,7 +177,7 @@ def _chance_lead(found: _Outlook, chances: Passing, words: str) -> str:
     lead = f"The chance of being {words} is {percent(chances.each[-1])} for {found.label(-1)}"
     if len(chances.so_far) < 2:
         return lead + "."
-    end = found.periods.ends[found.future][len(chances.so_far) - 1]
+    end = found.coming.ends[len(chances.so_far) - 1]
     when = "then" if len(chances.so_far) == len(chances.each) else found.record.grid.label(end)
     return f"{lead}, and {percent(chances.so_far[-1])} at least once by {when}."
 
@@ -200,47 +217,4 @@ def on_drag(study: Study, answer: Answer, drag: Drag) -> ForecastSettings:
     return replace(study.settings(ForecastSettings), threshold=float(f"{drag.start:.5g}"))
 
 
-SECTION = Section(
-    "forecast",
-    "Forecast",
-    answer,
-    (
-        Group(
-            "Forecast",
-            ForecastSettings,
-            (
-                Moment("until", "Forecast to", "The last time to forecast.", blank="automatic"),
-                Duration(
-                    "every",
-                    "In periods of",
-                    "Sums or averages to longer periods, such as 1 year, following the calendar.",
-                    blank="one base step",
-                ),
-                Choice(
-                    "combine",
-                    "Show each as",
-                    "By default totals are added up and other values are averaged.",
-                    (("auto", "Automatic"), ("sum", "Total"), ("mean", "Mean")),
-                    when=lambda study: bool(study.settings(ForecastSettings).every),
-                ),
-                Slider("paths", "Sample paths", "Futures that could happen.", 0, 30, whole=True),
-                Slider("level", "Widest band", "The chance it holds.", 0.5, 0.99, show=percent),
-            ),
-        ),
-        Group(
-            "Chance of passing",
-            ForecastSettings,
-            (
-                Number("threshold", "Threshold", "A value whose passing matters.", blank="none"),
-                Choice(
-                    "side",
-                    "Side",
-                    "Whether high or low values matter.",
-                    (("above", "Above it"), ("below", "Below it")),
-                    when=lambda study: study.settings(ForecastSettings).threshold is not None,
-                ),
-            ),
-        ),
-    ),
-    on_drag=on_drag,
-)
+SECTION = Section("forecast", "Forecast", answer, GROUPS, on_drag=on_drag)

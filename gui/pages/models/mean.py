@@ -16,10 +16,10 @@ from gui.analysis.answer import Answer, Column, Table
 from gui.analysis.memory import remembered
 from gui.analysis.section import Section
 from gui.analysis.study import Study
-from gui.formats import number, percent, quantity
+from gui.formats import number, percent
 from gui.pages.models import mean_figures as figures
 from gui.pages.models.mean_controls import GROUPS, MeanSettings
-from gui.pages.preparing import axis_of, described, prepared, unit_of
+from gui.pages.preparing import axis_of, described, digits_for, prepared, unit_of, with_chance
 from gui.plots.figure import Axis
 
 _HIGH_R_HAT = 1.05
@@ -42,11 +42,9 @@ def answer(study: Study) -> Work[Answer]:
     mean_axis = Axis(f"Mean ({unit})" if unit else "Mean")
     predicted, band = first.predictive(1, following)[:, 0], first.interval(level)
     checks = _checks(first)
-    lead = (
-        f"The mean is {quantity(band.centre[0], unit, digits := _digits(first))}, with a "
-        f"{percent(level)} chance of {number(band.lower[0], digits)} to "
-        f"{number(band.upper[0], digits)}{', allowing for autocorrelation' * bool(first.order)}."
-    )
+    lead = "If there is a fixed mean at all, it is " if first.near_unit_root else "The mean is "
+    lead += with_chance(band, 0, unit, level)
+    lead += ", allowing for autocorrelation." if first.order else "."
     next_value = band_of_draws(predicted, level)
     return Answer(
         lead,
@@ -62,7 +60,8 @@ def answer(study: Study) -> Work[Answer]:
         method="Normal errors, normal priors on the mean and the effects, and an inverse-gamma "
         f"prior on the variance, by {CHAINS} chains of Gibbs sampling; the closed form if the "
         "variance is known. Regressors are centred, so the first coefficient is the mean. Where "
-        "the residuals are autocorrelated, the errors follow an autoregression.",
+        "the residuals are autocorrelated, the errors follow a stationary autoregression, with "
+        "gaps closed up.",
         results={"interval": band, "order": first.order, "next_value": next_value},
     )
 
@@ -88,12 +87,6 @@ def _least_squares(
     return data, np.array([column[-1] for column in columns.values()])[:, None]
 
 
-def _digits(belief: Posterior) -> int:
-    """Enough to tell the ends of the interval apart."""
-    draws = belief.coefficients[:, 0]
-    return int(np.clip(np.log10(abs(draws.mean()) / draws.std() + 1) + 2, 3, 12))
-
-
 def _intervals(first: Posterior, independent: Posterior, level: float) -> list[Table]:
     data, ends = first.data, (f"Lower {percent(level)}", f"Upper {percent(level)}")
     bands = {
@@ -104,7 +97,7 @@ def _intervals(first: Posterior, independent: Posterior, level: float) -> list[T
     bands["t-interval"] = data.t_interval(level)
 
     def show(value: float) -> str:
-        return number(value, _digits(independent))
+        return number(value, digits_for(bands["t-interval"], 0))
 
     parts = np.array([(b.centre[0], b.lower[0], b.upper[0]) for b in bands.values()]).T
     columns = (Column(name, part, show) for name, part in zip(("Mean", *ends), parts, strict=True))
@@ -145,7 +138,7 @@ def _warnings(belief: Posterior, checks: Table) -> list[str]:
     elif belief.data.order:
         words.append("They are autocorrelated, so treating them as independent misleads.")
     if belief.near_unit_root:
-        words.append("They may have no fixed mean at all: try a trend, or their differences.")
+        words.append("They nearly wander: try a trend, a season or their differences.")
     if max(checks.columns[-1].values) > _HIGH_R_HAT:
         words.append("The sampler's chains disagree, so the interval is rough.")
     return words

@@ -32,7 +32,7 @@ _REGIONS = (0.5, 0.9, 0.99)
 def beliefs_figure(first: Posterior, independent: Posterior, axis: Axis) -> Figure:
     """Each curve gets points of its own, as their widths can differ a thousandfold."""
     (mean, *_), (sd, *_) = first.prior_moments()
-    bands = first.interval(0.98), independent.interval(0.999), first.data.t_interval(0.999)
+    bands = first.interval(0.95), independent.interval(0.999), first.data.t_interval(0.999)
     ranges = [(band.lower[0], band.upper[0]) for band in bands]
     if 3 * sd < 4 * np.ptp(ranges):
         ranges.append((mean - 3 * sd, mean + 3 * sd))
@@ -47,8 +47,13 @@ def beliefs_figure(first: Posterior, independent: Posterior, axis: Axis) -> Figu
     if first.order:
         alone = beliefs.posterior_density(independent, 0, x)
         layers.append(Curve(x, alone, "Posterior if independent", "green", width=1.4))
-    layers.append(Curve(x, beliefs.t_density(first, 0, x), "t", "ink", width=1.2, dash="dashed"))
-    return Figure("Prior and posterior", axis, Axis("Density"), tuple(layers), tab="Mean")
+    student = beliefs.t_density(first, 0, x)
+    layers.append(Curve(x, student, "t-distribution", "ink", width=1.2, dash="dashed"))
+    # A far narrower curve may leave the top of the view, or it would flatten the posterior.
+    y = Axis(
+        "Density", limits=(0, 1.05 * min(4 * density.max(), max(density.max(), student.max())))
+    )
+    return Figure("Prior and posterior", axis, y, tuple(layers), tab="Mean")
 
 
 def joint_figures(belief: Posterior, axis: Axis, unit: str, correlated: bool) -> list[Figure]:
@@ -59,9 +64,7 @@ def joint_figures(belief: Posterior, axis: Axis, unit: str, correlated: bool) ->
     for index, outline in enumerate(beliefs.joint_regions(belief, _REGIONS)):
         layers.append(Curve(*outline, f"{percent(_REGIONS[index])} region", series_colour(index)))
     title = "Mean and variance together" + ", if the values were independent" * correlated
-    y = Axis(
-        f"Variance (({unit})²)" if " " in unit else f"Variance ({unit}²)" if unit else "Variance"
-    )
+    y = Axis(f"Variance ({unit}²)" if unit and " " not in unit else "Variance")
     return [Figure(title, axis, y, tuple(layers), tab="Joint")]
 
 

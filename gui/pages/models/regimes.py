@@ -26,7 +26,7 @@ from gui.analysis.study import Study
 from gui.formats import number, percent, quantity
 from gui.pages.forecast.scoring import answered
 from gui.pages.preparing import axis_of, described, preparation_group, prepared, unit_of
-from gui.plots.figure import Axis, Curve, Figure, Points, Rule, Shading, series_colour, time_axis
+from gui.plots.figure import Axis, Curve, Figure, Rule, Shading, series_colour, time_axis
 from gui.plots.series import fan, histogram_figure, middles, qq_figure, series_layers
 
 _LEVEL = 0.9
@@ -62,7 +62,7 @@ def _answer(study: Study, choice: RegimeChoice) -> Answer:
     axis, unit = axis_of(record, series, preparation), unit_of(record, series, preparation)
     now = int(found.probabilities[-1].argmax())
     lead = (
-        f"Of {found.states} regimes, the series is now in regime {now + 1} "
+        f"The series is now in regime {now + 1} of {found.states} "
         f"({percent(found.probabilities[-1, now])} likely), which has mean "
         f"{quantity(found.means[now], unit)} and typically lasts "
         f"{grid.duration(found.durations[now] * series.step)}."
@@ -77,7 +77,8 @@ def _answer(study: Study, choice: RegimeChoice) -> Answer:
         notes.append("One regime holds only a few values, or one repeated value.")
     elif found.leaves_correlation:
         notes.append(
-            "Values are correlated within regimes, which may be slices of a trend or cycle."
+            "These regimes may be mere slices of a trend or cycle, as values are correlated within "
+            "them. Differences, or removing the season, may show real ones."
         )
     horizon = int(np.clip(2 * found.durations.max(), 12, max(12, len(series.values) // 3)))
     if settings.horizon:
@@ -136,7 +137,6 @@ def _forecast(found: Regimes, grid: Grid, axis: Axis, horizon: int) -> tuple[Fig
     series = found.series
     x = grid.positions(series.following(horizon) - (series.widths[-1] - 1) / 2)
     settled, flat = found.band(found.equilibrium[None], _LEVEL), np.ones(horizon)
-    recent = slice(-horizon, None)
     layers = (
         *fan(x, {_LEVEL: found.forecast(horizon, _LEVEL)}, "From the current regime"),
         Curve(x, flat * settled.centre, "From equilibrium", "orange", dash="dashed"),
@@ -144,7 +144,7 @@ def _forecast(found: Regimes, grid: Grid, axis: Axis, horizon: int) -> tuple[Fig
             Curve(x, flat * edge, "", "orange", width=1, dash="dotted")
             for edge in (settled.lower, settled.upper)
         ),
-        Points(middles(grid, series)[recent], series.values[recent], "Values", size=3),
+        *series_layers(grid, series.tail(horizon)),
     )
     gap = (Rule(0, vertical=False), Curve(x, found.gap(found.probabilities[-1], horizon)))
     return (

@@ -6,7 +6,7 @@ from engine.band import Band
 from engine.forecasting import kalman
 from engine.forecasting.correlation import correlogram
 from engine.forecasting.kalman import Observations, Smoothed, StateSpace
-from engine.forecasting.outlook import periods_to, usual_horizon
+from engine.forecasting.outlook import periods_to
 from engine.forecasting.settings import StateSpaceSettings
 from engine.forecasting.state_space import estimate, state_names
 from engine.records.record import Record
@@ -14,14 +14,25 @@ from engine.work import Progress, Work
 from gui.analysis.answer import Answer, Column, Table, time_column
 from gui.analysis.controls import Choice, Group, Number, Numbers
 from gui.analysis.memory import remembered
-from gui.analysis.moments import moment_step
 from gui.analysis.section import Section
 from gui.analysis.study import Study
 from gui.formats import number, percent, quantity
-from gui.pages.forecast.outlook import ForecastSettings
-from gui.plots.figure import Axis, Curve, Figure, Points, Ribbon, Rule, series_colour, time_axis
+from gui.pages.forecast.outlook_controls import UNTIL, ForecastSettings, last_step
+from gui.pages.preparing import with_chance
+from gui.plots.figure import (
+    Axis,
+    Curve,
+    Figure,
+    Layer,
+    Points,
+    Ribbon,
+    Rule,
+    series_colour,
+    time_axis,
+)
 from gui.plots.series import (
     correlogram_figures,
+    end_rule,
     fan,
     marker_size,
     period_name,
@@ -32,26 +43,24 @@ from gui.plots.series import (
 
 _LEVEL = 0.9
 _MOST_STATE_FIGURES = 3
+_MODELS = {"level": "local level", "trend": "local trend", "custom": "state-space"}
 
 
 def answer(study: Study) -> Work[Answer]:
     record, settings = study.record, study.settings(StateSpaceSettings)
     seen, model = yield from remembered(_estimated, record, settings)
-    grid, until = record.grid, study.settings(ForecastSettings).until
-    last = moment_step(grid, until) if until else record.length - 1 + usual_horizon(record)
+    grid, last = record.grid, int(periods_to(record, last_step(study)).ends[-1])
     now, names = len(seen.weights), state_names(settings)
     yield Progress(0.9, "Smoothing")
-    result = kalman.smooth(
-        model, seen, int(periods_to(record, last).ends[-1]) + 1 - seen.first - now
-    )
+    result = kalman.smooth(model, seen, last + 1 - seen.first - now)
     yield Progress(0.95, "Drawing")
     band, (signal, variance) = result.series(_LEVEL), result.smoothed.signal()
     x, unit = grid.positions(result.steps), step_unit(record)
     layers = (
         *fan(x, {_LEVEL: band}, "Hindcast and forecast"),
         *source_layers(record, "ink"),
-        Curve(x, signal, "Without noise", "orange"),
-        Rule(float(grid.positions([record.length - 0.5])[0])),
+        *[Curve(x[:now], signal[:now], "Without noise", "orange")] * bool(model.noise),
+        end_rule(record),
     )
     errors = correlogram(result.innovations.standardised[len(names) :], 24)
     lags = Axis("Lag (innovations)")
@@ -64,10 +73,18 @@ def answer(study: Study) -> Work[Answer]:
         *(Column(f"{n}, filtered", result.filtered.states[:, i]) for i, n in enumerate(names)),
         *(Column(f"{n}, smoothed", result.smoothed.states[:, i]) for i, n in enumerate(names)),
     )
-    return Answer(
+    notes = [
         f"Without noise the series now stands at {quantity(signal[now - 1], unit, 4)} (standard "
-        f"error {number(variance[now - 1] ** 0.5, 2)}); the last value moved it {percent(weight)} "
-        "of the way towards itself.",
+        f"error {number(variance[now - 1] ** 0.5, 2)}). The last value had a weight of "
+        f"{percent(weight)}."
+        if model.noise
+        else "In this model the values have no noise: every change is a change of state."
+    ]
+    if errors.white_p < 0.01:
+        notes.append("The innovations are autocorrelated: it misses a pattern, such as a season.")
+    return Answer(
+        f"For {grid.label(last)}, the {_MODELS[settings.structure]} model expects "
+        f"{with_chance(band, -1, unit, _LEVEL)}.",
         (
             Figure(
                 "State-space forecast", time_axis(grid), step_axis(record), layers, tab="Series"
@@ -81,8 +98,7 @@ def answer(study: Study) -> Work[Answer]:
             _parameters(model, settings, result),
             Table("States", columns, tab="Table", in_report=False),
         ),
-        ("The innovations are autocorrelated: this model misses a pattern, such as a season.",)
-        * (errors.white_p < 0.01),
+        tuple(notes),
         method="The Kalman filter and smoother run at the base step, on every source. A total "
         "joins the state as a running sum. Parameters that are not given are estimated by maximum "
         "likelihood, and the bands take them as known.",
@@ -112,7 +128,8 @@ def _states(record: Record, result: Smoothed, names: tuple[str, ...]) -> list[Fi
             Curve(x, filtered.centre, "Filtered", "orange", width=1.2),
             *fan(x, {_LEVEL: result.smoothed.state(index, _LEVEL)}, "Smoothed", part=past),
         )
-        y = Axis(f"Slope (per {period_name(grid, 1)})" if name == "Slope" else name)
+        y = Axis(f"Slope (per {period_name(grid, 1)})") if name == "Slope" else Axis(name)
+        y = step_axis(record) if name == "Level" else y
         tab = "States" if index < _MOST_STATE_FIGURES else "More states"
         figures.append(Figure(name, time_axis(grid), y, layers, tab=tab))
     return figures
@@ -127,8 +144,13 @@ def _updates(record: Record, result: Smoothed, names: tuple[str, ...]) -> tuple[
     )
     past = slice(seen.times[0], seen.times[-1] + 1)
     variance = result.filtered.signal()[1][past]
-    precision = Curve(grid.positions(result.steps[past]), 1 / np.where(variance, variance, np.nan))
-    unit = f" per ({step_unit(record)})²" if step_unit(record) else ""
+    before = result.innovations.variances / np.where(seen.masses, seen.masses, np.nan) ** 2
+    variance[variance < 1e-9 * result.innovations.variances.min()] = np.nan  # known exactly
+    later = slice(len(names), None)
+    precisions: tuple[Layer, ...] = (
+        Curve(grid.positions(result.steps[past]), 1 / variance, "Filtered series"),
+        Points(x[later], 1 / before[later], "Forecast of each value", "ink", size=size),
+    )
     return (
         Figure(
             "Gain: how far each surprise moves the state",
@@ -136,15 +158,13 @@ def _updates(record: Record, result: Smoothed, names: tuple[str, ...]) -> tuple[
             Axis("Gain"),
             gains,
             tab="Gain",
-            in_report=False,
         ),
         Figure(
-            f"Precision of the filtered series{unit}",
+            "Precision (1 / variance)",
             time_axis(grid),
             Axis("Precision", log=True),
-            (precision,),
+            precisions,
             tab="Gain",
-            in_report=False,
         ),
     )
 
@@ -226,7 +246,7 @@ SECTION = Section(
                 ),
             ),
         ),
+        Group("Forecast", ForecastSettings, (UNTIL,)),
     ),
     needs_fit=False,
-    also_reads=(ForecastSettings,),
 )

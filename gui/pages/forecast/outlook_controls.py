@@ -1,0 +1,70 @@
+"""What the user chooses about the forecast."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+from engine.forecasting.outlook import usual_horizon
+from gui.analysis.controls import Choice, Duration, Group, Moment, Number, Slider
+from gui.analysis.moments import moment_step
+from gui.analysis.study import Study
+from gui.formats import percent
+
+
+@dataclass(frozen=True)
+class ForecastSettings:
+    until: str = ""
+    every: str = ""
+    combine: Literal["auto", "sum", "mean"] = "auto"
+    threshold: float | None = None
+    side: Literal["above", "below"] = "above"
+    paths: int = 0
+    level: float = 0.9
+
+
+def last_step(study: Study) -> int:
+    """The base step that forecasts reach."""
+    record, settings = study.record, study.settings(ForecastSettings)
+    if settings.until:
+        return moment_step(record.grid, settings.until)
+    return record.length - 1 + usual_horizon(record, settings.every)
+
+
+UNTIL = Moment("until", "Forecast to", "The last time to forecast.", blank="automatic")
+GROUPS = (
+    Group(
+        "Forecast",
+        ForecastSettings,
+        (
+            UNTIL,
+            Duration(
+                "every",
+                "In periods of",
+                "Sums or averages to longer periods, such as 1 year, following the calendar.",
+                blank="one base step",
+            ),
+            Choice(
+                "combine",
+                "Show each as",
+                "By default totals are added up and other values are averaged.",
+                (("auto", "Automatic"), ("sum", "Total"), ("mean", "Mean")),
+                when=lambda study: bool(study.settings(ForecastSettings).every),
+            ),
+            Slider("paths", "Sample paths", "Futures that could happen.", 0, 30, whole=True),
+            Slider("level", "Widest band", "The chance it holds.", 0.5, 0.99, show=percent),
+        ),
+    ),
+    Group(
+        "Chance of passing",
+        ForecastSettings,
+        (
+            Number("threshold", "Threshold", "A value whose passing matters.", blank="none"),
+            Choice(
+                "side",
+                "Side",
+                "Whether high or low values matter.",
+                (("above", "Above it"), ("below", "Below it")),
+                when=lambda study: study.settings(ForecastSettings).threshold is not None,
+            ),
+        ),
+    ),
+)
