@@ -1,231 +1,82 @@
-"""Whole decisions played on processes with known spectra, against the usual ways of deciding.
+"""How quickly advice comes: in the engine, on long and gappy records, and in the window."""
 
-Regret is the cost of what was done less that of the truly best rate, per due date, as a share of
-the true error variance at the slow rate. `python -m benchmarks.decisions 30` plays only 30.
-"""
-
-import sys
-from collections import defaultdict
+import time
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
-from functools import cache, cached_property
+from dataclasses import replace
+from functools import partial
+from statistics import median
 
 import numpy as np
+from PySide6.QtCore import QEventLoop
 
 import engine
+from benchmarks.driving import application, ready_window, settle
 from benchmarks.measure import Result, seconds
-from engine.arrays import Floats, Ints
-from engine.decisions.advice import weigh
-from engine.decisions.costs import Costs
-from engine.decisions.designs import Design
-from engine.decisions.goal import Goal, Sampling, ValueKind
-from engine.decisions.outlook import Outlook, compare_rates, with_trials
-from engine.decisions.variance import LogDensity, error_variances
+from benchmarks.regret import Game
+from engine.arrays import Ints
+from engine.decisions.goal import ValueKind
 from engine.inference.posterior import Fit
-from engine.inference.rivals import interpolation_estimate
-from engine.inference.sarma_fit import fit_sarmas
-from engine.records.record import Record
-from engine.spectra.sarma import sarma_log_density
-from engine.work import finish
-
-PROCESSES = 300
-PRICES = 40  # for each process; trials are played out at the first few
-PLAYED = 4
-HORIZONS = (100, 300, 1000, 3000)
-LENGTH = 4096
-# The slow interval, the kind, and the numbers of slow and of fast values.
-RECORDS: tuple[tuple[int, ValueKind, int, int], ...] = (
-    (2, "point", 128, 24),
-    (3, "sum", 100, 36),
-    (4, "point", 80, 32),
-    (3, "point", 100, 0),
-)
+from engine.records.record import Grid, Record
+from gui.pages.decision.settings import CostSettings
+from gui.window import Window
 
 
-def random_spectrum(family: int, rng: np.random.Generator) -> LogDensity:
-    def peak(least: float) -> list[float]:
-        modulus = rng.uniform(least, 0.95)
-        return [2 * modulus * np.cos(np.pi * rng.uniform(0.04, 0.96)), -(modulus**2)]
-
-    first, second, (a, b) = peak(0.6), peak(0.8), rng.uniform(-0.9, 0.9, 2)
-    centre, width, height = rng.uniform(0, 0.5), rng.uniform(0.03, 0.1), rng.uniform(2, 4)
-    shapes = (
-        lambda w: sarma_log_density(w, first),
-        lambda w: sarma_log_density(w, [a], [b]),
-        lambda w: np.logaddexp(sarma_log_density(w, first), sarma_log_density(w, second)),
-        lambda w: sarma_log_density(w, [a], seasonal_ar=[0.3 + abs(b) / 2], period=12),
-        lambda w: np.logaddexp(sarma_log_density(w, [0.9 + a / 12]), 2 * b),
-        lambda w: height * np.exp(-0.5 * ((w - centre) / width) ** 2),
-    )
-    return lambda frequencies: np.asarray(shapes[family % len(shapes)](frequencies))[None]
+def daily(times: Ints) -> Record:
+    """Wandering readings with a yearly cycle, on those days."""
+    noise = np.random.default_rng(0).standard_normal(times[-1] + 1)
+    values = np.convolve(noise, 0.9 ** np.arange(80))[times] + 4 * np.sin(times / 58.13)
+    return Record.from_arrays(times, values, period=365.2425, grid=Grid("day"))
 
 
-@dataclass(frozen=True, eq=False)
-class Game:
-    step: int
-    kind: ValueKind
-    ends: Ints
-    series: Floats
-    spectrum: LogDensity
-
-    @classmethod
-    def number(cls, index: int) -> "Game":
-        rng = np.random.default_rng([2017, index])
-        step, kind, slow, fast = RECORDS[index % len(RECORDS)]
-        spectrum = random_spectrum(index // len(RECORDS), rng)
-        root = np.exp(spectrum(np.fft.rfftfreq(LENGTH))[0] / 2)
-        series = np.fft.irfft(root * np.fft.rfft(rng.standard_normal(LENGTH)))
-        ends = np.r_[step - 1 : slow * step : step, slow * step + np.arange(fast)]
-        return cls(step, kind, ends, series, spectrum)
-
-    def record(self, trial: Design | None = None, periods: int = 0) -> Record:
-        ends = self.ends
-        if trial:
-            more = trial.ends(periods * self.step)
-            ends = np.r_[ends, ends[-1] + more[more <= periods * self.step]]
-        if self.kind == "point":
-            return Record.from_arrays(ends, self.series[ends], period=12)
-        totals = np.diff(self.series.cumsum()[ends], prepend=0)
-        return Record.from_arrays(ends, totals, np.diff(ends, prepend=-1), "sum", period=12)
-
-    def variances(self, spectrum: LogDensity) -> Floats:
-        """At the fast rate and at the slow one."""
-        rates = [Sampling(1, self.kind), Sampling(self.step, self.kind)]
-        return finish(error_variances(spectrum, Goal(self.step, self.kind), rates)).ravel()
-
-    @cached_property
-    def truth(self) -> Floats:
-        return self.variances(self.spectrum)
-
-    def outlook(self, fit: Fit) -> Outlook:
-        rates = compare_rates(fit, Goal(self.step, self.kind), self.step, [1], self.kind)
-        return finish(with_trials(fit, finish(rates)))
-
-    def gain(self, record: Record) -> float:
-        return float(engine.forecast_gain(engine.fit(record), self.step, self.kind).mean())
-
-    def rival_gains(self) -> dict[str, float]:
-        record = self.record()
-        arma = min(finish(fit_sarmas(record, "one")), key=lambda fit: fit.criterion("aic"))
-        filled = interpolation_estimate(record)
-        spectra: dict[str, LogDensity] = {
-            "ARMA by AIC": lambda w: np.log(arma.density(w))[None],
-            "interpolation": lambda w: np.log(np.interp(w, filled.frequencies, filled.density))[
-                None
-            ],
-        }
-        gains = {name: float(np.diff(self.variances(f))[0]) for name, f in spectra.items()}
-        return {"always keep": -np.inf, "always switch": np.inf, **gains}
+def advise(fit: Fit, step: int, kind: ValueKind, candidates: tuple[int, ...]) -> None:
+    # A fresh copy has nothing cached from the last call.
+    engine.advise(replace(fit), step, kind, 1, 1, 0, 200, candidate=candidates)
 
 
-def play(game: Game, shares: Floats) -> Iterator[tuple[str, float]]:
-    """Regrets by name. At each price, faster sampling costs that share of the slow variance."""
-    fast, slow = game.truth
-    prices, outlook = shares * slow, game.outlook(engine.fit(game.record()))
-
-    def regrets(gain: float) -> Floats:
-        best = np.maximum(slow - fast - prices, 0)
-        return np.asarray((best - (gain > prices) * (slow - fast - prices)) / slow)
-
-    @cache
-    def after(design: Design, periods: int) -> Floats:
-        return regrets(game.gain(game.record(design, periods)))
-
-    at_once = regrets(float(np.diff(outlook.variances.mean(axis=0))[0]))
-    for name, gain in game.rival_gains().items():
-        yield name, float(regrets(gain).mean())
-        yield f"played {name}", float(regrets(gain)[:PLAYED].mean())
-    yield "at once", float(at_once.mean())
-    yield "switching wins", float(np.mean(slow - fast > prices))
-
-    whole = at_once[:PLAYED].copy()
-    for index, horizon in enumerate(HORIZONS[:PLAYED]):
-        advice = weigh(outlook, Costs(1, prices[index] / (game.step - 1), periods=horizon))
-        if advice.trial and advice.trial_periods:
-            curve, unit = advice.trial.curve, horizon * slow
-            cost = curve.cost[advice.trial.index] / unit
-            whole[index] = after(curve.design, advice.trial_periods)[index] + cost
-            yield "promised", advice.trial.net / unit
-            yield "with trial", whole[index]
-            yield "without trial", at_once[index]
-    yield "whole", float(whole.mean())
-    yield "saved", float(np.mean(at_once[:PLAYED] - whole))
-
-
-def regret(count: int) -> Iterator[Result]:
-    games, rng = [Game.number(index) for index in range(count)], np.random.default_rng(0)
-    found = defaultdict(list)
-    for game in games:
-        # Prices are the other processes' true gains, so each action wins half the time.
-        peers = (g for g in games if g is not game and (g.step, g.kind) == (game.step, game.kind))
-        shares = rng.choice([1 - g.truth[0] / g.truth[1] for g in peers], PRICES)
-        for name, value in play(game, shares):
-            found[name].append(value)
-    mean = {name: float(np.mean(values)) for name, values in found.items()}
-    rivals = ("always keep", "always switch", "ARMA by AIC", "interpolation")
-    yield Result(
-        f"Share of prices at which switching wins, {count} processes", mean["switching wins"]
-    )
-    for name in rivals:
-        yield Result(f"Regret, {name}", mean[name])
-    yield Result("Regret, ours with no trial", mean["at once"])
-    ratio = mean["at once"] / min(mean[name] for name in rivals)
-    yield Result("Ours with no trial over the best rival", ratio, at_most=0.5)
-    ratio = mean["whole"] / min(mean[f"played {name}"] for name in rivals)
-    yield Result("Ours with trials and their costs over the best rival", ratio, at_most=0.5)
-    trials = len(found["promised"])
-    error = np.std(found["saved"]) * count**0.5 * PLAYED / trials
-    saving = mean["without trial"] - mean["with trial"]
-    note = f"± {error:.2g}; {mean['promised']:.2g} promised, of {mean['without trial']:.2g}"
-    yield Result(f"Net saving from each of {trials} advised trials", saving, at_least=0, note=note)
-
-
-def trial_against_refits(index: int, periods: int, runs: int = 100) -> Result:
-    """Draw a trial's data from the fit, fit again, decide, and average the expected saving."""
-    game = Game.number(index)
-    fit = engine.fit(game.record())
-    outlook = game.outlook(fit)
-    price = float(np.diff(outlook.variances.mean(axis=0))[0])
-    curve = weigh(outlook, Costs(1, price / (game.step - 1), periods=1000)).curves[0]
-    at, steps = (
-        curve.periods.tolist().index(periods),
-        game.ends[-1] + 1 + np.arange(periods * game.step),
-    )
-    gains = np.empty(runs)
-    for run, path in enumerate(fit.paths(steps, runs)):
-        imagined = replace(game, series=np.r_[game.series[: steps[0]], path])
-        gains[run] = game.gain(imagined.record(curve.design, periods))
-    # At the break-even price the value is half the mean absolute change of the expected gain.
-    savings = 1000 * np.abs(gains - price) / 2
-    error = np.hypot(savings.std() / runs**0.5, curve.error[at])
-    return Result(
-        f"Trial of {periods} periods against {runs} refits, in standard errors",
-        abs(curve.value[at] - savings.mean()) / error,
-        at_most=2.5,
-        note=f"{curve.value[at]:.3g} against {savings.mean():.3g} ± {error:.2g}",
-    )
-
-
-def speed() -> Iterator[Result]:
+def in_engine() -> Iterator[Result]:
     fit = engine.fit(Game.number(1).record())
-    took = seconds(lambda: engine.forecast_gain(fit, 3, "sum"))
-    yield Result("Forecast gain, 136 values", took, "s")
-    took = seconds(lambda: engine.advise(fit, 3, "sum", 1, 1, 0, 200, candidate=(1, 6, 12)))
-    yield Result("Full advice, four rates and three trial designs", took, "s", at_most=1)
-    outlook = finish(
-        with_trials(fit, finish(compare_rates(fit, Goal(3, "sum"), 3, (1, 6, 12), "sum")))
-    )
-    took = seconds(lambda: weigh(outlook, Costs(1, 1, periods=200)))
-    yield Result("Advice after a change of cost", took, "s", at_most=0.03)
+    took = seconds(partial(engine.forecast_gain, fit, 3, "sum"))
+    yield Result("Forecast gain, 136 totals", took, "s")
+    took = seconds(partial(advise, fit, 3, "sum", (1, 6, 12)))
+    yield Result("Full advice, 136 totals, four rates and three trials", took, "s", at_most=1)
+    fit = engine.fit(daily(np.r_[0:4200:14, 4200:4260]))
+    took = seconds(partial(advise, fit, 14, "point", (1, 7, 28)))
+    yield Result("Full advice, 300 fortnightly and 60 daily readings", took, "s", at_most=1)
+    for count in (10_000, 100_000):
+        kept = np.flatnonzero(np.random.default_rng(0).random(2 * count) < 0.5)
+        for name, times in (("daily readings", np.arange(count)), ("with half missing", kept)):
+            took = seconds(partial(advise, engine.fit(daily(times)), 1, "point", (2, 7)), repeats=1)
+            yield Result(f"Full advice, {count:,} {name}", took, "s")
 
 
-def run(count: int = PROCESSES) -> Iterator[Result]:
-    yield from speed()
-    for index, periods in ((0, 12), (1, 8), (3, 6)):
-        yield trial_against_refits(index, periods, runs=count // 3)
-    yield from regret(count)
+def redraw(window: Window, costs: CostSettings) -> float:
+    """From an entry until the new advice is painted."""
+    view = window.show_section("decision")
+    before, start = view.answer, time.perf_counter()
+    window.document.set(costs, "Change a cost")
+    while view.answer is before:
+        QEventLoop().processEvents(QEventLoop.ProcessEventsFlag.WaitForMoreEvents)
+    view.repaint()
+    took = time.perf_counter() - start
+    settle(window)
+    return took
 
 
-if __name__ == "__main__":
-    for result in run(*map(int, sys.argv[1:])):
-        print(result, flush=True)
+def in_window() -> Iterator[Result]:
+    with application():
+        window, costs = ready_window(), CostSettings(error=100, sample=100)
+        view = window.show_section("decision")
+        window.open_record(Game.number(1).record())
+        settle(window)
+        redraw(window, costs)
+        for tab, field in (("Cost", "sample"), ("Trial", "error"), ("Prices", "switch")):
+            view.view.show_tab(tab)
+            times = [redraw(window, replace(costs, **{field: 110 + 20 * k})) for k in range(7)]  # type: ignore[arg-type]
+            name = f"Redraw of tab “{tab}” after a change of the {field} cost"
+            yield Result(name, median(times), "s", at_most=0.03)
+        window.close()
+
+
+def run() -> Iterator[Result]:
+    yield from in_engine()
+    yield from in_window()

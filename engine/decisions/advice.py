@@ -125,7 +125,7 @@ def weigh(outlook: Outlook, costs: Costs) -> Advice:
     close = valuation.expected - valuation.expected[best] < _TIE * errors
     rivals = [option for rate, option in enumerate(options) if close[rate] and rate != best]
     advised, tie = options[best], min(rivals, key=lambda option: option.cost, default=None)
-    wrong, regret = float((valuation.regrets[best] > 0).mean()), valuation.perfect_information
+    wrong, regret = float((valuation.regrets > 0).mean()), float(valuation.regrets.mean())
 
     curves = tuple(valuation.curve(trial) for trial in outlook.trials)
     trial = _best_trial(curves) if curves else None
@@ -136,7 +136,7 @@ def weigh(outlook: Outlook, costs: Costs) -> Advice:
         if curve.assured[index] > 0:
             clear = any((c.assured >= _TIE * c.error)[c.assured > 0].any() for c in curves)
             advised, tie = options[-1], None if clear else advised
-            wrong, regret = float(curve.wrong[index]), regret - float(curve.value[index])
+            wrong, regret = float(curve.wrong[index]), float(curve.regret[index])
         elif close_call and not tie:
             tie = options[-1]
     return Advice(
@@ -147,7 +147,7 @@ def weigh(outlook: Outlook, costs: Costs) -> Advice:
         options=tuple(options),
         tie=tie,
         probability_wrong=wrong,
-        expected_regret=max(regret, 0.0),
+        expected_regret=regret,
         perfect_information=valuation.perfect_information,
         trial=trial,
         curves=curves,

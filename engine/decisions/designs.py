@@ -37,6 +37,9 @@ class Design:
         pairs = np.column_stack([starts + np.resize(delays, count), starts + self.current])
         return pairs.ravel()[:count]
 
+    def widths(self, ends: Ints) -> Ints:
+        return np.ones_like(ends) if self.sampling.kind == "point" else np.diff(ends, prepend=0)
+
 
 def designs_for(samplings: Sequence[Sampling], current: int) -> tuple[Design, ...]:
     """The trials worth comparing. `samplings` runs from fastest to slowest."""

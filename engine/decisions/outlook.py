@@ -11,11 +11,19 @@ from engine.band import Band, band_of_draws
 from engine.decisions.designs import designs_for
 from engine.decisions.gain import samplings_of
 from engine.decisions.goal import LONGEST_INTERVAL, Goal, Sampling, ValueKind
-from engine.decisions.trials import Recent, Trial, block_ends, simulate_trial, twins_of
+from engine.decisions.hidden import Hidden
+from engine.decisions.trials import (
+    Recent,
+    Trial,
+    block_ends,
+    pattern_learned,
+    simulate_trial,
+    twins_of,
+)
 from engine.decisions.variance import circle_length, error_variances
 from engine.inference.posterior import Fit
 from engine.inference.rows import Rows
-from engine.work import Work, portion
+from engine.work import Progress, Work, portion
 
 _TRIAL_LENGTHS = np.array([1, 2, 3, 4, 6, 8, 12, 18, 24, 36, 60, 120, 240, 480, 960])
 _USUAL_LENGTHS = 12  # the longer ones are tried only after a record that is longer still
@@ -28,6 +36,7 @@ _LEAST_DRAWS = 50
 class Outlook:
     """Error variances as (draws, rates), with rates from fastest to slowest.
 
+    `seasonal` is the part of them that comes from a pattern which the rate hides.
     `early_variances` are those at `early_lead`, when no faster rate has fresher data than the
     current one: what it still gains then, it gains by knowing the series better.
     """
@@ -36,6 +45,7 @@ class Outlook:
     samplings: tuple[Sampling, ...]
     current: int
     variances: Floats
+    seasonal: Floats
     early_lead: int | None = None
     early_variances: Floats | None = None
     trials: tuple[Trial, ...] = ()
@@ -82,12 +92,23 @@ def compare_rates(
     if goal.lead and goal.lead % current and samplings[0].interval < current:
         leads.append(min(-(-goal.lead // current) * current, LONGEST_INTERVAL))
     circle = circle_length(replace(goal, lead=leads[-1]), samplings[-1].interval, fit.seasons)
-    fit = _at_most(fit, max(_LEAST_DRAWS, 2 * _MOST_CELLS // circle))
-    spectra = fit.log_spectrum_draws
+    spectra = _at_most(fit, max(_LEAST_DRAWS, 2 * _MOST_CELLS // circle)).log_spectrum_draws
     variances = yield from error_variances(spectra, goal, samplings, fit.seasons, leads)
-    variances = goal.scale**2 * variances
+    hidden = yield from _hidden(fit, goal, samplings)
+    twins = twins_of(variances[0])
+    ranks = np.random.default_rng(fit.settings.seed).random(len(twins))[twins]
+    seasonal = goal.scale**2 * np.column_stack([part.errors(ranks) for part in hidden])
+    variances = goal.scale**2 * variances + seasonal
     early = (leads[1], variances[1]) if len(leads) > 1 else (None, None)
-    return Outlook(goal, samplings, current, variances[0], *early)
+    return Outlook(goal, samplings, current, variances[0], seasonal, *early)
+
+
+def _hidden(fit: Fit, goal: Goal, samplings: Sequence[Sampling]) -> Work[list[Hidden]]:
+    parts = []
+    for sampling in samplings:
+        yield Progress(1, "Comparing sampling rates")
+        parts.append(Hidden.of(fit.pattern, goal, sampling, fit.record.length - 1))
+    return parts
 
 
 def with_trials(fit: Fit, outlook: Outlook, seed: int = 0) -> Work[Outlook]:
@@ -99,19 +120,22 @@ def with_trials(fit: Fit, outlook: Outlook, seed: int = 0) -> Work[Outlook]:
     recent = _recent(fit.rows, outlook.samplings[outlook.now], span)
     lags = span - int((recent.ends - recent.widths).min(initial=0)) + 1
     autocovariance = _at_most(fit, len(outlook.variances)).autocovariance_draws(lags)
-    # A trial must also tell the fixed seasonal pattern from the rest, as far as the recent values
-    # have not already done so.
-    for line in fit.lines:
-        wave = np.cos(2 * np.pi * line.frequency * np.arange(lags))
-        autocovariance = autocovariance + line.variance * wave
+    # A trial must also tell what is still unknown of the fixed seasonal pattern from the rest.
+    doubts = fit.pattern.doubt.diagonal().reshape(2, -1).mean(axis=0).clip(min=0)
+    waves = np.cos(2 * np.pi * np.outer(fit.pattern.frequencies, np.arange(lags)))
+    typical, autocovariance = autocovariance.mean(axis=0), autocovariance + doubts @ waves
+    hidden = yield from portion(_hidden(fit, outlook.goal, outlook.samplings), 0, 0)
+    spectral = outlook.variances - outlook.seasonal
 
     due, trials = outlook.goal.interval, []
     periods = _TRIAL_LENGTHS * -(-outlook.current // due)
     periods = periods[: max(_USUAL_LENGTHS, np.count_nonzero(periods * due <= fit.record.length))]
     for index, design in enumerate(designs):
         rng = np.random.default_rng([seed, index])
-        work = simulate_trial(autocovariance, outlook.variances, design, recent, due, periods, rng)
-        trials.append((yield from portion(work, index / len(designs), (index + 1) / len(designs))))
+        work = simulate_trial(autocovariance, spectral, design, recent, due, periods, rng)
+        trial = yield from portion(work, index / len(designs), (index + 1) / len(designs))
+        learned = pattern_learned(hidden, typical, design, recent, periods * due)
+        trials.append(replace(trial, learned=learned))
     return replace(outlook, trials=tuple(trials))
 
 

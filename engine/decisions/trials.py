@@ -6,6 +6,7 @@ in one pass. Advice later scores the action that a belief leads to against the d
 the truth, so a poor belief can only understate a trial's value.
 """
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -14,6 +15,7 @@ from scipy.linalg import lapack
 
 from engine.arrays import Bools, Floats, Ints
 from engine.decisions.designs import Design
+from engine.decisions.hidden import Hidden
 from engine.work import Progress, Work
 
 _BLOCK = 48  # values of a trial that are simulated one by one
@@ -26,14 +28,14 @@ _DRAWS_AT_ONCE = 25
 class Trial:
     """`beliefs` is (rates, lengths, runs): expected error variances, less a constant in each run.
 
-    Run r has draw r mod draws as its truth. `effective_draws` is the median effective sample size
-    behind the beliefs at each length.
+    Run r has draw r mod draws as its truth. `learned` is (rates, lengths): the share that the
+    trial removes of the error from a hidden seasonal pattern, which the beliefs leave out.
     """
 
     design: Design
     periods: Ints
     beliefs: Floats
-    effective_draws: Floats
+    learned: Floats
 
 
 @dataclass(frozen=True, eq=False)
@@ -96,16 +98,24 @@ def simulate_trial(
 
     twins = twins_of(variances)
     others = twins[:, None] != np.tile(twins, repeats)
-    beliefs, effective = [], []
+    beliefs = []
     for index, (prefix, n) in enumerate(zip(prefix_of, blocks.tolist(), strict=True)):
         log_weights = log_likelihoods[prefix]
         if n > 1:
             log_weights = n**0.5 * log_weights + (n - n**0.5) * expected
-        belief, size_behind = _believe(log_weights, others, variances)
-        beliefs.append(belief.T)
-        effective.append(size_behind)
+        beliefs.append(_believe(log_weights, others, variances).T)
         yield Progress(0.6 + 0.4 * index / len(periods), "Simulating trials")
-    return Trial(design, periods, np.stack(beliefs, axis=1), np.array(effective))
+    return Trial(design, periods, np.stack(beliefs, axis=1), np.zeros((1, len(periods))))
+
+
+def pattern_learned(
+    hidden: Sequence[Hidden], autocovariance: Floats, design: Design, recent: Recent, spans: Ints
+) -> Floats:
+    """`Trial.learned` after that many steps. Values past the first block are not counted."""
+    ends = block_ends(design)
+    root = _conditional_roots(autocovariance[None], design, ends, recent)[0]
+    counts = np.searchsorted(ends, spans, side="right")
+    return np.array([part.learned(ends, design.widths(ends), root)[counts] for part in hidden])
 
 
 def twins_of(variances: Floats) -> Ints:
@@ -117,8 +127,7 @@ def _conditional_roots(
     autocovariance: Floats, design: Design, ends: Ints, recent: Recent
 ) -> Floats:
     """(draws, values, values) Cholesky factors of the trial's covariance, given recent values."""
-    sampling = design.sampling
-    widths = np.ones_like(ends) if sampling.kind == "point" else np.diff(ends, prepend=0)
+    sampling, widths = design.sampling, design.widths(ends)
     noise = sampling.noise / (widths**2 if sampling.kind == "sum" else np.ones(len(ends)))
     covariance = covariance_of_means(
         autocovariance, np.r_[recent.ends, ends], np.r_[recent.widths, widths]
@@ -147,10 +156,8 @@ def covariance_of_means(autocovariance: Floats, ends: Ints, widths: Ints) -> Flo
     return np.asarray(sums / np.outer(widths, widths) + variance[:, :, None])
 
 
-def _believe(
-    log_weights: NDArray[np.float32], others: Bools, variances: Floats
-) -> tuple[Floats, float]:
-    """(runs, rates) beliefs from (draws, runs) log-weights, and the effective sample size.
+def _believe(log_weights: NDArray[np.float32], others: Bools, variances: Floats) -> Floats:
+    """(runs, rates) beliefs from (draws, runs) log-weights.
 
     An informative trial leaves nearly all weight on a few draws, whose mean is noisy. So weights
     are also tried at powers ½, ¼, …, and the beliefs nearest to the runs' truths are kept.
@@ -160,13 +167,13 @@ def _believe(
     truths = np.resize(contrasts - prior, (log_weights.shape[1], len(prior)))
     spread = truths.std(axis=0)
     if not spread.any():
-        return prior + truths, float(len(variances))
+        return np.asarray(prior + truths)
     log_weights = np.where(others, log_weights, -np.inf)
     log_weights -= log_weights.max(axis=0)
     weights = np.exp(np.maximum(log_weights / 2 ** (_TEMPERINGS - 1), -5)) * others
     scale = np.maximum(spread, 1e-9 * spread.max())
     table = np.column_stack([np.ones(len(variances)), (contrasts - prior) / scale])
-    best = (np.inf, truths, 0.0)
+    best = (np.inf, truths)
     for _ in range(_TEMPERINGS):
         sums = weights.T @ table.astype(np.float32)
         guesses = sums[:, 1:] / sums[:, :1]
@@ -177,6 +184,5 @@ def _believe(
         guesses = np.clip(slope, 0, 2) * guesses
         error = ((guesses - truths / scale) ** 2).sum()
         if error < best[0]:
-            effective = np.median(sums[:, 0] ** 2 / weights.sum(axis=0))
-            best = (error, guesses.astype(float) * scale, float(effective))
-    return prior + best[1], best[2]
+            best = (error, guesses.astype(float) * scale)
+    return np.asarray(prior + best[1])

@@ -1,4 +1,4 @@
-"""What a record's samples have left unseen."""
+"""How far advice on a rate that the record has never seen rests on the prior."""
 
 import numpy as np
 

@@ -21,7 +21,8 @@ class TrialCurve:
 
     `value` is the fall in expected cost from deciding after the trial, with Monte Carlo error
     `error`, and `cost` is the trial's own. `changes` is the chance that it changes the decision,
-    and `wrong` the chance that the decision after it is still not the best.
+    `wrong` the chance that the decision after it is still not the best, and `regret` the mean cost
+    of that.
     """
 
     design: Design
@@ -31,6 +32,7 @@ class TrialCurve:
     cost: Floats
     changes: Floats
     wrong: Floats
+    regret: Floats
 
     @property
     def net(self) -> Floats:
@@ -87,13 +89,19 @@ class Valuation:
         return best if self.expected[best] < self.expected[now] * (1 - 1e-6) else now
 
     @cached_property
+    def seasonal(self) -> Floats:
+        """The part of the totals that knowing the seasonal pattern would remove."""
+        return np.asarray(self.per_variance * self.outlook.seasonal.T)
+
+    @cached_property
     def regrets(self) -> Floats:
-        least = self.totals.min(axis=0)
-        return np.where(self.totals > least * (1 + 1e-6), self.totals - least, 0.0)
+        """Those of the best rate on present knowledge."""
+        return _excess(self.totals[self.best], self.totals.min(axis=0))
 
     @cached_property
     def perfect_information(self) -> float:
-        return float(self.regrets[self.best].mean())
+        least = (self.totals - self.seasonal).min(axis=0)
+        return float(_excess(self.totals[self.best], least).mean())
 
     def break_even(self) -> Floats:
         """The cost of a sample, the same at every rate, at which each rate ties with the current
@@ -123,16 +131,20 @@ class Valuation:
         if lengths is None:
             lengths = self.lengths_within_horizon(trial)
         periods, draws = trial.periods[:lengths], self.totals.shape[1]
+        relief = self.seasonal[:, None] * trial.learned[:, :lengths, None]
+        known = self.sampling + self.switching + self.seasonal.mean(axis=1)
         believed = self.per_variance * trial.beliefs[:, :lengths]
-        believed += (self.sampling + self.switching)[:, None, None]
+        believed += (known[:, None] - relief.mean(axis=2))[:, :, None]
         least = believed[self.best]
         chosen = np.full(least.shape, self.best)
         for rate, cost in enumerate(believed):
             chosen[cost < least] = rate
             least = np.minimum(least, cost)
         chosen = chosen.reshape(lengths, -1, draws)
-        regrets = self.regrets[chosen, np.arange(draws)]
-        savings = self.regrets[self.best] - regrets.mean(axis=1)
+        totals = self.totals[:, None] - relief
+        paid = totals[chosen, np.arange(lengths)[:, None, None], np.arange(draws)]
+        regrets = _excess(paid, totals.min(axis=0)[:, None])
+        savings = _excess(self.totals[self.best], paid).mean(axis=1)
         value = savings.mean(axis=1)
         # A longer trial can always ignore its later values, and any trial all of them.
         used = np.maximum.accumulate(np.arange(lengths) * (value >= np.maximum.accumulate(value)))
@@ -146,7 +158,8 @@ class Valuation:
             error=delay * self.outlook.standard_error(savings)[used],
             cost=self.trial_cost(trial)[:lengths],
             changes=(chosen != self.best).mean(axis=(1, 2))[used] * helps,
-            wrong=np.where(helps, wrong, (self.regrets[self.best] > 0).mean()),
+            wrong=np.where(helps, wrong, (self.regrets > 0).mean()),
+            regret=delay * np.where(helps, regrets.mean(axis=(1, 2))[used], self.regrets.mean()),
         )
 
     def lengths_within_horizon(self, trial: Trial) -> int:
@@ -160,6 +173,12 @@ class Valuation:
             if lengths and self.curve(trial, lengths).assured.max() > 0:
                 return True
         return False
+
+
+def _excess(cost: Floats, other: Floats) -> Floats:
+    """The difference, unless it is only rounding."""
+    difference = cost - other
+    return np.asarray(difference * (np.abs(difference) > 1e-6 * other))
 
 
 def break_even_ratios(outlook: Outlook) -> Floats:

@@ -18,7 +18,8 @@ METHOD = (
     "option's expected cost adds the priced squared errors and the samples over the horizon to any "
     "one-off cost. A trial is valued by simulating its data from each draw, reweighting the other "
     "draws by their likelihood, and scoring the decision that follows against the draw that made "
-    "the data. Options that Monte Carlo error cannot tell apart are called a tie."
+    "the data. What a rate can never show of the fixed seasonal pattern counts as error until "
+    "faster samples settle it. Options that Monte Carlo error cannot tell apart are called a tie."
 )
 
 
@@ -69,7 +70,7 @@ def verdict(case: Case, outlook: Outlook, advice: Advice) -> str:
         return (
             f"Run a trial: {trial_name(case, curve.design)} for "
             f"{case.periods(advice.trial_periods)}, then decide. It costs "
-            f"{money(curve.cost[index])}, and the better-informed choice should save "
+            f"{money(curve.cost[index])}, and what it teaches should save "
             f"{money(curve.value[index])} over {case.horizon}."
         )
     changes = (
@@ -109,7 +110,7 @@ def trial_worth(case: Case, advice: Advice) -> str:
             f"Without a trial you should {option_name(case, advice, otherwise)}; the chance that "
             f"the trial changes that is {percent(advice.trial.curve.changes[advice.trial.index])}."
         )
-    if not advice.probability_wrong:
+    if not advice.perfect_information:
         return "A trial would change nothing."
     return "No trial is clearly worth its cost."
 

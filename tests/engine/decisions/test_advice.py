@@ -83,11 +83,8 @@ def test_a_close_call_with_a_long_horizon_gets_a_trial(outlook, even):
     assert priced_out.probability_wrong > advice.probability_wrong
 
 
-def test_rates_of_equal_cost_are_called_a_tie(outlook, even):
-    fast_only = replace(
-        outlook, samplings=outlook.samplings[:2], variances=outlook.variances[:, :2]
-    )
-    advice = weigh(replace(fast_only, trials=()), even)
+def test_rates_of_equal_cost_are_called_a_tie(slow_fit, even):
+    advice = weigh(finish(compare_rates(slow_fit, Goal(2), 2, [1], "point")), even)
     assert (advice.action, advice.tie.action) == ("keep", "switch")
 
 

@@ -36,7 +36,8 @@ def outlook_of(phi, size, design, seed=0):
     recent = Recent(ENDS, np.ones(PAST, int), np.zeros(PAST))
     rng = np.random.default_rng(seed)
     trial = finish(simulate_trial(gamma, variances, design, recent, STEP, LENGTHS, rng))
-    return Outlook(Goal(STEP), (Sampling(1), Sampling(STEP)), STEP, variances, trials=(trial,))
+    rates = (Sampling(1), Sampling(STEP))
+    return Outlook(Goal(STEP), rates, STEP, variances, 0 * variances, trials=(trial,))
 
 
 @pytest.mark.parametrize("style", ["burst", "staggered"])
