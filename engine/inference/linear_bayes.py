@@ -16,6 +16,7 @@ import numpy as np
 from scipy import special
 
 from engine.arrays import Floats
+from engine.band import Band, normal_band
 from engine.errors import FitError, MultirateError
 from engine.inference.rows import Rows
 from engine.inference.settings import Baseline, FitSettings
@@ -47,6 +48,9 @@ class LinearBayes:
         basis = cosine_basis(len(self.mean) - 1, frequencies)
         sd = np.linalg.norm(self.root @ basis, axis=0)
         return self._offset(frequencies) + self.mean @ basis, sd
+
+    def band(self, frequencies: Floats, level: float) -> Band:
+        return normal_band(*self.moments(frequencies), level)
 
     def draws(self, frequencies: Floats, count: int, seed: int = 0) -> Floats:
         """(count, frequencies) draws of log f. A seed gives the same curves at any frequencies."""

@@ -1,9 +1,10 @@
 """What the usual estimators are given: the record's values by source, or interpolated."""
 
+from collections.abc import Callable
 from dataclasses import replace
 
 import numpy as np
-from scipy import interpolate, signal
+import scipy
 
 from engine.arrays import Floats, Ints
 from engine.errors import FitError
@@ -12,6 +13,7 @@ from engine.inference.rows import Rows
 from engine.records.record import Record
 from engine.spectra.classical import LEAST_VALUES, Estimate, multitaper
 from engine.spectra.ordinates import Stretch, stretches
+from engine.work import Progress, Work
 
 _MOST_INTERPOLATED = 2**21  # the latest steps
 
@@ -43,6 +45,17 @@ def source_stretches(record: Record) -> list[tuple[int, Stretch]]:
     return [(place, stretch) for place, stretch in found if len(stretch.times) >= LEAST_VALUES]
 
 
+def by_source(
+    record: Record, estimator: Callable[[Stretch], Estimate]
+) -> Work[dict[int, Estimate]]:
+    """An estimate from each source that has enough values, by its place in the record."""
+    found = {}
+    for place, stretch in source_stretches(record):
+        yield Progress(place / len(record.sources), "Estimating from each source")
+        found[place] = estimator(stretch)
+    return {place: estimate for place, estimate in found.items() if len(estimate.density) > 1}
+
+
 def pooled_stretch(record: Record) -> Stretch:
     """All the values that share the narrowest filter, whatever their rate."""
     parts = [stretch for _, stretch in source_stretches(record)]
@@ -65,7 +78,7 @@ def interpolated(record: Record, *, cubic: bool = False) -> Stretch:
     steps: Ints = np.arange(max(int(np.ceil(middles[0])), last - _MOST_INTERPOLATED + 1), last + 1)
     means = (rows.values / rows.masses)[first]
     if cubic:
-        values = interpolate.CubicSpline(middles, means, bc_type="natural")(steps)
+        values = scipy.interpolate.CubicSpline(middles, means, bc_type="natural")(steps)
     else:
         values = np.interp(steps, middles, means)
     return Stretch(steps, values, np.ones(1), 1)
@@ -84,8 +97,6 @@ def share_above(frequencies: Floats, density: Floats, limit: float) -> float:
     return float(power[frequencies > limit].sum() / power.sum())
 
 
-def filtered_autocovariance(gamma: Floats, weights: Floats) -> Floats:
-    """The autocovariance of a filter's values, which is len(weights) - 1 lags shorter."""
-    around = np.r_[gamma[len(weights) - 1 : 0 : -1], gamma]
-    overlap = signal.correlate(weights, weights)
-    return np.asarray(signal.convolve(around, overlap, "valid"))
+def log_error(density: Floats, truth: Floats) -> float:
+    """The mean squared error of log f. An estimate of zero counts as a millionth of the truth."""
+    return float(np.mean(np.log(np.maximum(density / truth, 1e-6)) ** 2))

@@ -5,7 +5,8 @@ from itertools import islice, product
 from typing import Literal
 
 import numpy as np
-from scipy import optimize, special, stats
+import scipy
+from scipy import special
 
 from engine.arrays import Floats
 from engine.errors import FitError
@@ -96,7 +97,7 @@ def _starts(family: Sarma, starts: Starts, guesses: Floats, likelihood: Likeliho
         # White noise is itself a stationary point when the data are at every second step.
         return np.full((1, family.size), 0.1)
     if starts == "spaced":
-        even = stats.qmc.Sobol(family.size, seed=0).random(SPACED_STARTS)
+        even = scipy.stats.qmc.Sobol(family.size, seed=0).random(SPACED_STARTS)
         return np.asarray(special.ndtri(0.03 + 0.94 * even))
     theta = family.start(guesses)
     gamma = family.autocovariance(theta, likelihood.layout.lags)
@@ -142,7 +143,7 @@ def _maximise(likelihood: Likelihood, family: Sarma, theta: Floats) -> tuple[flo
 
     # The bound on the variance keeps the search from unit roots that no data support.
     bounds = [(-5.0, 5.0)] * family.size + [(-12.0, 8.0)]
-    found = optimize.minimize(
+    found = scipy.optimize.minimize(
         loss, np.append(theta, 0.0), jac=True, method="L-BFGS-B", bounds=bounds,
         options={"ftol": 1e-5 / count, "maxfun": 150},
     )  # fmt: skip

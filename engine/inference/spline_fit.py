@@ -8,7 +8,8 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 import numpy as np
-from scipy import linalg, optimize
+import scipy
+from scipy import linalg
 
 from engine.arrays import Floats
 from engine.errors import FitError
@@ -94,7 +95,7 @@ def _by_whittle(data: Ordinates, basis: SplineBasis) -> Work[SplineFit]:
         value = -float(count @ (np.log(expected) + power / expected))
         return value, slopes @ (count * (power / expected - 1)), slopes * count @ slopes.T
 
-    flat = optimize.nnls(shapes.T, np.ones(len(_NODES)))[0]
+    flat = scipy.optimize.nnls(shapes.T, np.ones(len(_NODES)))[0]
     weights, value = yield from _scoring(score, flat)
     return SplineFit(basis, weights * unit, value)
 
@@ -120,7 +121,7 @@ def _scoring(score: Score, weights: Floats) -> Work[tuple[Floats, float]]:
         aim = root.T @ (weights * sizes) + linalg.solve_triangular(
             root, gradient / sizes, lower=True
         )
-        step = optimize.nnls(root.T, aim, maxiter=100 * len(aim))[0] / sizes - weights
+        step = scipy.optimize.nnls(root.T, aim, maxiter=100 * len(aim))[0] / sizes - weights
         for length in 1.0, 0.9, 0.5, 0.1, 0.01:
             trial = score(weights + length * step)
             if trial[0] > value:

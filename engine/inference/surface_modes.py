@@ -38,8 +38,9 @@ class Surface:
     heights: Floats
     modes: tuple[SurfaceMode, ...]  # the highest first
 
-    def coordinates(self, axis: int) -> Floats:
-        return np.linspace(self.box.low[axis], self.box.high[axis], len(self.heights))
+    def nearest_mode(self, point: Floats) -> int:
+        points = _in_order(self.box, np.array([point, *(mode.point for mode in self.modes)]))
+        return int(np.abs(points[1:] - points[0]).max(axis=1).argmin())
 
     def credible_height(self, level: float) -> float:
         """The height above which the grid holds that share of the posterior."""
@@ -75,8 +76,7 @@ def survey(box: Slice, step: int, side: int | None = None) -> Work[Surface]:
 
     points = box.points(places)
     if box.model == Peaks(2):
-        # Swapping the two peaks gives the same model.
-        twins = np.where(points[:, :1] > points[:, 1:2], points[:, [1, 0, 3, 2]], points)
+        twins = _in_order(box, points)
         owners = _first_near(twins, 0.5 * float((box.high - box.low).min()) / side)[owners]
     kept, number = np.unique(owners, return_inverse=True)
     shares = np.bincount(number, masses) / masses.sum()
@@ -94,6 +94,13 @@ def survey(box: Slice, step: int, side: int | None = None) -> Work[Surface]:
         for i, k in enumerate(kept)
     )
     return Surface(box, heights, tuple(modes))
+
+
+def _in_order(box: Slice, points: Floats) -> Floats:
+    """Swapping two peaks gives the same model."""
+    if box.model != Peaks(2):
+        return points
+    return np.where(points[:, :1] > points[:, 1:2], points[:, [1, 0, 3, 2]], points)
 
 
 def _basins(heights: Floats) -> Ints:

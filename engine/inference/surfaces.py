@@ -86,21 +86,20 @@ class Slice:
         variance = (yield from self.likelihood.work(arma))[1, 0]
         return np.asarray(np.log(variance) + arma.log_density(frequencies)[0])
 
-    def source_part(self, record: Record, index: int, side: int) -> Work[Floats]:
-        """What one active source adds to the heights, given the slower ones. The parts add up."""
-        order, rows = slowest_first(record), self.likelihood.rows
-        totals = []
-        for count in order.index(index), order.index(index) + 1:
-            part = rows.take(np.flatnonzero(np.isin(rows.sources, order[:count])))
-            # One value, or none, fits any model perfectly.
-            if len(part) < 2:
-                totals.append(np.zeros((side,) * len(self.axes)))
-            else:
-                totals.append(
-                    (yield from replace(self, likelihood=GridLikelihood(part)).grid(side))
-                )
-        with np.errstate(invalid="ignore"):
-            return np.nan_to_num(totals[1] - totals[0], nan=-np.inf, neginf=-np.inf)
+    def source_parts(self, record: Record, side: int) -> Work[dict[int, Floats]]:
+        """What each source adds to the heights of the slower ones, by its place in the record."""
+        rows, parts = self.likelihood.rows, {}
+        places = [place for place, source in enumerate(record.sources) if source.enabled]
+        order = sorted(np.unique(rows.sources), key=lambda i: -record.active[i].interval)
+        before = np.zeros((side,) * len(self.axes))
+        for count, index in enumerate(order, 1):
+            so_far = rows.take(np.flatnonzero(np.isin(rows.sources, order[:count])))
+            if len(so_far) > 1:  # one value fits any model perfectly
+                work = replace(self, likelihood=GridLikelihood(so_far)).grid(side)
+                total = yield from portion(work, (count - 1) / len(order), count / len(order))
+                possible = np.isfinite(total)
+                parts[places[index]], before = total - before, np.where(possible, total, 0)
+        return parts
 
     @property
     def cost(self) -> float:
@@ -142,11 +141,6 @@ def best_point(rows: Rows, model: SurfaceModel, modulus: float) -> Work[Floats]:
     return np.asarray(box.points(paths[-1])[tops.argmax()])
 
 
-def slowest_first(record: Record) -> list[int]:
-    """The places of the active sources, from the longest interval to the shortest."""
-    return sorted(range(len(record.active)), key=lambda i: -record.active[i].interval)
-
-
 def slow_interval(record: Record) -> int:
     """K: the longest interval of a source that is more than a handful of values."""
     enough = min(8, max(len(source.times) for source in record.active))
@@ -161,11 +155,11 @@ def fast_count(record: Record) -> int:
 def with_fast_values(record: Record, count: int) -> Record:
     """The record with only the first `count` of the values that come faster than every K steps."""
     slow, sources = slow_interval(record), []
-    for source in record.active:
-        if source.interval < slow:
+    for source in record.sources:
+        if source.enabled and source.interval < slow:
             kept, count = slice(max(count, 0)), count - len(source.times)
             times, values, widths = source.times[kept], source.values[kept], source.widths[kept]
-            source = replace(source, times=times, values=values, widths=widths, stamps=None)
-        if len(source.times):
-            sources.append(source)
+            cut = replace(source, times=times, values=values, widths=widths, stamps=None)
+            source = cut if len(times) else replace(source, enabled=False)
+        sources.append(source)
     return replace(record, sources=tuple(sources))

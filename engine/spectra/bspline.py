@@ -9,8 +9,9 @@ from dataclasses import dataclass
 from functools import cached_property, lru_cache
 
 import numpy as np
+import scipy
 from numpy.polynomial import legendre
-from scipy import interpolate, special
+from scipy import special
 
 from engine.arrays import Floats
 from engine.errors import MultirateError
@@ -79,7 +80,7 @@ class SplineBasis:
         degree, (first, *_, last) = self.degree, self.knots
         padded = np.r_[[first - 1] * degree, self.knots, [last + 1] * degree]
         chosen = np.eye(self.size + 2 * degree)[:, degree : degree + self.size]
-        splines = interpolate.BSpline(padded, chosen, degree, extrapolate=False)
+        splines = scipy.interpolate.BSpline(padded, chosen, degree, extrapolate=False)
         return np.asarray(np.nan_to_num(splines(frequencies)).clip(min=0))
 
 

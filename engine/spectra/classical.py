@@ -8,11 +8,11 @@ for the filter, the tapers, the gaps and the removal of the level all at once.
 from dataclasses import dataclass
 
 import numpy as np
+import scipy
 from scipy import fft
-from scipy.signal import windows
 
 from engine.arrays import Floats
-from engine.spectra.folding import aliases, folded_gain
+from engine.spectra.folding import aliases, folded, folded_gain
 from engine.spectra.ordinates import Stretch
 
 LEAST_VALUES = 4
@@ -26,9 +26,22 @@ class Estimate:
     density: Floats
     step: int
 
-    def averaged(self, most: int) -> "Estimate":
-        """With neighbours averaged, so that there are at most `most` values."""
-        firsts = np.arange(0, len(self.density), -(-len(self.density) // most) or 1)
+    @property
+    def variance(self) -> float:
+        """2∫f, which is the mean of f over any range about whose ends it folds."""
+        return float(np.average(self.density, weights=np.gradient(self.frequencies)))
+
+    def at(self, frequencies: Floats) -> Floats:
+        """The density at frequencies up to ½; where its own are closer, their mean."""
+        own = self.averaged(max(len(frequencies) // self.step, 2))
+        return np.interp(folded(frequencies, self.step), own.frequencies, own.density)
+
+    def averaged(self, most: int, *, log: bool = False) -> "Estimate":
+        """At most `most` means of neighbours, evenly spaced on a linear or a log axis."""
+        if len(self.density) <= most:
+            return self
+        edges = (np.geomspace if log else np.linspace)(1, len(self.density) + 1, most, False)
+        firsts = np.unique(edges.astype(int)) - 1
         counts = np.diff(firsts, append=len(self.density))
         means = (np.add.reduceat(a, firsts) / counts for a in (self.frequencies, self.density))
         return Estimate(next(means), next(means), self.step)
@@ -49,7 +62,7 @@ def welch(stretch: Stretch, segments: int = 8) -> Estimate:
     """About that many Hann-tapered segments, each overlapping the last by half."""
     step, extent = _lattice(stretch)
     length = int(np.clip(2 * (extent // (segments + 1)), min(extent, 16), _LONGEST_TAPERED))
-    return _tapered(stretch, step, windows.hann(length, sym=False)[None], length // 2)
+    return _tapered(stretch, step, np.hanning(length + 1)[None, :-1], length // 2)
 
 
 def multitaper(stretch: Stretch, bandwidth: float = 4.0) -> Estimate:
@@ -57,7 +70,7 @@ def multitaper(stretch: Stretch, bandwidth: float = 4.0) -> Estimate:
     step, extent = _lattice(stretch)
     length = -(-extent // -(-extent // _LONGEST_TAPERED))
     bandwidth = min(bandwidth, max(1.0, length / 8))
-    tapers = windows.dpss(length, bandwidth, max(1, int(2 * bandwidth) - 1))
+    tapers = scipy.signal.windows.dpss(length, bandwidth, max(1, int(2 * bandwidth) - 1))
     return _tapered(stretch, step, tapers, length)
 
 

@@ -6,13 +6,13 @@ from itertools import product
 import numpy as np
 
 from engine.arrays import Floats
+from engine.band import Band
 from engine.records.clocks import SECONDS
 from engine.records.grid import Grid
 from engine.records.record import Record
 from gui.analysis.study import Truth
 from gui.formats import number
 from gui.plots.figure import Axis, Curve, Rule, series_colour
-from gui.plots.series import step_unit
 
 _UNITS = ("year", "day", "hour", "minute", "second")
 _FAMILIAR = (("year", 1), ("day", 1), ("week", 1), ("month", 6), ("hour", 12), ("hour", 1))
@@ -67,12 +67,8 @@ class FrequencyScale:
         rules: dict[int, Rule] = {}
         for place, source in enumerate(record.sources):
             if source.enabled and source.interval > 1 and len(source.times) > 2:
-                rule = Rule(
-                    self.steps / 2 / source.interval,
-                    colour=series_colour(place),
-                    name=f"Nyquist limit, {source.name}",
-                )
-                rules.setdefault(source.interval, rule)
+                at, colour = self.steps / 2 / source.interval, series_colour(place)
+                rules.setdefault(source.interval, Rule(at, colour=colour, name="Nyquist limit"))
         return list(rules.values())
 
     def truth_curves(self, truth: Truth | None) -> list[Curve]:
@@ -89,9 +85,14 @@ def true_curve(x: Floats, log_density: Floats) -> Curve:
     return Curve(x, np.exp(log_density), "True spectrum", "ink", width=1.4, dash="dashed")
 
 
-def squared_unit(unit: str) -> str:
-    """ " (m²)" to follow a label, or nothing if there is no unit."""
-    return "" if not unit else f" ({unit}²)" if unit.isalpha() else f" (({unit})²)"
+def power_band(log: Band) -> Band:
+    return Band(np.exp(log.centre), np.exp(log.lower), np.exp(log.upper))
+
+
+def squared_unit(record: Record | None) -> str:
+    """The unit of a variance in brackets, to follow a label; nothing if the data have no unit."""
+    unit = record.unit if record else ""
+    return f" ({unit}{'²' if unit.isalpha() else ', squared'})" if unit else ""
 
 
 def power_axis(
@@ -100,5 +101,4 @@ def power_axis(
     *,
     log: bool = True,
 ) -> Axis:
-    unit = squared_unit(step_unit(record)) if record else ""
-    return Axis(f"Power{unit}", log=log, limits=limits, readout=number)
+    return Axis(f"Power{squared_unit(record)}", log=log, limits=limits, readout=number)

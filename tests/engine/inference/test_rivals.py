@@ -8,7 +8,6 @@ from engine.inference.likelihood import exact_log_likelihood
 from engine.inference.residual_rows import residual_rows
 from engine.inference.rivals import (
     centred,
-    filtered_autocovariance,
     interpolation_estimate,
     pooled_stretch,
     share_above,
@@ -108,8 +107,3 @@ def test_interpolation_moves_power_to_low_frequencies(cubic):
 def test_readings_at_all_rates_are_pooled_and_totals_are_not():
     assert len(pooled_stretch(centred(drawn(HIGH_PEAK, (50, 30), (2, 1)))).times) == 80
     assert len(pooled_stretch(drawn(HIGH_PEAK, (50, 30), (2, 1), kind="sum")).times) == 30
-
-
-def test_totals_of_white_noise_have_a_triangular_autocovariance():
-    found = filtered_autocovariance(np.eye(7)[0], np.ones(3))
-    np.testing.assert_allclose(found, [3, 2, 1, 0, 0], atol=1e-12)

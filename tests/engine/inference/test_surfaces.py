@@ -150,7 +150,7 @@ def test_the_false_mode_sinks_as_fast_values_are_added():
 def test_the_sources_parts_add_up_and_the_slow_one_is_symmetric():
     record = peaked()
     box = box_of(record)
-    slow, fast = (finish(box.source_part(record, index, 11)) for index in (0, 1))
+    slow, fast = finish(box.source_parts(record, 11)).values()
     np.testing.assert_allclose(slow + fast, finish(box.grid(11)))
     np.testing.assert_allclose(slow, slow[::-1])
 

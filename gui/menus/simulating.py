@@ -1,0 +1,53 @@
+"""File > New and the Experiments menu."""
+
+from __future__ import annotations
+
+from functools import partial
+from importlib import import_module
+from typing import TYPE_CHECKING
+
+from gui.menus.entry import Entry
+
+if TYPE_CHECKING:
+    from engine.records.record import Record
+    from gui.analysis.study import Truth
+    from gui.window import Window
+
+_EXPERIMENTS = {
+    "false_peak": ("The &false peak…", "How an alias fares in the likelihood as a record grows."),
+    "errors": ("&Error by length and step…", "The estimate's error over random spectra."),
+    "bands": ("&Bands for three processes…", "How bands widen as sampling slows."),
+    "interpolation": ("&Interpolation against the fit…", "What filling in the gaps does."),
+}
+
+
+def _simulate(window: Window) -> None:
+    from gui.dialogs.section import SectionDialog
+    from gui.simulating.preview import SECTION
+
+    def analyse(record: Record, truth: Truth) -> None:
+        window.open_record(record, truth=truth)
+        window.show_section("spectrum")
+
+    SectionDialog(window, SECTION, "&Analyse", lambda _, answer: analyse(*answer.detail)).open()
+
+
+def _experiment(module: str, window: Window) -> None:
+    from gui.dialogs.section import SectionDialog
+
+    SectionDialog(window, import_module(f"gui.simulating.{module}").SECTION).open()
+
+
+ENTRIES = (
+    Entry(
+        "File",
+        "&New simulation…",
+        _simulate,
+        shortcut="New",
+        tip="Draw a record from a process whose spectrum is known.",
+    ),
+    *(
+        Entry("Experiments", text, partial(_experiment, module), tip=tip, place=place)
+        for place, (module, (text, tip)) in enumerate(_EXPERIMENTS.items())
+    ),
+)

@@ -1,0 +1,1 @@
+"""Sections that need no record and open in a dialog: a new simulation, and the experiments."""
