@@ -7,11 +7,11 @@ from dataclasses import replace
 import numpy as np
 
 from engine.records.errors import RecordError
-from engine.records.grid import Grid
+from engine.records.grid import Grid, counted
 from engine.records.kinds import compared
-from engine.records.placing import place, refiltered, stamps_for
+from engine.records.placing import file_values, place, refiltered, stamps_for
 from engine.records.record import Record, rate_name
-from engine.records.source import Source
+from engine.records.source import Source, Stamps, resolution_of
 from engine.records.steps import Step, common_grid
 from engine.records.zones import instants_of
 
@@ -41,6 +41,8 @@ def combine(records: Iterable[Record]) -> Record:
         sources += [_in_zone(refiltered(source, ratio), part.grid, zone) for source in part.sources]
         if part.seasons != part.grid.calendar_seasons(part.length):
             seasons |= {float(f"{season * ratio:.12g}") for season in part.seasons}
+    if len(parts) > 1:
+        sources = _joined(sources, grid, notes)
     units = list(dict.fromkeys(part.unit for part in parts if part.unit))
     if len(units) > 1:
         notes.append(f"The parts state different units ({', '.join(units)}); none was converted.")
@@ -81,6 +83,48 @@ def carry_over(old: Record, new: Record) -> Record:
             new = new.with_source(index, source)
     chosen = old.seasons != old.grid.calendar_seasons(old.length)
     return replace(new, seasons=old.seasons) if chosen else new
+
+
+def _joined(sources: list[Source], grid: Grid, notes: list[str]) -> list[Source]:
+    """Sources that differ only in their times, such as a logger's monthly files, become one."""
+    joined: list[Source] = []
+    for source in sources:
+        for index, other in enumerate(joined):
+            alike = _nature(other, grid) == _nature(source, grid)
+            if alike and (both := _union(other, source, grid, notes)):
+                joined[index] = both
+                break
+        else:
+            joined.append(source)
+    return joined
+
+
+def _nature(source: Source, grid: Grid) -> object:
+    stamps = stamps_for(source, grid)
+    length = np.median(np.abs(grid.steps_of(stamps.ends[:99]) - grid.steps_of(stamps.starts[:99])))
+    settings = source.kind, source.filter, source.ahead, source.noise, source.enabled
+    return *settings, stamps.periods, round(float(length))
+
+
+def _union(one: Source, two: Source, grid: Grid, notes: list[str]) -> Source | None:
+    """None where they disagree about some time, as two instruments or two revisions may."""
+    stamps = stamps_for(one, grid), stamps_for(two, grid)
+    moments = np.concatenate([each.moments for each in stamps])
+    order = np.argsort(-moments if grid.backwards else moments, kind="stable")
+    values = np.r_[file_values(one), file_values(two)][order]
+    again = np.r_[False, np.diff(moments[order]) == 0]
+    if clashes := int((again[1:] & (np.diff(values) != 0)).sum()):
+        notes.append(
+            f"Two parts disagree at {counted(clashes, 'time')}, so each stays a source of its own. "
+            "Give them a measurement noise, or switch one off."
+        )
+        return None
+    if again.any():
+        notes.append(f"Left out: {counted(int(again.sum()), 'value')} that two parts both have.")
+    rows, values = order[~again], values[~again]
+    starts, ends = np.r_[stamps[0].starts, stamps[1].starts], np.r_[stamps[0].ends, stamps[1].ends]
+    both = Stamps(moments[rows], starts[rows], ends[rows], stamps[0].periods)
+    return replace(one, values=values, stamps=both, resolution=resolution_of(values))
 
 
 def _check_alike(first: Record, other: Record) -> None:

@@ -81,7 +81,7 @@ class Grid:
         stamp = self.stamps([step])
         if not self.dated:
             number = f"{round(stamp[0], 9 - math.floor(math.log10(self.step))):.12g}"
-            return f"{number} {self.number_unit}" if self.number_unit else f"step {number}"
+            return counted(number, self.number_unit) if self.number_unit else f"step {number}"
         wall = float(wall_clock(stamp, self.zone)[0])
         text = date_text(wall, self.seconds)
         if self.clock != "month" or self.step % 1:

@@ -22,13 +22,14 @@ _VOCABULARY: tuple[tuple[Kind, str], ...] = (
     ("sum", "sum summe tot"),
     (
         "mean",
-        "rate ratio index percent percentage share anomaly quote taux tasa intensity mw kw gw",
+        "rate ratio index percent percentage share anomaly quote taux tasa intensity mw kw gw "
+        "price level stand height",
     ),
-    ("point", "population stock stocks level stand close closing balance inventory price height"),
+    ("point", "population stock stocks close closing balance inventory"),
     (
         "sum",
         "precipitation precip prcp ppt rain rainfall snowfall niederschlag neerslag sunshine wh "
-        "kwh mwh gwh twh sales revenue turnover orders visits visitors arrivals trips passengers "
+        "kwh mwh gwh twh sales revenue turnover umsatz orders visits visitors arrivals trips passengers "
         "travellers travelers births deaths cases count counts claims accidents production "
         "consumption generation exports imports shipments emissions expenditure spending volume "
         "gdp worked downloads views",

@@ -126,9 +126,7 @@ def _months(walls: Floats, gap: float, stamped: str) -> tuple[Ints, Ints] | None
         return None
     size = min(int(usual_gap(months)), 12)
     place = int(np.median(months % size))
-    if (stamped == "end" and not days.any() and place != size - 1) or (
-        stamped == "end" and size == 1 and not days.any()
-    ):
+    if stamped == "end" and not days.any() and (size == 1 or place != size - 1):
         first = months - size
     elif stamped == "start" and not at_end:
         first = months

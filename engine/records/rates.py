@@ -25,6 +25,9 @@ def split_by_rate(times: Floats | Ints, *, leading: bool = False) -> list[Rows]:
     if leading:
         edges, rates = len(times) - edges[::-1], rates[::-1]
     groups = similar(rates)
+    sample = gaps[:: max(1, len(gaps) // 2000)]
+    if groups.max() >= 3 and len(np.unique(np.round(np.log(sample), 3))) > len(sample) / 8:
+        return [slice(None)]  # the spacing drifts, as down a core, and keeps to no rates
     parts: list[Rows] = []
     for group in dict.fromkeys(groups.tolist()):
         (members,) = np.nonzero(groups == group)

@@ -34,7 +34,9 @@ def sort_of_shape(shape: str) -> Sort:
         return Sort.PERIOD
     forms = forms_of(shape)
     if forms and (
-        not is_number(shape) or forms[0].month or (len(forms[0].spans) > 1 and not shape.isdigit())
+        not is_number(shape)
+        or forms[0].month is not None
+        or (len(forms[0].spans) > 1 and not shape.isdigit())
     ):
         return Sort.DATE
     if is_clock(shape):
@@ -51,5 +53,8 @@ def usual_sort(texts: list[str]) -> Sort:
     sorts = [sort for sort in map(sort_of, texts) if sort]
     years = sum(len(text) == 4 and text.isdigit() for text in texts)
     if Sort.DATE in sorts and sorts.count(Sort.DATE) + years > 0.8 * len(sorts):
-        return Sort.DATE
+        dotted = [re.fullmatch(r"[012]?\d\.([0-5]\d)\.[0-5]\d", text) for text in texts if text]
+        # 18.00.00 has no month.
+        timely = all(dotted) and any(not 1 <= int(d[1]) <= 31 for d in dotted if d)
+        return Sort.CLOCK if timely else Sort.DATE
     return max(sorted(set(sorts), reverse=True), key=sorts.count, default=Sort.BLANK)

@@ -17,7 +17,10 @@ from engine.records.zones import DAY
 _NAME = r"(?P<name>[^\W\d_]{3,11})\.?"
 _YEAR, _ANY_YEAR, _DAY = r"(?P<year>9999)", r"(?P<year>9999|99)", r"(?P<day>99?)(?:st|nd|rd|th|\.)?"
 _JOIN = r"(?:[-/.,:_' ]{0,2}| de )"
-_QUARTER = r"(?:Q|Qtr|Quarter|Quartal|K|KW0?(?=9$)(?<=0)|KW9|T|Trim)\.? ?-?9??(?P<quarter>9)"
+_QUARTER = r"(?:Q|Qtr|Quarter|Quartal|K|KW(?=99$)|T|Trim)\.? ?-?9??(?P<quarter>9)"
+_TO_NAME = r"\s?(?:[-–]|to)\s?(?P<last>[^\W\d_]{3,11})\.?"
+# The first of three months, where 0 is the December before: quarters, and seasons such as DJF.
+_RUNS = {"i": 1, "ii": 4, "iii": 7, "iv": 10} | {"djfmamjjasondj"[m : m + 3]: m for m in range(12)}
 _DAYS = (
     rf"{_YEAR}(?P<mark>[-/. _])\s?(?P<month>99?)(?P=mark)\s?(?P<day>99?)\.?",
     rf"{_YEAR}(?P<month>99)(?P<day>99)",
@@ -29,10 +32,12 @@ _DAYS = (
     rf"{_YEAR}(?:-|\sD)(?P<yearday>999|(?<=D)99?)",
 )
 _PERIODS = (
-    rf"{_YEAR}(?:[-/]|[-: ]?MM?|年)(?P<month>99?)月?",
+    rf"{_YEAR}(?:[-/:]|[-: ]?MM?|年)(?P<month>99?)月?",
     rf"(?P<month>99?)[-/]{_YEAR}",
     rf"M(?P<month>99?){_JOIN}{_YEAR}",
-    rf"{_YEAR}{_JOIN}{_NAME}",
+    rf"{_YEAR}{_JOIN}(?P<run>{'|'.join(_RUNS)})",
+    rf"{_YEAR}{_JOIN}{_NAME}(?:{_TO_NAME})?",
+    rf"{_NAME}{_TO_NAME}{_JOIN}{_YEAR}",
     rf"{_NAME}{_JOIN}{_ANY_YEAR}",
     rf"{_YEAR}{_JOIN}{_QUARTER}",
     rf"{_QUARTER}[-/.' ]+{_ANY_YEAR}",
@@ -48,9 +53,10 @@ _PERIODS = (
 _ZONE = (
     r"(?:\s?\(?(?P<zone>[A-Z]{1,4})?\s?"
     r"(?:(?P<sign>[+-])(?P<east>99?):?(?P<minutes>99)?)?\)?)"
+    r"(?(sign)(?:\s?[(\[]?[a-z][a-z/_ ]+[)\]]?)?)"  # the zone's name adds nothing to its offset
 )
 _CLOCK = (
-    r"(?P<hour>99?)(?:(?:[:h]|\.(?=99\.99)|(?<=T99)(?=99))(?P<minute>99)"
+    r"(?P<hour>99?)(?:(?:[:h]|\.(?=99\.99)|(?<=[T:_ -]99)(?=99))(?P<minute>99)"
     r"(?:[:.]?(?P<second>99)(?:[.,:](?P<fraction>9{1,9}))?)?|(?=\s?[ap]\.?m)|(?<=T99)|(?<=T9))"
     r"(?:\s?(?P<noon>[ap])\.?m\.?|\s?Uhr)?"
 )
@@ -82,6 +88,7 @@ class Form:
     noon: str
     sign: int
     zone: float | None  # seconds east, to which a written offset adds
+    months: int = 1  # that it runs for, from `month`
 
 
 def _form(match: re.Match[str] | None) -> Form | None:
@@ -90,7 +97,13 @@ def _form(match: re.Match[str] | None) -> Form | None:
     found = {name: text for name, text in match.groupdict().items() if text}
     month = month_named(found["name"]) if "name" in found else None
     hours = ZONE_HOURS.get(found["zone"].upper()) if "zone" in found else None
-    if "name" in found and month is None:
+    last, months = month_named(found["last"]) if "last" in found else month, 1
+    if "run" in found:
+        month, months = _RUNS[found["run"].lower()], 3
+    elif month and last:  # the year is that of the last month
+        months = (last - month) % 12 + 1
+        month = last - months + 1
+    elif "name" in found:
         return None
     spans = {
         name: (start := len(match.string[: match.start(name)].encode()), start + len(found[name]))
@@ -98,9 +111,8 @@ def _form(match: re.Match[str] | None) -> Form | None:
         if name in found
     }
     zone = 0.0 if "sign" in found else None if hours is None else 3600.0 * hours
-    return Form(
-        spans, month, found.get("noon", "").lower(), 1 - 2 * (found.get("sign") == "-"), zone
-    )
+    sign = -1 if found.get("sign") == "-" else 1
+    return Form(spans, month, found.get("noon", "").lower(), sign, zone, months)
 
 
 def _single(shape: str, start: int, end: int) -> Form | None:
@@ -111,7 +123,7 @@ def _single(shape: str, start: int, end: int) -> Form | None:
 @lru_cache(maxsize=8192)
 def forms_of(shape: str) -> tuple[Form, ...]:
     """One form for a time, two for a range, none for anything else."""
-    if "9" not in shape or len(shape) > 90:
+    if "9" not in shape or len(shape) > 100:
         return ()
     ranges = []
     for cut in _RANGE.finditer(shape):
@@ -164,9 +176,10 @@ def parse_dates(cells: Cells, order: str, pivot: int = 45) -> Dates:
             if spans["year"][1] - spans["year"][0] < 4:
                 short[rows] = True
                 parts["year"] += np.where(parts["year"] <= pivot, 2000, 1900)
-            if form.month:
-                parts["month"] = np.full(len(rows), form.month)
-            start, end = period_of(parts)
+            if form.month is not None:
+                parts["year"] += (form.month - 1) // 12
+                parts["month"] = np.full(len(rows), (form.month - 1) % 12 + 1)
+            start, end = period_of(parts, form.months)
             if "hour" in parts:
                 places = spans["fraction"][1] - spans["fraction"][0] if "fraction" in spans else 0
                 start += _time_of_day(parts, form.noon, places)
@@ -180,14 +193,14 @@ def parse_dates(cells: Cells, order: str, pivot: int = 45) -> Dates:
     return Dates(starts, ends, offsets, short, ordered, ranges)
 
 
-def period_of(parts: dict[str, Ints]) -> tuple[Floats, Floats]:
+def period_of(parts: dict[str, Ints], run: int = 1) -> tuple[Floats, Floats]:
     """The start of the day or the named period, and the end of the latter."""
     months, none = (parts["year"] - 1970) * 12, np.full(len(parts["year"]), np.nan)
     valid, length = parts["year"] > 0, 12
     for name, size in ("half", 6), ("quarter", 3), ("month", 1):
         if name in parts:
             valid &= (parts[name] >= 1) & (parts[name] <= 12 // size)
-            months, length = months + (parts[name] - 1) * size, size
+            months, length = months + (parts[name] - 1) * size, size * run
     first = int(months.min())
     calendar = month_starts(np.arange(first, months.max() + 13))
     start, end = calendar[months - first], calendar[months - first + length]

@@ -3,6 +3,7 @@
 import re
 from dataclasses import dataclass
 from functools import cache
+from itertools import product
 from zoneinfo import available_timezones
 
 import numpy as np
@@ -72,15 +73,19 @@ def locate(
         starts = np.where(given, walls - offsets, instants_of(walls, zone))
     else:
         zone = stated or (mentioned[0] if len(mentioned) == 1 else "")
+        # Stamps at the end of each hour show the change an hour late.
+        ordered = np.sort(walls, kind="stable")
+        lags = (0.0, usual_gap(ordered)) if len(walls) > 3 and ends is None else (0.0,)
+        trials = product(lags, [zone] if zone else mentioned[1:] or _CHANGING)
+        late, rules = next(((lag, z) for lag, z in trials if _follows(ordered, z, lag)), (0.0, ""))
         if not zone:
-            rules = next((z for z in mentioned[1:] or _CHANGING if _follows(walls, z)), "")
             zone = rules or "".join(mentioned[:1])
             if rules and not mentioned:
                 note = (
                     f"The stamps name no zone, but skip or repeat an hour when the clocks change "
                     f"in {zone}, so they were read in that zone."
                 )
-        starts = _instants(walls, zone)
+        starts = _instants(walls - late, zone) + late
     if ends is not None and zone:
         lengths = ends - walls
         closes = instants_of(ends + wall_clock(starts, zone) - walls, zone)
@@ -124,26 +129,23 @@ def _instants(walls: Floats, zone: str) -> Floats:
     return first
 
 
-def _follows(walls: Floats, zone: str) -> bool:
-    """Whether the stamps skip and repeat just the hours that this zone's clocks do."""
-    at, offsets = changes(zone, walls[[0, -1]])
-    ordered = walls if (walls[1:] >= walls[:-1]).all() else np.sort(walls, kind="stable")
-    gap = usual_gap(ordered) if len(ordered) > 3 else 0.0
+def _follows(walls: Floats, zone: str, lag: float) -> bool:
+    """Whether sorted stamps skip and repeat just the hours that this zone's clocks do, `lag` late."""
+    gap = usual_gap(walls) if len(walls) > 3 else 0.0
     if not 0 < gap <= HOUR:
         return False
+    at, offsets = changes(zone, walls[[0, -1]])
     skipped = repeated = 0
-    for instant, before, after in zip(at, offsets[:-1], offsets[1:], strict=True):
+    for instant, before, after in zip(at + lag, offsets[:-1], offsets[1:], strict=True):
         low, high = instant + min(before, after), instant + max(before, after)
-        first, last = np.searchsorted(ordered, [low, high])
+        first, last = np.searchsorted(walls, [low, high])
         if after > before:
             if last > first:
                 return False
             skipped += (
-                0 < first < len(ordered) and ordered[first] - ordered[first - 1] <= HOUR + 1.5 * gap
+                0 < first < len(walls) and walls[first] - walls[first - 1] <= HOUR + 1.5 * gap
             )
         else:
             repeated += last - first > 1.5 * HOUR / gap
     # A lone missing hour is evidence only in a record that hardly ever misses one.
-    return repeated > 0 or (
-        skipped > 0 and (np.diff(ordered) > 1.5 * gap).mean() ** skipped < 0.025
-    )
+    return repeated > 0 or (skipped > 0 and (np.diff(walls) > 1.5 * gap).mean() ** skipped < 0.025)

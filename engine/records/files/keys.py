@@ -6,14 +6,9 @@ import pyarrow as pa
 from engine.arrays import Floats, Ints
 from engine.records.files.cells import Sort
 from engine.records.files.tables import Table
-from engine.records.files.words import word_set, words_in
+from engine.records.files.words import is_key_name, word_set, words_in
 from engine.work import Progress, Work
 
-# Columns of these names split a table even where their series never share a time.
-_KEY_WORDS = word_set(
-    "station site sensor well country region geo entity variable parameter series ticker symbol "
-    "indicator element location city"
-)
 _NOT_KEYS = word_set("flag flags status quality qc qualifier comment note notes remark")
 
 
@@ -36,7 +31,7 @@ def split_series(
     candidates = [c for c in free if table.sorts[c] != Sort.BLANK and [c] != numeric]
     candidates = [c for c in candidates if not _NOT_KEYS & set(words_in(table.names[c]))]
     candidates = [c for c in candidates if not (table.unrolled and c == free[-1])]
-    named = [c for c in candidates if _is_key_name(table.names[c]) and c not in numeric[-1:]]
+    named = [c for c in candidates if is_key_name(table.names[c]) and c not in numeric[-1:]]
     steps = np.diff(starts[rows])
     in_order = min((steps <= 0).sum(), (steps >= 0).sum()) <= len(rows) // 2000
     if in_order and not named and (np.count_nonzero(np.diff(steps > 0)) < 2 or not steps.all()):
@@ -83,11 +78,6 @@ def split_series(
         groups = _crossed(groups, table.parts[rows])
     order = np.argsort(groups, kind="stable")
     return sorted(keys), np.split(rows[order], np.cumsum(np.bincount(groups))[:-1])
-
-
-def _is_key_name(name: str) -> bool:
-    words = [word for word in words_in(name) if word not in ("id", "no", "name", "code", "number")]
-    return len(words) == 1 and words[0] in _KEY_WORDS
 
 
 def _is_code(table: Table, column: int) -> bool:

@@ -11,7 +11,7 @@ from engine.records.files.shapes import shape_of
 from engine.records.files.tables import Table
 from engine.records.files.words import PARTS, part_named, word_set, words_in
 
-_GENERIC = re.compile(r"(obs[_ ]?)?(value|val|valor|valeur|wert|waarde)|x|y|v1|", re.IGNORECASE)
+GENERIC = re.compile(r"(obs[_ ]?|_)?(value|val|valor|valeur|wert|waarde)|x|y|v1|", re.IGNORECASE)
 _BOOKKEEPING = word_set(
     "id code cd no record row index flag flags qc quality status qn lat latitude lon long "
     "longitude coordinate station site decimal decimals mult multiplier version ndays scalar "
@@ -19,7 +19,7 @@ _BOOKKEEPING = word_set(
 )
 _SECONDARY = word_set(
     "error err sd std stdev unc uncertainty sigma se lower upper forecast predicted missing batt "
-    "battery battv change min max minimum maximum open high low"
+    "battery battv depth change min max minimum maximum open high low"
 )
 _PRIMARY = word_set("value close actual observed mean average avg tavg")
 _UNIT = re.compile(
@@ -37,12 +37,12 @@ def series_name(table: Table, column: int, title: str) -> str:
         for line in table.preamble:
             if explained := re.fullmatch(rf"\W*{code}\W+(\w.*)", line):
                 return " ".join(explained[1].split())
-    return title if _GENERIC.fullmatch(name) else name
+    return title if GENERIC.fullmatch(name) else name
 
 
 def title_of(table: Table, file_name: str) -> str:
     """The one line above a table, if that is all there is; else the name of the file."""
-    lines = [line.strip("# ") for line in table.preamble if line.strip("# ")]
+    lines = [line.strip("# ") for line in table.preamble if words_in(line)]
     is_title = len(lines) == 1 and len(lines[0]) < 80 and not lines[0].startswith("sep=")
     return lines[0] if is_title else file_name
 
@@ -56,12 +56,13 @@ def unit_of(table: Table, column: int, name: str, decimal: Decimal, row: int) ->
         is_unit = words_in(label) in (["unit"], ["units"], ["uom"], ["unit", "measure"])
         if is_unit and (text := table.columns[other][row].as_py()):
             return "%" if text.lower().startswith("percent") else text if len(text) <= 20 else ""
-    pieces = re.findall(r"\[([^\]]{1,20})\]", name)
+    pieces = re.findall(r"\[(?![a-f\d]\])([^\]]{1,20})\]", name)  # [a] is a footnote
     pieces += [
         found[0]
         for text in (name, *remarks[:1])
         for piece in [*re.findall(r"\(([^)]*)\)", text), *re.split(r", |_|: ", text)[1:]]
-        if (found := _UNIT.match(piece)) and not piece[found.end() :][:1].strip(" ")
+        if (found := _UNIT.fullmatch(piece.strip()) or _UNIT.match(piece))
+        and not piece.strip()[found.end() :][:1].strip()
     ]
     if pieces:
         return str(pieces[0])
@@ -79,9 +80,14 @@ def appeal(name: str, sample: Floats) -> float:
     known = sample[~np.isnan(sample)]
     steps = np.diff(known[:100])
     score = 0.0
+    # Decimal years are rounded, so their steps are less even.
+    slack = 0.5 if len(known) and 1600 < known.min() <= known.max() < 2200 else 1e-6
     if len(known) > 1 and known.min() == known.max():
         score -= 8
-    elif len(steps) > 2 and steps[0] and (steps == steps[0]).mean() > 0.9:
+    elif (
+        len(steps) > 2
+        and (np.abs(steps - np.median(steps)) < slack * abs(np.median(steps))).mean() > 0.9
+    ):
         score -= 6  # a counter, or the time once more
     is_index = "index" in words and len(words) > 1
     if (words & _BOOKKEEPING and not is_index) or name == "#" or part_named(name, (*PARTS,)):

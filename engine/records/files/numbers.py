@@ -134,7 +134,7 @@ def sentinels_in(values: Floats) -> list[float]:
     nearest = np.minimum(np.searchsorted(_CODES, known), len(_CODES) - 1)
     coded = (_CODES[nearest] == known) | (np.abs(known) >= 1e20)
     if not coded.any():
-        return []
+        return _lone_negative(known)
     codes, counts = np.unique(known[coded], return_counts=True)
     rest = known[~coded]
     if not rest.size:
@@ -152,4 +152,18 @@ def sentinels_in(values: Floats) -> list[float]:
             is_code = code >= 99 and code - high > span and (count > 1 or code >= 999)
             is_code &= apart > 0.25 * code
         found += [code] if is_code else []
-    return found
+    return found + _lone_negative(known[~np.isin(known, found)])
+
+
+def _lone_negative(known: Floats) -> list[float]:
+    """A whole negative number that recurs far below the rest, or where no other is near zero."""
+    code = float(known.min(initial=0))
+    if code == 0 or code % 1 or (count := int((known == code).sum())) < 2:
+        return []
+    rest = known[known != code]
+    if len(np.unique(rest[:5000])) < 10:
+        return []
+    near_zero = ((rest > 0) & (rest <= 3)).sum()
+    alone = rest.min() >= 0 and code in (-1, -9) and count > 2 + 4 * near_zero
+    far = rest.min() - code > 2 * np.ptp(rest) or (rest.min() >= 0 and code <= -100)
+    return [code] if alone or (far and code % 100 == 0) else []

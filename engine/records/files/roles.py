@@ -8,21 +8,26 @@ import numpy as np
 from engine.arrays import Floats
 from engine.records.errors import ReadError
 from engine.records.files.cells import Sort
+from engine.records.files.dates import forms_of
 from engine.records.files.numbers import Decimal, parse_numbers
-from engine.records.files.shapes import cells_of
+from engine.records.files.shapes import cells_of, shape_of
 from engine.records.files.tables import Table
 from engine.records.files.words import (
     END_WORDS,
     PARTS,
     ZONE_HOURS,
+    is_key_name,
     names_time,
     part_named,
+    word_set,
     words_in,
 )
 
 Roles = dict[str, int]  # a key of PARTS, or date, period, clock, zone, end, end clock, number
 
 _BOOKKEEPING = re.compile(r"updat|releas|retriev|realtime|vintage|modif|publish|revis|install")
+_PACKED = r"(1[6-9]|2[01])\d\d(0[1-9]|1[0-2])(([0-2]\d|3[01])(([01]\d|2[0-4])([0-5]\d){0,2})?)?"
+_EXTREMES = word_set("max min maximum minimum peak gust sunrise")
 _RANGES = {"month": 12, "day": 31, "hour": 24, "minute": 59, "second": 60}
 _FOLLOWERS = {
     "year": ("month", "quarter", "half", "week", "yearday", "day"),
@@ -82,14 +87,17 @@ class _Finder:
             yield self._with_end(self._extended({"date": column}, "date"))
         for column in numeric[:40]:
             named, numbers = self._part(column, ("year",)), self._numbers(column)
-            lead = column in numeric[:3] and not table.names[column]
             if self._is_packed_date(column):
                 yield self._with_end(self._extended({"date": column}, "date"))
             elif _whole(numbers, 0, 9999) if named else _whole(numbers, 1600, 2200):
                 roles = self._extended({"year": column}, "year")
-                if (len(roles) > 1 and (named or lead or "period" in roles or self.forced)) or (
-                    numbers.min() >= 1000 and (named or self._may_be_years(column))
-                ):
+                roles = roles if len(roles) > 1 else self._year_last(column)
+                if len(roles) > 1:
+                    unnamed = not table.names[column] and column in numeric[:4]
+                    likely = named or unnamed or self.forced or self._repeats(column)
+                else:
+                    likely = numbers.min() >= 1000 and (named or self._may_be_years(column))
+                if likely:
                     yield roles
         for column in self._of(Sort.CLOCK)[:1]:
             yield {"clock": column}
@@ -141,14 +149,24 @@ class _Finder:
         )
 
     def _is_packed_date(self, column: int) -> bool:
-        """20240131, 202401 or 202401311200."""
+        """20240131, 202401 or 202401311200; under a fitting name, also weeks and quarters."""
         cells = [cell for cell in self.table.samples[column] if cell]
-        packed = (
-            r"(1[6-9]|2[01])\d\d(0[1-9]|1[0-2])(([0-2]\d|3[01])(([01]\d|2[0-4])([0-5]\d){0,2})?)?"
-        )
+        named = names_time(self.table.names[column]) or self.forced
+        packed = _PACKED + (r"|(1[6-9]|20)\d\d([1-4]|[1-4]\d|5[0-3])" if named else "")
         if len(set(cells)) < 2 or np.mean([bool(re.fullmatch(packed, c)) for c in cells]) < 0.97:
             return False
-        return names_time(self.table.names[column]) or self._repeats(column) or self.forced
+        if len(cells[0]) == 10 and max(int(cell[4:6] or 0) for cell in cells) > 12:
+            return False  # seconds since 1970
+        return named or self._repeats(column)
+
+    def _year_last(self, year: int) -> Roles:
+        """Unnamed columns before a year: the one that changes more often is the day."""
+        before = [c for c in (year - 1, year - 2) if c in self._of(Sort.NUMBER)]
+        small = [c for c in before if _whole(self._numbers(c), 1, 31) and not self.table.names[c]]
+        small.sort(key=lambda column: np.count_nonzero(np.diff(self._numbers(column))))
+        roles = {"year": year, **dict(zip(("month", "day"), small, strict=False))}
+        fitting = year - 1 in small and _whole(self._numbers(small[0]), 1, 12)
+        return roles if fitting and self._clashes({"year": year}) else {"year": year}
 
     def _extended(self, roles: Roles, last: str) -> Roles:
         """The roles with the columns that give the finer parts of the same time."""
@@ -170,24 +188,24 @@ class _Finder:
         if has_clock and not timeless:
             return self._zoned(roles)
         for column in free[:12]:
-            if last == "year" and table.sorts[column] == Sort.PERIOD:
+            if last == "year" and self._is_period(column):
                 return self._extended(roles | {"period": column}, "period")
             if table.sorts[column] == Sort.NUMBER and (part := self._follower(column, roles, last)):
                 return self._extended(roles | {part: column}, part)
         return self._zoned(roles)
 
+    def _is_period(self, column: int) -> bool:
+        """Whether the cells name parts of a year: March, Q2, IV or DJF."""
+        if self.table.sorts[column] != Sort.TEXT:
+            return self.table.sorts[column] == Sort.PERIOD
+        cells = set(self.table.samples[column]) - {""}
+        named = [cell for cell in cells if len(cell) > 1 and forms_of(shape_of(f"2000 {cell}"))]
+        return len(named) >= max(3, 0.7 * len(cells))
+
     def _is_stamp(self, column: int, roles: Roles) -> bool:
         """Whether a time of day belongs to the date, unlike the time of the day's highest gust."""
         name = self.table.names[column]
-        about = set(words_in(name)) & {
-            "max",
-            "min",
-            "maximum",
-            "minimum",
-            "peak",
-            "gust",
-            "sunrise",
-        }
+        about = set(words_in(name)) & _EXTREMES
         near = min(abs(column - other) for other in roles.values()) == 1
         return not about and (near or self.forced or words_in(name) in (["time"], ["hour"]))
 
@@ -195,8 +213,15 @@ class _Finder:
         table, numbers, name = self.table, self._numbers(column), self.table.names[column]
         parts = _FOLLOWERS.get(last, ())
         part = self._part(column, parts)
+        if "hour" in parts and self._is_interval(column):
+            return "interval"
         if part is None and parts and column == roles[last] + 1 and len(numbers) > 1:
             cycling = words_in(name) in ([], ["period"], ["periode"]) or self.forced
+            cycling |= (
+                last == "year"
+                and not (is_key_name(name) or "id" in words_in(name))
+                and _counts_months(numbers)
+            )
             if cycling and (self.forced or column < max(self._of(Sort.NUMBER))):
                 part = self._unnamed(column, roles, last)
             elif "hour" in parts and words_in(name) in (["time"], ["hhmm"]):
@@ -217,6 +242,16 @@ class _Finder:
             numbers = np.floor(numbers)
         return part if part and _whole(numbers, 0, limits[part] + (part == "month")) else None
 
+    def _is_interval(self, column: int) -> bool:
+        """Whether the column numbers the hours, half-hours or the like of each day from 1."""
+        numbers = parse_numbers(self.table.columns[column][:5000], self.decimal)
+        named = self._part(column, ("hour", "interval")) or self.forced
+        minutes = any(self._part(other, ("minute",)) for other in self.columns)
+        if not named or minutes or not _whole(numbers := numbers[~np.isnan(numbers)], 1, 300):
+            return False
+        count = intervals_in_day(numbers)
+        return bool(numbers.min() == 1 and 0 <= numbers.max() - count <= count / 24)
+
     def _clashes(self, roles: Roles) -> bool:
         rows = list(zip(*(self.table.samples[column] for column in roles.values()), strict=True))
         after = max(roles.values()) + 1
@@ -235,7 +270,8 @@ class _Finder:
             part = "quarter" if top == 4 and len(years) > 1 else part
         steps = np.diff(numbers[:100])
         ordered = max((steps >= 0).mean(), (steps <= 0).mean()) >= 0.45
-        return part if ordered and (part not in _RANGES or top <= _RANGES[part]) else None
+        packed = part == "hour" and 100 <= top <= 2400 and (numbers % 100 < 60).all()
+        return part if ordered and (packed or top <= _RANGES.get(part, top)) else None
 
     def _zoned(self, roles: Roles) -> Roles:
         for column in self._of(Sort.TEXT) + self._of(Sort.NUMBER):
@@ -266,6 +302,15 @@ class _Finder:
                     roles = roles | {end_role: column}
                     break
         return roles
+
+
+def intervals_in_day(numbers: Floats) -> int:
+    return min((24, 48, 96, 144, 288), key=lambda count: abs(count - np.nanmax(numbers)))
+
+
+def _counts_months(numbers: Floats) -> bool:
+    steps = np.diff(numbers[:100]) % 12
+    return set(numbers.tolist()) == set(range(1, 13)) and (steps == steps[0]).mean() > 0.9
 
 
 def _whole(numbers: Floats, low: float, high: float) -> bool:

@@ -97,10 +97,11 @@ def _years(years: Floats) -> Floats:
     if not known.any():
         return stamps
     hundredths = years[known] % 1 * 100
-    if np.allclose(hundredths, np.round(hundredths)) and set(np.round(hundredths)) == {
-        *range(1, 13)
-    }:
-        months = months // 12 * 12 + np.round(hundredths) - 1  # 1960.04 for April
+    written = set(np.round(hundredths, 6).tolist())
+    if written == set(range(1, 13)):  # 1960.04 for April
+        months = months // 12 * 12 + np.round(hundredths) - 1
+    elif written == {10, 20, 30, 40} and np.ptp(months) > 12:  # 1960.2 for the second quarter
+        months = months // 12 * 12 + 3 * np.round(hundredths / 10 - 1)
     distinct = np.unique(months)
     gap = round(usual_gap(distinct)) if len(distinct) > 1 else 12
     for shift in (0.0, gap / 2, 0.5) if gap else ():

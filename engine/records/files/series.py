@@ -244,11 +244,10 @@ def _with_kind(source: Source, label: str, title: str, options: ReadOptions) -> 
 
 def _far_gaps(record: Record) -> list[str]:
     """A warning of a few values so far from the rest that their date may be mistyped."""
-    notes = []
-    for source in record.sources:
-        gaps = np.diff(source.times)
-        if len(gaps) > 5 and gaps.max() > max(gaps.sum() / 2, 50 * source.interval):
-            at = int(gaps.argmax())
-            before, after = (record.grid.label(source.times[i]) for i in (at, at + 1))
-            notes.append(f"There is no value between {before} and {after}. Is a date mistyped?")
-    return notes
+    times = np.sort(np.concatenate([source.times for source in record.sources]), kind="stable")
+    gaps, slowest = np.diff(times), max(source.interval for source in record.sources)
+    at = int(gaps.argmax()) if len(gaps) > 5 else -1
+    if 3 <= at < len(gaps) - 3 or at < 0 or gaps[at] < max(gaps.sum() / 2, 50 * slowest):
+        return []
+    before, after = (record.grid.label(times[index]) for index in (at, at + 1))
+    return [f"There is no value between {before} and {after}. Is a date mistyped?"]

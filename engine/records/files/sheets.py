@@ -66,7 +66,7 @@ def finished_lines(data: bytes) -> bytes:
 
 def decoded(data: bytes) -> str:
     match = charset_normalizer.from_bytes(
-        data, cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=1.0
+        data, cp_isolation=["utf_8", "utf_16", "cp1252", "latin_1"], threshold=1.0
     ).best()
     if match is None or "\0" in (text := str(match))[:4096]:
         raise UnusableFileError("It is neither text nor a workbook. Save it as CSV or .xlsx.")

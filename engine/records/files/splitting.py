@@ -180,6 +180,8 @@ def _spaced(line: str, gutters: list[int] | None) -> list[str]:
     if '"' in line:
         return [quoted or bare for quoted, bare in re.findall(r'"([^"]*)"|(\S+)', line)] or [""]
     cells = line.split() or [""]
+    if gutters and len(wide := re.split(r"\s{2,}", line.strip())) == len(gutters) - 1:
+        return wide  # names of several words
     # A short row of a table in fixed columns keeps its empty cells in their places.
     if gutters and len(cells) < len(gutters) - 1:
         fixed = [line[start:end].strip() for start, end in itertools.pairwise(gutters)]

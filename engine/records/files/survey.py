@@ -9,7 +9,7 @@ from engine.arrays import Ints
 from engine.records.errors import AmbiguousFileError, ReadError
 from engine.records.files.cells import Sort, sort_of
 from engine.records.files.keys import split_series
-from engine.records.files.labels import appeal, series_name, title_of
+from engine.records.files.labels import GENERIC, appeal, series_name, title_of
 from engine.records.files.numbers import Decimal, decimal_shown, parse_numbers
 from engine.records.files.roles import Roles, time_roles
 from engine.records.files.series import Series, rows_note
@@ -48,6 +48,8 @@ def list_series(table: Table, file_name: str, options: ReadOptions) -> Work[list
         sample = parse_numbers(table.columns[column].take(at), decimals[column])
         appeals[column] = appeal(table.names[column], sample)
         yield Progress(1.0, "Listing the series")
+    # A code or coordinate that never changes is no series.
+    columns = [c for c in columns if appeals[c] > -11] or columns
     title = title_of(table, file_name)
     texts = [c for c in free if table.sorts[c] == Sort.TEXT and c not in keys and c not in columns]
     firsts = np.array([rows[0] for rows in groups])
@@ -58,7 +60,11 @@ def list_series(table: Table, file_name: str, options: ReadOptions) -> Work[list
         name = series_name(table, column, title if len(columns) == 1 else table.name(column))
         unsure = (guess,) if guess and shown.get(column, (None, ""))[1] else ()
         for rows, label, remark in zip(groups, labels, remarks, strict=True):
-            generic = label and name != table.names[column] and len(columns) == 1
+            generic = (
+                label
+                and GENERIC.fullmatch(table.names[column])
+                and (table.names[column] or len(columns) == 1)
+            )
             full = label if generic else f"{name}: {label}" if label else name
             about = " ".join([remark, *table.preamble[:8], file_name])
             found.append(
@@ -161,7 +167,8 @@ def _refuse_unread_times(table: Table, options: ReadOptions) -> None:
     """Counting rows is no way to read a file that does have times, in a form not known here."""
     for column, sample in enumerate(table.samples):
         timelike = table.sorts[column] == Sort.TEXT and len(set(sample)) > len(sample) / 2
-        named = names_time(table.names[column])
+        years = all(re.search(r"(?<!\d)(19|20)\d\d\D+\d", cell) for cell in sample[:5])
+        named = names_time(table.names[column]) or years
         if (
             not options.time_column
             and timelike

@@ -4,7 +4,7 @@ import re
 from collections import Counter
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import pairwise
+from itertools import islice, pairwise
 
 import numpy as np
 import pyarrow.compute as pc
@@ -15,7 +15,7 @@ from engine.records.files.cells import Sort, sort_of, sort_of_shape, usual_sort
 from engine.records.files.dates import forms_of
 from engine.records.files.shapes import Cells, Shapes, batches, shape_of
 from engine.records.files.sheets import Sheet
-from engine.records.files.words import names_time, words_in
+from engine.records.files.words import names_time, part_named, words_in
 from engine.work import Progress, Work
 
 _HEADER_ROWS = 40
@@ -96,9 +96,9 @@ def find_tables(sheet: Sheet, header_line: int | None) -> Work[list[Table]]:
             ):
                 start -= 1
         table = _headed(sheet, above, start, figures, anchors[0], header_line)
-        if tables and (
-            table.names == tables[-1].names or not _is_new(table, tables[-1], anchors[0])
-        ):
+        stamps = [sheet.columns[anchors[0]][row].as_py() for row in (starts[0], start)]
+        recast = all(map(str.isdecimal, stamps)) and {*map(len, stamps)} in ({4, 6}, {4, 8})
+        if tables and not (recast or _is_new(table, tables[-1], anchors[0])):
             sections[-1].append(np.arange(start, last + 1))
         else:
             tables.append(table)
@@ -122,7 +122,8 @@ def _is_mark(text: str) -> bool:
 def _is_new(table: Table, before: Table, anchor: int) -> bool:
     """Whether text between rows heads a table of its own, rather than being a remark."""
     name = table.names[anchor]
-    return bool(name) and (name == before.names[anchor] or names_time(name))
+    headed = bool(name) and (name == before.names[anchor] or names_time(name))
+    return headed and table.names != before.names
 
 
 def _typical_row(rows: list[list[str]]) -> tuple[list[int], list[int]]:
@@ -157,12 +158,13 @@ def _section_starts(sheet: Sheet, is_data: Bools, figures: list[int], anchor: in
     rows = iter(sheet.rows(np.concatenate(between)) if between else [])
     for index, gap in zip(resumes.tolist(), between, strict=True):
         texts = [
-            [sort_of(row[c]) == Sort.TEXT for c in figures] for row in [next(rows) for _ in gap]
+            [sort_of(row[c]) == Sort.TEXT for c in figures if row[c] or c != anchor] or [False]
+            for row in islice(rows, len(gap))
         ]
         stray = index < 3 and len(starts) == 1 and len(data) > 3 * (index + 1)
         if any(np.mean(text) > 0.7 for text in texts) and (len(figures) > 1 or stray):
             heading = sheet.rows(np.arange(max(0, starts[0] - 1), starts[0]))
-            if stray and not any(all(row[c] for c in figures) for row in heading):
+            if stray and not any(all(row[c] for c in figures[1:] or figures) for row in heading):
                 starts.clear()  # a figure or two in the title block, with no names above them
             starts.append(int(data[index + 1]))
     return starts
@@ -182,9 +184,13 @@ def _headed(
         index = _header_row(rows, figures, anchor, used)
     else:
         index = next((i for i, row in enumerate(at) if sheet.lines[row] == header_line), None)
+    if index is not None and header_line is None and sheet.separator == "space":
+        # Prose splits into any number of words; names come one to a column.
+        index = index if abs(_extent(rows[index]) - used) <= 1 else None
     if index is None:
         return Table(sheet.columns, sheet.lines, [""] * width, [[]] * width, preamble, 0, sheet)
     names = _aligned(rows[index], body, used, int(sheet.lines[start]), sheet.separator)
+    names = [name.rstrip(",") for name in names]
     others = [row for row in rows[index + 1 :] if sum(map(bool, row)) > 1 or not row[0]]
     remarks = [
         [f"Unit: {row[c]}" if c and _is_unit(row[0]) else row[c] for row in others if row[c]]
@@ -226,21 +232,30 @@ def _header_row(rows: list[list[str]], figures: list[int], anchor: int, used: in
     worded = [
         i for i in full if any(sort_of(rows[i][c]) in (Sort.TEXT, Sort.PERIOD) for c in values)
     ]
+    worded = [i for i in worded if _are_distinct(rows[i], values)] or worded
     fitting = [i for i in worded if _extent(rows[i]) <= used] or worded
-    if len(figures) > 1:
-        for index in worded:
-            if names_time(rows[index][anchor]) and len(words_in(rows[index][anchor])) <= 6:
-                return index
-        for index in reversed(fitting):
-            if not rows[index][anchor] or words_in(rows[index][anchor]) in (["title"], ["name"]):
-                return index
-    if len(fitting) > 1 and fitting[1] == fitting[0] - 1 and _are_units(rows[fitting[0]], values):
-        return fitting[1]
-    return (fitting or full or [None])[0]  # type: ignore[list-item]
+    timed = [i for i in worded if _heads_time(rows[i][anchor])] * (len(figures) > 1)
+    corners = ([], ["title"], ["name"])
+    open_corner = [
+        i for i in fitting[::-1] if words_in(rows[i][anchor]) in corners or not rows[i][0]
+    ]
+    ranked = timed or open_corner * (len(figures) > 1) or fitting or full
+    if len(ranked) > 1 and ranked[1] == ranked[0] - 1 and _are_units(rows[ranked[0]], values):
+        return ranked[1]
+    return ranked[0] if ranked else None
+
+
+def _heads_time(label: str) -> bool:
+    return (names_time(label) or bool(part_named(label, ("year",)))) and len(words_in(label)) <= 6
+
+
+def _are_distinct(row: list[str], columns: list[int]) -> bool:
+    return len({row[column] for column in columns}) > 0.5 * len(columns)
 
 
 def _are_units(row: list[str], columns: list[int]) -> bool:
-    return all(re.search(r"^[(\[]|[/°%^]|^[a-z]{0,3}$", row[column]) for column in columns)
+    units = [re.search(r"^[(\[]|[/°%^]|^([a-z]{0,3}|deg.|.?Pa)$", row[c]) for c in columns]
+    return sum(map(bool, units)) >= 0.8 * len(columns)
 
 
 def _aligned(names: list[str], body: list[list[str]], used: int, line: int, mark: str) -> list[str]:

@@ -8,11 +8,12 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from engine.arrays import Floats
+from engine.records.clocks import months_of, weekdays_of
 from engine.records.files.cells import Sort
 from engine.records.files.dates import period_of
 from engine.records.files.numbers import Decimal, parse_numbers
 from engine.records.files.ordering import read_dates
-from engine.records.files.roles import Roles
+from engine.records.files.roles import Roles, intervals_in_day
 from engine.records.files.scales import numeric_times
 from engine.records.files.shapes import Cells
 from engine.records.files.tables import Table
@@ -22,6 +23,8 @@ from engine.records.zones import DAY, HOUR
 from engine.work import Work
 
 DATED = Grid("second")
+_YEAR_AND_PART = r"(\d{4})[-:/ ]?(\d\d?)"
+_CLOCK_PARTS = ("hour", "minute", "second")
 
 
 @dataclass(frozen=True)
@@ -83,10 +86,14 @@ def read_timing(table: Table, roles: Roles, options: ReadOptions, decimal: Decim
         starts = timing.starts + (days - 1) * DAY
         inside = (days >= 1) & (starts < (np.inf if timing.ends is None else timing.ends))
         timing = replace(timing, starts=np.where(inside, starts, np.nan), ends=None)
-    if "hour" in roles:
-        timing = _with_hours(
-            timing, {p: numbers(p) for p in ("hour", "minute", "second") if p in roles}
-        )
+    if "interval" in roles:
+        timing = _with_intervals(timing, numbers("interval"))
+    elif "hour" in roles:
+        hours, minutes, seconds = (numbers(p) if p in roles else 0.0 for p in _CLOCK_PARTS)
+        if np.nanmax(hours) >= 100:  # 1330 is half past one
+            hours, minutes = np.divmod(hours, 100)
+        since = hours * HOUR + minutes * 60 + seconds
+        timing = replace(timing, starts=timing.starts + since, ends=None)
     elif "clock" in roles:
         clock = yield from _clock(table, roles["clock"], roles.get("zone"))
         ends = clock.ends
@@ -99,7 +106,7 @@ def read_timing(table: Table, roles: Roles, options: ReadOptions, decimal: Decim
             offsets=clock.offsets,
             ranges=ends is not None,
         )
-    if "end" in roles and roles.keys().isdisjoint({"hour", "clock"}):
+    if "end" in roles and roles.keys().isdisjoint({"hour", "interval", "clock"}):
         last = yield from _dates(table, roles, "end", timing.date_order)
         timing = replace(timing, ends=last.starts if last.ends is None else last.ends, ranges=True)
     return _closed(timing) if timing.ranges else timing
@@ -123,8 +130,8 @@ def _dates(table: Table, roles: Roles, role: str, order: str) -> Work[Timing]:
         notes.append(
             f"Years such as {sample[0]} were placed in the calendar year in which they start."
         )
-    elif sample and sample[0].isdecimal() and len(sample[0]) >= 6:
-        cells = _unpacked(cells, len(sample[0]))
+    else:
+        cells = _spelt_out(cells, sample)
     if "zone" in roles and "clock" not in roles and any(":" in cell for cell in sample):
         cells = _joined(cells, table.columns[roles["zone"]])
     dates, order, guesses = yield from read_dates(cells, table.lines, order)
@@ -132,12 +139,19 @@ def _dates(table: Table, roles: Roles, role: str, order: str) -> Work[Timing]:
     return Timing(dates.starts, DATED, ends, offsets, ranges, order, notes=notes + guesses)
 
 
-def _unpacked(cells: Cells, digits: int) -> Cells:
-    """202401 as 2024M01 and 2024013112 as 20240131T12."""
-    if digits == 8:
+def _spelt_out(cells: Cells, sample: list[str]) -> Cells:
+    """2024013112 as 20240131T12. The column shows whether 2024-04 is a month, quarter or week."""
+    if sample and sample[0].isdecimal() and len(sample[0]) > 8:
+        return pc.binary_replace_slice(cells, 8, 8, "T")
+    pairs = [found for cell in sample if (found := re.fullmatch(_YEAR_AND_PART, cell))]
+    if len(pairs) <= 0.7 * len(sample):
         return cells
-    at, mark = (4, "M") if digits == 6 else (8, "T")
-    return pc.binary_replace_slice(cells, at, at, mark)
+    years, parts = {pair[1] for pair in pairs}, {int(pair[2]) for pair in pairs}
+    quarters = parts == {1, 2, 3, 4} and len(years) > 1
+    mark = "W" if sum(13 < part <= 53 for part in parts) > 3 else "Q" if quarters else "M"
+    if mark == "M" and re.fullmatch(r"\d{4}[-/]\d+", pairs[0][0]):
+        return cells
+    return pc.replace_substring_regex(cells, f"^{_YEAR_AND_PART}$", rf"\1{mark}\2")
 
 
 def _clock(table: Table, column: int, zone: int | None) -> Work[Timing]:
@@ -147,16 +161,25 @@ def _clock(table: Table, column: int, zone: int | None) -> Work[Timing]:
     return Timing(dates.starts, ends=_some(dates.ends), offsets=_some(dates.offsets))
 
 
-def _with_hours(timing: Timing, parts: dict[str, Floats]) -> Timing:
-    hours = parts["hour"]
-    if np.nanmax(hours) >= 100:  # 1330 is half past one
-        seconds = hours // 100 * HOUR + hours % 100 * 60
-    elif len(parts) == 1 and np.nanmin(hours) >= 1 and np.nanmax(hours) >= 24:
-        ends = timing.starts + hours * HOUR  # the day's hours, numbered from 1
-        return replace(timing, starts=ends - HOUR, ends=ends)
-    else:
-        seconds = hours * HOUR + parts.get("minute", 0) * 60 + parts.get("second", 0)
-    return replace(timing, starts=timing.starts + seconds, ends=None)
+def _with_intervals(timing: Timing, numbers: Floats) -> Timing:
+    """The day's hours or half-hours, numbered from 1. A clock change adds some or drops some."""
+    size = DAY / intervals_in_day(numbers)
+    known = np.flatnonzero(~np.isnan(timing.starts + numbers))
+    pairs, rows = np.unique(timing.starts[known] + numbers[known], return_inverse=True)
+    days, firsts, which, counts = np.unique(
+        pairs // DAY * DAY, return_index=True, return_inverse=True, return_counts=True
+    )
+    extra = counts * size - DAY
+    changing = (np.abs(extra) == HOUR) & (weekdays_of(days) == 6)
+    changing &= np.isin(months_of(days) % 12, (2, 3, 8, 9, 10))
+    changing[[0, -1]] &= extra[[0, -1]] > 0  # a file may start or stop at any hour
+    places = np.where(changing[which], np.arange(len(pairs)) - firsts[which], pairs % DAY - 1)
+    shifts = np.cumsum(extra * changing) - extra * changing
+    starts = np.full(len(numbers), np.nan)
+    starts[known] = ((days + shifts)[which] + places * size)[rows]
+    note = "Some days are an hour longer or shorter, so all times keep to the first day's clock."
+    notes = timing.notes + [note] * bool(changing.any())
+    return replace(timing, starts=starts, ends=starts + size, notes=notes)
 
 
 def _filled_down(values: Floats) -> Floats:

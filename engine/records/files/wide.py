@@ -8,6 +8,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from engine.records.files.cells import Sort, sort_of, usual_sort
+from engine.records.files.numbers import parse_numbers
 from engine.records.files.shapes import cells_of
 from engine.records.files.sheets import Sheet
 from engine.records.files.tables import Table, uncommented
@@ -93,17 +94,28 @@ def _numbers_under(labels: dict[int, str], rows: list[list[str]]) -> bool:
 
 
 def _bare_months(sheet: Sheet, head: list[list[str]]) -> Table | None:
-    """With no names at all, a year and exactly twelve numbers to a row are its months."""
-    full = [
-        i for i, row in enumerate(head) if len(row) >= 13 and all(row[:13]) and not any(row[13:])
-    ]
-    if len(full) < 3 or not all(head[i][0].isdecimal() and _is_year(head[i][0]) for i in full[:3]):
+    """With no names at all, twelve numbers after a year, or a year and a day, are months."""
+    at = [i for i, row in enumerate(head) if len(row) > 12 and _is_year(row[0]) and all(row[:13])]
+    texts = [[cell for cell in head[index] if cell] for index in at[:3]]
+    if len(at) < 3 or len({*map(len, texts)}) > 1 or (width := len(texts[0])) > 14:
         return None
-    if np.diff([int(head[i][0]) for i in full[:3]]).tolist() != [1, 1]:
+    rows = np.array([parse_numbers(cells_of(row), "point") for row in texts])
+    years, totals = np.diff(rows[:, 0]).tolist(), rows[:, 1:13].sum(axis=1)
+    if width == 14 and years == [0, 0] and rows[:, 1].tolist() == [1, 2, 3]:
+        names = ["Year", "Day"]
+    elif years == [1, 1] and (
+        width == 13
+        or any(
+            np.allclose(rows[:, 13], totals / n, atol=0.05 * rows[:, 1:13].std()) for n in (1, 12)
+        )
+    ):
+        names = ["Year"]
+    else:
         return None
-    rows = [*head[: full[0]], ["Year"]]
-    labels = {month: str(month) for month in range(1, 13)}
-    return _unroll(sheet, rows, full[0], "Month", labels, headed=False)
+    if at[0] and sum(sort_of(cell) == Sort.TEXT for cell in head[at[0] - 1]) in (width, width - 1):
+        return None
+    labels = {len(names) + month: str(month + 1) for month in range(12)}
+    return _unroll(sheet, [*head[: at[0]], names], at[0], "Month", labels, headed=False)
 
 
 def _unroll(

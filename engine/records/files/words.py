@@ -47,13 +47,18 @@ PARTS = {
     "yearday": "doy jday yday dayofyear julianday",
     "day": "day dy dd da tag jour dia giorno dag",
     "hour": "hour hr hh he hourending hourbeginning stunde heure hora ora uur",
+    "interval": "period periodo interval settlementperiod tradingperiod halfhour hour he",
     "minute": "minute min mi mm mn",
     "second": "second sec ss",
 }
 TIME_WORDS = word_set(
     "time date datetime timestamp stamp period year month quarter week day t ds dt epoch unix "
     "datum zeit zeitstempel zeitraum jahr monat temps periode annee mois fecha tiempo periodo ano "
-    "tijd jaar tid dato age yr"
+    "tijd jaar tid dato age yr yyyy yyyymm yyyymmdd"
+)
+_KEY_WORDS = word_set(
+    "station site sensor well country region geo entity variable parameter series ticker symbol "
+    "indicator element location city store firm"
 )
 END_WORDS = word_set("end ending ended to until bis ende fin hasta tot till he")
 
@@ -75,7 +80,7 @@ def plain(text: str) -> str:
 
 def words_in(text: str) -> list[str]:
     """The words of a label, however they are joined: "obsValue_2" has "obs" and "value"."""
-    return re.findall(r"[a-z]+", plain(re.sub(r"(?<=[a-z])(?=[A-Z][a-z])", " ", text)))
+    return re.findall(r"[a-z]+", plain(re.sub(r"(?<=[a-z])(?=[A-Z][a-z]|BP)", " ", text)))
 
 
 def month_named(word: str) -> int | None:
@@ -87,6 +92,12 @@ def names_time(label: str) -> bool:
     return words in (["data"], ["data", "ora"], ["data", "hora"]) or any(
         word in TIME_WORDS or word.endswith(("datum", "timestamp", "datetime")) for word in words
     )
+
+
+def is_key_name(label: str) -> bool:
+    """Whether a column of this name tells series apart, even where they never share a time."""
+    words = [word for word in words_in(label) if word not in ("id", "no", "name", "code", "number")]
+    return len(words) == 1 and words[0] in _KEY_WORDS
 
 
 def part_named(label: str, parts: tuple[str, ...]) -> str | None:
