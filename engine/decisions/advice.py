@@ -39,7 +39,7 @@ class Option:
 class BestTrial:
     """The design and length with the highest net value, whether or not that is positive.
 
-    Monte Carlo error cannot tell this length from the others in `periods_as_good` (first, last).
+    `periods_as_good` are the shortest and longest lengths within a standard error of it.
     """
 
     curve: TrialCurve
@@ -127,7 +127,7 @@ def weigh(outlook: Outlook, costs: Costs) -> Advice:
     advised, tie = options[best], min(rivals, key=lambda option: option.cost, default=None)
     wrong, regret = float((valuation.regrets > 0).mean()), float(valuation.regrets.mean())
 
-    curves = tuple(valuation.curve(trial) for trial in outlook.trials)
+    curves = tuple(valuation.curve(trial) for trial in valuation.trials)
     trial = _best_trial(curves) if curves else None
     if trial:
         curve, index = trial.curve, trial.index
@@ -164,5 +164,5 @@ def _best_trial(curves: Sequence[TrialCurve]) -> BestTrial:
 
     curve = max(curves, key=lambda curve: scores(curve).max())
     index = int(scores(curve).argmax())
-    as_good = curve.periods[curve.net >= curve.net[index] - _TIE * curve.error[index]]
+    as_good = curve.periods[curve.net >= curve.net[index] - curve.error[index]]
     return BestTrial(curve, index, (int(as_good[0]), int(as_good[-1])))

@@ -27,14 +27,18 @@ class Design:
     sampling: Sampling
     current: int
 
+    @property
+    def delays(self) -> Ints:
+        interval = self.sampling.interval
+        return interval * 2 ** np.arange(int(np.ceil(np.log2(self.current / interval))))
+
     def ends(self, count: int) -> Ints:
         """The steps, counted from the trial's start, at which its first samples end."""
         interval = self.sampling.interval
         if self.style != "staggered":
             return interval * np.arange(1, count + 1)
-        delays = interval * 2 ** np.arange(int(np.ceil(np.log2(self.current / interval))))
         starts = self.current * np.arange(count)
-        pairs = np.column_stack([starts + np.resize(delays, count), starts + self.current])
+        pairs = np.column_stack([starts + np.resize(self.delays, count), starts + self.current])
         return pairs.ravel()[:count]
 
     def widths(self, ends: Ints) -> Ints:

@@ -1,6 +1,6 @@
 """The best action at every pair of prices."""
 
-from dataclasses import dataclass, replace
+from dataclasses import astuple, dataclass, replace
 
 import numpy as np
 
@@ -11,7 +11,8 @@ from engine.decisions.valuation import Valuation, break_even_ratios
 from engine.work import Progress, Work
 
 TRIAL = -1
-_COLUMNS, _ROWS = 96, 64
+_PER_DECADE = 24
+_FURTHEST = 8  # powers of ten; a break-even price further from the user's is of no interest
 
 
 @dataclass(frozen=True)
@@ -38,13 +39,16 @@ def price_range(outlook: Outlook, costs: Costs) -> PriceRange:
     ties = np.log10(ties[ties > 0]) + error
     own = [round(np.log10(costs.sample_cost))] if costs.sample_cost else []
     middle = own[0] if own else np.median(ties) if len(ties) else error
-    held = own + [round(tie) for tie in sorted(ties, key=lambda tie: abs(tie - middle))[:1]]
+    nearest = sorted(ties, key=lambda tie: abs(tie - middle))[:1]
+    held = own + [round(np.clip(tie, middle - _FURTHEST, middle + _FURTHEST)) for tie in nearest]
     return PriceRange((min(held or [error]) - 2, max(held or [error]) + 2), (error - 2, error + 2))
 
 
 def rate_map(outlook: Outlook, costs: Costs, extent: PriceRange) -> PriceMap:
     """The best rates on present knowledge. The two prices in `costs` are ignored."""
-    samples, errors = np.logspace(*extent.sample, _COLUMNS), np.logspace(*extent.error, _ROWS)
+    samples, errors = (
+        np.logspace(low, high, _PER_DECADE * (high - low) + 1) for low, high in astuple(extent)
+    )
     free, unit = (Valuation(outlook, replace(costs, error_cost=1, sample_cost=c)) for c in (0, 1))
     totals = (
         errors[:, None, None] * unit.per_variance * outlook.variances.mean(axis=0)
@@ -61,16 +65,20 @@ def price_map(outlook: Outlook, costs: Costs, extent: PriceRange) -> Work[PriceM
     across, down = np.diff(actions, axis=1) != 0, np.diff(actions, axis=0) != 0
     waiting = {(r, c + side) for r, c in np.argwhere(across).tolist() for side in (0, 1)}
     waiting |= {(r + side, c) for r, c in np.argwhere(down).tolist() for side in (0, 1)}
-    seen = set(waiting)
+    seen, (rows, columns) = set(waiting), actions.shape
+    # With no other cost only the ratio of the two prices matters, and it is constant along a diagonal.
+    by_ratio = not (costs.switch_cost or costs.trial_cost or costs.rate_costs)
+    pays: dict[object, bool] = {}
     while waiting:
         row, column = waiting.pop()
-        prices = replace(
-            costs, error_cost=rates.error_costs[row], sample_cost=rates.sample_costs[column]
-        )
-        if Valuation(outlook, prices).trial_pays():
+        if (key := row - column if by_ratio else (row, column)) not in pays:
+            error, sample = rates.error_costs[row], rates.sample_costs[column]
+            prices = replace(costs, error_cost=error, sample_cost=sample)
+            pays[key] = Valuation(outlook, prices).trial_pays()
+        if pays[key]:
             actions[row, column] = TRIAL
             beside = {(row, column - 1), (row, column + 1), (row - 1, column), (row + 1, column)}
-            beside = {(r, c) for r, c in beside - seen if 0 <= r < _ROWS and 0 <= c < _COLUMNS}
+            beside = {(r, c) for r, c in beside - seen if 0 <= r < rows and 0 <= c < columns}
             waiting |= beside
             seen |= beside
         yield Progress(1 - len(waiting) / len(seen), "Mapping the advice over prices")

@@ -113,6 +113,12 @@ class Valuation:
         extra = np.where(samples == samples[now], np.nan, samples - samples[now])
         return np.asarray(np.maximum(saved / (self.horizon * extra), 0))
 
+    @property
+    def trials(self) -> list[Trial]:
+        """Carrying on is a trial only where the advice would otherwise be to slow down."""
+        slowing = self.best > self.outlook.now
+        return [trial for trial in self.outlook.trials if slowing or trial.design.style != "wait"]
+
     def trial_cost(self, trial: Trial) -> Floats:
         """The cost at each length of the samples that only the trial calls for."""
         outlook, design, per_period = self.outlook, trial.design, self.sampling_per_period
@@ -122,7 +128,7 @@ class Valuation:
         elif design.style == "staggered":
             extra = per_period[now]
         else:
-            extra = per_period[now] - per_period[now + 1 + self.expected[now + 1 :].argmin()]
+            extra = per_period[now] - per_period[self.best]
         periods = self.costs.present_periods(trial.periods)
         return np.asarray(self.costs.trial_cost + max(extra, 0.0) * periods)
 
@@ -167,7 +173,7 @@ class Valuation:
 
     def trial_pays(self) -> bool:
         """Whether any trial would be advised, without valuing those that cannot be."""
-        for trial in self.outlook.trials:
+        for trial in self.trials:
             affordable = int(np.count_nonzero(self.trial_cost(trial) < self.perfect_information))
             lengths = min(affordable, self.lengths_within_horizon(trial))
             if lengths and self.curve(trial, lengths).assured.max() > 0:

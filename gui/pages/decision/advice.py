@@ -81,12 +81,13 @@ def _answer(
         drawn.insert(0, figures.cost_figure(case, outlook, advice))
         listed.insert(0, tables.cost_table(case, outlook, advice))
         lead, said = words.verdict(case, outlook, advice), {"What would a change do?": effect}
-    if advice and advice.curves:
-        drawn.append(figures.trial_figure(case, advice))
-        listed.append(tables.trial_table(case, advice))
         risk, trial = words.risk(case, advice), words.trial_worth(case, advice)
-        said |= {"How sure is this?": risk, "Is a trial worth it?": trial}
-        notes = [f"{risk} {trial}", doubt or effect]
+        plan = words.trial_plan(case, advice)
+        said |= {"How sure is this?": risk, "Is a trial worth it?": f"{trial} {plan}".strip()}
+        notes = [f"{risk} {trial} {plan}".strip(), doubt or effect]
+        if advice.curves:
+            drawn.append(figures.trial_figure(case, advice))
+            listed.append(tables.trial_table(case, advice))
     said |= {
         "When does a change pay?": pays,
         "What have the data not shown?": doubt,

@@ -13,7 +13,7 @@ from gui.analysis.study import Study
 from gui.formats import number, percent
 from gui.pages.decision.case import Case, fit_for, money, rates_for, refit
 from gui.pages.decision.figures import change_figure
-from gui.pages.decision.words import option_name
+from gui.pages.decision.words import option_name, rival
 
 
 def answer(study: Study) -> Work[Answer]:
@@ -23,35 +23,29 @@ def answer(study: Study) -> Work[Answer]:
     fit = yield from portion(fit_for(study, case.problem), 0.7, 0.8)
     after = yield from portion(remembered(rates_for, fit, case.problem), 0.8, 1)
 
-    rate = 0 if len(after.intervals) == 1 or after.now else 1
-    every = case.every(after.intervals[rate])
-    was, now = (_error_range(outlook, rate) for outlook in (before, after))
+    advices = [weigh(outlook, case.costs) for outlook in (before, after)] if case.priced else []
+    rates = sorted({after.now, rival(after, advices[1] if advices else None)})
+    every = [case.every(after.intervals[rate]) for rate in rates]
+    errors = [[_error_range(case, outlook, rate) for outlook in (before, after)] for rate in rates]
+    rows = [(f"Typical error, {name}", *pair) for name, pair in zip(every, errors, strict=True)]
+    telling = int(after.errors()[rates[0]] == 0 and len(rates) > 1)
     lead = (
-        f"Before the faster data, the error from sampling {every} was put at {was}; now it is "
-        f"{now} {case.record.unit}".rstrip()
-        + "."
+        f"Before the faster data, the typical error from sampling {every[telling]} was put at "
+        f"{errors[telling][0]}; now it is {errors[telling][1]}."
     )
-    rows = [
-        (f"Typical error, {case.every(interval)}", *(_error_range(o, i) for o in (before, after)))
-        for i, interval in enumerate(after.intervals)
-    ]
-    notes = ["Ranges are 90% credible intervals."]
-    if case.priced:
-        old, new = weigh(before, case.costs), weigh(after, case.costs)
-        notes.insert(0, lead)
-        lead = _verdict(case, old, new)
-        rows = [
-            ("Best rate", *(case.every(advice.interval).capitalize() for advice in (old, new))),
-            ("Chance that it is wrong", *(percent(a.probability_wrong) for a in (old, new))),
-            ("Expected loss from that", *(money(a.expected_regret) for a in (old, new))),
-            rows[rate],
+    if advices:
+        lead = _verdict(case, *advices)
+        rows += [
+            ("Best rate", *(case.every(advice.interval).capitalize() for advice in advices)),
+            ("Chance that it is wrong", *(percent(a.probability_wrong) for a in advices)),
+            ("Expected loss from that", *(money(a.expected_regret) for a in advices)),
         ]
     table = Table.of_rows("Before and after the faster data", ("Figure", "Before", "After"), rows)
     return Answer(
         lead,
         (change_figure(case, before, after),),
         (table,),
-        tuple(notes),
+        ("The ranges in brackets hold the true error with a chance of 90%.",),
         method="The record is fitted again without its latest, faster source.",
         results={"errors_before": before.errors(), "errors_after": after.errors()},
     )
@@ -67,9 +61,10 @@ def _before(record: Record, problem: Problem, settings: FitSettings) -> Work[Out
     return (yield from portion(rates_for(fit, problem), 0.8, 1))
 
 
-def _error_range(outlook: Outlook, rate: int) -> str:
+def _error_range(case: Case, outlook: Outlook, rate: int) -> str:
     band = outlook.error_band()
-    return f"{number(band.centre[rate])} ({number(band.lower[rate])} to {number(band.upper[rate])})"
+    low, high = number(band.lower[rate]), number(band.upper[rate])
+    return f"{case.amount(band.centre[rate])} ({low} to {high})"
 
 
 def _verdict(case: Case, old: Advice, new: Advice) -> str:
@@ -78,7 +73,7 @@ def _verdict(case: Case, old: Advice, new: Advice) -> str:
         for a in (old, new)
     )
     start = (
-        f"The faster data confirmed the choice to {now}"
+        f"The faster data left the best choice as it was, to {now}"
         if was == now
         else f"The faster data changed the best choice from “{was}” to “{now}”"
     )

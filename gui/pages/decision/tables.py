@@ -68,7 +68,7 @@ def trial_table(case: Case, advice: Advice) -> Table:
         Column("Cost", [curve.cost[at] for curve, at in picks], money),
         Column("Net value", [curve.net[at] for curve, at in picks], money),
         Column("±", [2 * curve.error[at] for curve, at in picks], money),
-        Column("Changes the choice", [curve.changes[at] for curve, at in picks], percent),
+        Column("Alters choice", [curve.changes[at] for curve, at in picks], percent),
     )
     advised = advice.curves.index(best.curve) if best and advice.trial_periods else None
     return Table("Trial designs", columns, tab="Trial", highlight=advised)

@@ -67,8 +67,9 @@ def verdict(case: Case, outlook: Outlook, advice: Advice) -> str:
         return f"There is no other interval to compare with sampling {case.every(outlook.current)}."
     if advice.trial and advice.trial_periods:
         curve, index = advice.trial.curve, advice.trial.index
+        opening = "Do not slow down yet" if curve.design.style == "wait" else "Run a trial"
         return (
-            f"Run a trial: {trial_name(case, curve.design)} for "
+            f"{opening}: {trial_name(case, curve.design)} for "
             f"{case.periods(advice.trial_periods)}, then decide. It costs "
             f"{money(curve.cost[index])}, and what it teaches should save "
             f"{money(curve.value[index])} over {case.horizon}."
@@ -94,7 +95,7 @@ def risk(case: Case, advice: Advice) -> str:
     after = " even after the trial" if advice.trial_periods else ""
     text = (
         f"The chance of choosing the wrong rate is {percent(advice.probability_wrong)}{after}, "
-        f"which is expected to cost {money(advice.expected_regret)}."
+        f"a risk worth {money(advice.expected_regret)}."
         if advice.probability_wrong
         else "The chance of choosing the wrong rate is under 1%."
     )
@@ -112,7 +113,23 @@ def trial_worth(case: Case, advice: Advice) -> str:
         )
     if not advice.perfect_information:
         return "A trial would change nothing."
+    if not advice.trial:
+        return "No trial is needed: the samples that you take anyway will go on testing this."
     return "No trial is clearly worth its cost."
+
+
+def trial_plan(case: Case, advice: Advice) -> str:
+    if not (advice.trial and advice.trial_periods):
+        return ""
+    design, (shortest, longest) = advice.trial.curve.design, advice.trial.periods_as_good
+    sentences = []
+    if design.style == "staggered":
+        delays = listed([case.length(delay) for delay in design.delays.tolist()])
+        sentences.append(f"Take the extra sample {delays} after the usual one, by turns.")
+    if shortest < longest:
+        lengths = f"{case.periods(shortest)} to {case.periods(longest)}"
+        sentences.append(f"Any length from {lengths} is about as good.")
+    return " ".join(sentences)
 
 
 def break_even(case: Case, outlook: Outlook) -> str:

@@ -83,6 +83,16 @@ def test_a_close_call_with_a_long_horizon_gets_a_trial(outlook, even):
     assert priced_out.probability_wrong > advice.probability_wrong
 
 
+def test_carrying_on_is_a_trial_only_in_place_of_slowing_down(slow_fit):
+    outlook = finish(
+        with_trials(slow_fit, finish(compare_rates(slow_fit, Goal(2), 2, [4], "point")))
+    )
+    tie = break_even_ratios(outlook)[1]
+    keep, wait = (weigh(outlook, Costs(1, f * tie, periods=20_000)) for f in (0.98, 1.02))
+    assert (keep.action, keep.trial) == ("keep", None)
+    assert (wait.action, wait.interval, wait.trial.curve.design.style) == ("trial", 4, "wait")
+
+
 def test_rates_of_equal_cost_are_called_a_tie(slow_fit, even):
     advice = weigh(finish(compare_rates(slow_fit, Goal(2), 2, [1], "point")), even)
     assert (advice.action, advice.tie.action) == ("keep", "switch")
