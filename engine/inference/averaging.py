@@ -1,6 +1,5 @@
 """The default fit: posterior draws averaged by evidence over scales, structures and families."""
 
-import itertools
 from dataclasses import replace
 
 import numpy as np
@@ -11,7 +10,7 @@ from engine.inference.evidence import Evidence
 from engine.inference.model import Model
 from engine.inference.modes import Mode
 from engine.inference.rows import Rows
-from engine.inference.sampling import sample
+from engine.inference.sampling import corrected_draws, laplace_draws
 from engine.inference.scaling import Scaling
 from engine.inference.search import Setting
 from engine.inference.settings import FitSettings, Presence
@@ -35,26 +34,28 @@ def average(
     structures = _structures(rows, seasons, choices, fixed=layout.exact)
     period = next((round(s) for s in sorted(seasons) if s % 1 == 0 and 2 < s <= 60), None)
     whole: dict[Evidence, Evidence] = {}
+    settings: list[Setting] = []
+    known: list[Mode | None] = []
     for scaling in scalings:
-        evidence = Evidence(rows, layout, scaling)
-        evidence = yield from portion(_prepared(evidence, structures[-1], seasons, choices), 0, 0.1)
-        whole[_part_of(evidence)] = evidence
-    settings = [
-        Setting(evidence, structure, _log_odds(structure), period)
-        for evidence, structure in itertools.product(whole, structures)
-    ]
-    modes = yield from portion(search.survey(settings), 0.1, 0.25)
+        preparing = _prepared(Evidence(rows, layout, scaling), structures[-1], seasons, choices)
+        evidence, pilot = yield from portion(preparing, 0, 0.1)
+        whole[part := _part_of(evidence)] = evidence
+        settings += [Setting(part, s, _log_odds(s), period) for s in structures]
+        if pilot:
+            known.append(settings[-1].target(pilot.target.model.family).at(pilot.theta))
+    modes = yield from portion(search.survey(settings, known), 0.1, 0.25)
     modes = yield from portion(search.explore(settings, modes, slow_interval(rows)), 0.25, 0.6)
-    modes = _leading(modes, search.MARGIN)
     if layout.cost > SEARCH_COST:
-        most = int(np.clip(20 * SEARCH_COST / layout.cost, 2, 6))
-        modes = yield from portion(
-            search.race(search.moved(modes[:most], whole.__getitem__), search.MARGIN), 0.6, 0.9
-        )
-    correct = layout.cost <= SEARCH_COST and len(rows) <= CORRECTED_ROWS
-    groups = yield from portion(
-        sample(modes, choices.seed, correct=correct), 0.6 if correct else 0.9, 0.95
-    )
+        # The rest of the record may pay for a model that fits best and is too large for this part.
+        most = int(np.clip(20 * SEARCH_COST / layout.cost, 2, 5))
+        closest = max(modes, key=lambda mode: mode.log_likelihood)
+        finalists = search.moved([*_leading(modes)[:most], closest], whole.__getitem__)
+        modes = yield from portion(search.race(finalists, search.MARGIN), 0.6, 0.9)
+    modes = _leading(modes)
+    if layout.cost <= SEARCH_COST and len(rows) <= CORRECTED_ROWS:
+        groups = yield from portion(corrected_draws(modes, choices.seed), 0.6, 0.95)
+    else:
+        groups = laplace_draws(modes, choices.seed)
     if not (layout.entries.indices % 2).any():
         groups = tuple(_symmetric(group) for group in groups)
     return (yield from portion(_settled(groups, seasons, choices), 0.95, 1))
@@ -69,8 +70,8 @@ def _symmetric(group: Draws) -> Draws:
     return replace(group, theta=np.concatenate([half, group.model.mirror(half)]))
 
 
-def _leading(modes: list[Mode], margin: float) -> list[Mode]:
-    return [mode for mode in modes if mode.log_evidence > modes[0].log_evidence - margin]
+def _leading(modes: list[Mode]) -> list[Mode]:
+    return [mode for mode in modes if mode.log_evidence > modes[0].log_evidence - search.MARGIN]
 
 
 def _part_of(evidence: Evidence) -> Evidence:
@@ -109,20 +110,20 @@ def _structures(
 
 def _prepared(
     evidence: Evidence, fullest: Structure, seasons: tuple[float, ...], choices: FitSettings
-) -> Work[Evidence]:
+) -> Work[tuple[Evidence, Mode | None]]:
     """Use a pilot fit to subtract a long record's fixed parts and to linearise log-scale totals."""
     long = not evidence.layout.exact
     if long:
         evidence = _less_fixed_parts(evidence, None, seasons, choices)
     if not long and not evidence.curved:
-        return evidence
+        return evidence, None
     setting = Setting(_part_of(evidence), fullest, 0.0, None)
     pilot = (yield from search.race([search.first_guess(setting, Sarma(4 if long else 1))], 0))[0]
     draw = Draws(pilot.target.model, evidence, pilot.theta[None])
     evidence = yield from kriging.relinearised((draw,), 1, 2)
     if long:
         evidence = _less_fixed_parts(evidence, draw, seasons, choices).centred()
-    return evidence
+    return evidence, pilot
 
 
 def _less_fixed_parts(

@@ -5,7 +5,7 @@ from typing import Protocol
 
 import numpy as np
 
-from engine.arrays import Floats
+from engine.arrays import Floats, Ints
 from engine.inference.evidence import Evidence
 from engine.inference.likelihood import evenly
 from engine.inference.structure import Structure
@@ -40,11 +40,13 @@ class Draws:
 
 def thin(groups: tuple[Draws, ...], most: int) -> tuple[Draws, ...]:
     """At most that many draws, in which each group keeps its share."""
-    edges = np.cumsum([0] + [len(group) for group in groups])
-    picks = evenly(int(edges[-1]), most)
-    parts = np.split(picks, np.searchsorted(picks, edges[1:-1]))
-    return tuple(
-        replace(group, theta=group.theta[part - edge])
-        for group, part, edge in zip(groups, parts, edges[:-1], strict=True)
-        if len(part)
-    )
+    sizes = [len(group) for group in groups]
+    parts = zip(groups, split_picks(evenly(sum(sizes), most), sizes), strict=True)
+    return tuple(replace(group, theta=group.theta[own]) for group, own in parts if len(own))
+
+
+def split_picks(picks: Ints, sizes: list[int]) -> list[Ints]:
+    """Sorted places in a row of groups of these sizes, as places within each group."""
+    edges = np.cumsum([0, *sizes[:-1]])
+    parts = np.split(picks, np.searchsorted(picks, edges[1:]))
+    return [part - edge for part, edge in zip(parts, edges, strict=True)]

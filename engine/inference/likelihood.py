@@ -1,5 +1,6 @@
 """The Gaussian likelihood of a record as a function of the autocovariance."""
 
+import math
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 
@@ -60,7 +61,7 @@ class Likelihood:
         filled = []
         for window in layout.windows:
             data = values[window.members]
-            probes = data[evenly(len(data), 4)]
+            probes = data[evenly(len(data), min(math.isqrt(len(data)), 16))]
             if len(data) > data.shape[1]:
                 data = _root_of_scatter(data)
             counted = window.members[:, window.given :]
@@ -100,7 +101,7 @@ class Likelihood:
         Returns the rows in order with their errors; about `most`, spread over a longer record.
         """
         table = self.layout.entries @ autocovariance
-        counted = sum(w.members[:, w.given :].size for w in self.layout.windows)
+        counted = self.layout.counted
         places, errors = [], []
         for part in self.filled:
             window = part.window

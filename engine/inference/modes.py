@@ -65,6 +65,10 @@ class Mode:
     def log_evidence(self) -> float:
         return self.height - float(np.log(self.factor.diagonal()).sum())
 
+    @property
+    def log_likelihood(self) -> float:
+        return self.height - self.target.log_prior + float(self.theta @ self.theta) / 2
+
     def distance(self, theta: Floats) -> Floats:
         """The squared distance of each row, in posterior standard deviations."""
         return np.asarray((((theta - self.theta) @ self.root.T) ** 2).sum(axis=-1))

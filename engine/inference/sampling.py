@@ -11,7 +11,7 @@ import numpy as np
 from scipy import linalg, special
 
 from engine.arrays import Floats, Ints
-from engine.inference.draws import Draws
+from engine.inference.draws import Draws, split_picks
 from engine.inference.modes import Mode
 from engine.work import Progress, Work
 
@@ -20,6 +20,7 @@ PARTICLES = 300
 STAGES = 3
 MOVES = 3
 WIDEN = 1.15
+CHEAP_COST = 2e5  # of one likelihood, at about 300 evenly spaced rows
 
 
 @dataclass(frozen=True)
@@ -43,6 +44,9 @@ class _Cloud:
 
     def theta(self, scores: Floats) -> Floats:
         return self.mode.theta + scores @ self.spread
+
+    def draws(self, scores: Floats) -> Draws:
+        return Draws(self.mode.target.model, self.mode.target.evidence, self.theta(scores))
 
     def at(self, scores: Floats) -> "_Cloud":
         theta = self.theta(scores)
@@ -79,43 +83,49 @@ def paired_scores(count: int, size: int, random: np.random.Generator) -> Floats:
     return np.concatenate([half, -half])[:count]
 
 
-def sample(modes: list[Mode], seed: int, *, correct: bool) -> Work[tuple[Draws, ...]]:
-    """Without `correct`, the draws are those of the Laplace approximations."""
+def laplace_draws(modes: list[Mode], seed: int) -> tuple[Draws, ...]:
+    """Uncorrected, for records so long that the posterior is Gaussian about each mode."""
     random = np.random.default_rng(seed)
-    evidence = np.array([mode.log_evidence for mode in modes])
-    weights = special.softmax(evidence * (0.7 if correct else 1))
-    counts = np.bincount(_share_out(weights, PARTICLES if correct else DRAWS), minlength=len(modes))
-    kept = [(mode, count) for mode, count in zip(modes, counts, strict=True) if count > correct]
+    return tuple(
+        cloud.draws(paired_scores(count, len(cloud.mode.theta), random))
+        for cloud, count in _allotted(modes, DRAWS, heat=1.0, fewest=1)
+    )
+
+
+def corrected_draws(modes: list[Mode], seed: int) -> Work[tuple[Draws, ...]]:
+    """Where the likelihood is costly there are fewer chains, and each gives several draws."""
+    random = np.random.default_rng(seed)
+    cost = modes[0].target.evidence.layout.cost
+    each = int(np.clip(cost // CHEAP_COST + 1, 1, MOVES + 1))
+    allotted = _allotted(modes, PARTICLES // each, heat=0.7, fewest=2)
     clouds, gathered = [], []
-    for done, (mode, count) in enumerate(kept):
-        cloud = _Cloud.around(mode, [mode for mode, _ in kept])
-        scores = paired_scores(count, len(mode.theta), random)
-        if not correct:
-            clouds.append(replace(cloud, scores=scores))
-            continue
-        cloud = cloud.at(scores)
+    for cloud, count in allotted:
+        cloud = cloud.at(paired_scores(count, len(cloud.mode.theta), random))
         log_weights = cloud.ratios / (STAGES + 1) - np.log(count)
         for stage in range(1, STAGES + 1):
             cloud = cloud.moved(stage / (STAGES + 1), random)
             log_weights += cloud.ratios / (STAGES + 1)
-            yield Progress(0.5 * done / len(kept), "Drawing from the posterior")
+            yield Progress(0.5 * len(clouds) / len(allotted), "Drawing from the posterior")
         clouds.append(cloud)
         gathered.append(log_weights)
 
-    if correct:
-        picks = _share_out(special.softmax(np.concatenate(gathered)), DRAWS)
-        edges = np.cumsum([0] + [len(part) for part in gathered])
-        parts = np.split(picks, np.searchsorted(picks, edges[1:-1]))
-        clouds = [
-            c.take(part - edge)
-            for c, part, edge in zip(clouds, parts, edges, strict=False)
-            if len(part)
-        ]
-        for move in range(MOVES):
-            for k, cloud in enumerate(clouds):
-                clouds[k] = cloud.moved(1.0, random)
-                yield Progress(0.5 + 0.5 * move / MOVES, "Drawing from the posterior")
-    return tuple(
-        Draws(cloud.mode.target.model, cloud.mode.target.evidence, cloud.theta(cloud.scores))
-        for cloud in clouds
-    )
+    picks = _share_out(special.softmax(np.concatenate(gathered)), DRAWS // each)
+    groups = []
+    for cloud, own in zip(clouds, split_picks(picks, [len(w) for w in gathered]), strict=True):
+        if len(own):
+            chain = [cloud.take(own)]
+            for _ in range(MOVES):
+                chain.append(chain[-1].moved(1.0, random))
+                yield Progress(0.5 + 0.5 * len(groups) / len(clouds), "Drawing from the posterior")
+            groups.append(cloud.draws(np.concatenate([state.scores for state in chain[-each:]])))
+    return tuple(groups)
+
+
+def _allotted(
+    modes: list[Mode], total: int, *, heat: float, fewest: int
+) -> list[tuple[_Cloud, int]]:
+    """Each mode's share of the total, by its evidence raised to the power `heat`."""
+    weights = special.softmax(heat * np.array([mode.log_evidence for mode in modes]))
+    counts = np.bincount(_share_out(weights, total), minlength=len(modes))
+    kept = {mode: int(count) for mode, count in zip(modes, counts, strict=True) if count >= fewest}
+    return [(_Cloud.around(mode, list(kept)), count) for mode, count in kept.items()]

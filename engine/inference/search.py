@@ -38,6 +38,12 @@ class Setting:
     def families(self) -> dict[Family, float]:
         return catalogue.families(bool(self.structure.terms), self.period)
 
+    @property
+    def patience(self) -> float:
+        """How far behind the leader its pilots may end. Without a structure there are many more
+        families to try, and what a better one gains grows with the number of values."""
+        return PURSUED if self.structure.terms else max(12.0, 0.05 * self.evidence.layout.counted)
+
     def target(self, family: Family) -> Target:
         weights = self.families
         share = weights.get(family, 0.2) / sum(weights.values())
@@ -111,13 +117,13 @@ def _remainder(mode: Mode, frequencies: Floats) -> Floats:
     return np.asarray(family.log_density(mode.theta[None, : family.size], frequencies)[0])
 
 
-def survey(settings: list[Setting]) -> Work[list[Mode]]:
-    guesses = []
+def survey(settings: list[Setting], known: list[Mode | None]) -> Work[list[Mode]]:
+    guesses = list(known)
     for setting in settings:
         for family in catalogue.pilots(bool(setting.structure.terms), setting.period):
             guesses.append(first_guess(setting, family))
             yield Progress(0, "Weighing models")
-    return (yield from race(guesses, PURSUED + 6))
+    return (yield from race(guesses, max(setting.patience for setting in settings) + 2))
 
 
 def explore(settings: list[Setting], modes: list[Mode], interval: int) -> Work[list[Mode]]:
@@ -126,7 +132,7 @@ def explore(settings: list[Setting], modes: list[Mode], interval: int) -> Work[l
     for setting in settings:
         own = [mode for mode in modes if setting.holds(mode)]
         plain = not setting.structure.terms
-        if not own or own[0].log_evidence < modes[0].log_evidence - PURSUED - 4 * plain:
+        if not own or own[0].log_evidence < modes[0].log_evidence - setting.patience:
             continue
         pilot = next((m for m in own if m.target.model.family == catalogue.FLEXIBLE), own[0])
         spectra = alias_pilots(_remainder(pilot, frequencies), interval if plain else 1)

@@ -156,6 +156,27 @@ def _add_toeplitz_inverse(
 
 
 @compiled
+def _moved(slopes: Floats, index: Index, alpha: Floats) -> Floats:
+    """∂K α, as (rows, parameters)."""
+    size, (entries, parameters) = len(alpha), slopes.shape
+    moved = np.zeros((size, parameters))
+    if entries > 4 * size:
+        for i in range(size):
+            for j in range(size):
+                _add(moved[i], alpha[j], slopes[index[i, j]], parameters)
+        return moved
+    # With few distinct entries it is quicker to gather α by entry and multiply matrices.
+    for first in range(0, size, 32):
+        gathered = np.zeros((min(32, size - first), entries))
+        for i in range(len(gathered)):
+            row, places = gathered[i], index[first + i]
+            for j in range(size):
+                row[np.uint32(places[j])] += alpha[j]
+        np.dot(gathered, slopes, moved[first : first + 32])
+    return moved
+
+
+@compiled
 def score(
     table: Floats,
     slopes: Floats,
@@ -194,10 +215,13 @@ def score(
     for r in range(len(counted)):
         _add(left[replicates + r], -count, counted[r], size)
         _add(right[replicates + r], 1.0, counted[r], size)
-    weights = left.T @ right
-    for i in range(size):
-        for j in range(size):
-            by_entry[index[i, j]] += weights[i, j] / 2
+    left = np.ascontiguousarray(left.T)
+    for first in range(0, size, 32):
+        weights = left[first : first + 32] @ right
+        for i in range(len(weights)):
+            row, places = weights[i], index[first + i]
+            for j in range(size):
+                by_entry[np.uint32(places[j])] += row[j] / 2
     if given < lead:
         _add_toeplitz_inverse(by_entry, -count / 2, index, head, lead)
         _add_toeplitz_inverse(by_entry, count / 2, index, head, given)
@@ -205,13 +229,7 @@ def score(
     alpha = _unwhiten(head, tail, _whiten(head, cross, root, probes))
     share = count / len(probes) * (size - given) / size / 2
     for r in range(len(probes)):
-        moved = np.zeros((size, parameters))
-        for i in range(size):
-            for j in range(size):
-                entry, weight = index[i, j], alpha[r, j]
-                for k in range(parameters):
-                    moved[i, k] += weight * slopes[entry, k]
-        white = _whiten(head, cross, root, np.ascontiguousarray(moved.T))
+        white = _whiten(head, cross, root, np.ascontiguousarray(_moved(slopes, index, alpha[r]).T))
         gram = white @ white.T
         for k in range(parameters):
             _add(information[k], share, gram[k], parameters)

@@ -49,6 +49,10 @@ class Layout:
         return int(self.entries.shape[1])
 
     @property
+    def counted(self) -> int:
+        return sum(window.members[:, window.given :].size for window in self.windows)
+
+    @property
     def cost(self) -> float:
         """Roughly the multiplications in one evaluation."""
         return (
