@@ -1,7 +1,6 @@
 """A rolling backtest: at each origin every method is fitted afresh to the values up to it."""
 
 from dataclasses import dataclass
-from math import gcd
 
 import numpy as np
 
@@ -102,9 +101,14 @@ def _origins(series: Series, count: int, leads: int, season: int) -> Ints:
         raise MultirateError(
             "A backtest needs at least one origin, and a horizon of under half the values."
         )
+
+    def widest_gap(stride: int) -> int:
+        phases = np.sort(possible[::stride][:count] % season)
+        return int(np.diff(phases, append=phases[0] + season).max())
+
     stride = max(1, len(possible) // count)
-    while season and gcd(stride, season) > 1:
-        stride -= 1
+    if season:
+        stride = min(range(stride, max(stride // 2, stride - season), -1), key=widest_gap)
     return possible[::stride][:count]
 
 

@@ -19,7 +19,7 @@ from engine.forecasting.series import Series
 from engine.forecasting.settings import Prior
 
 DRAWS = 10_000
-MOST_REGRESSORS = 20
+MOST_REGRESSORS = 30
 _MOST_LAGS = 25
 _NEARLY_KNOWN = 3  # times the strength of the data; the sampler slows as this grows
 

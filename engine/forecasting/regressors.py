@@ -8,6 +8,7 @@ from engine.forecasting.series import Series, rates
 from engine.records.grid import Grid
 from engine.records.record import Record
 
+TREND, SEASON = "Trend per ", "Season of "  # how the columns' names begin
 _HARMONICS = 3
 
 
@@ -28,12 +29,12 @@ def calendar_columns(
 ) -> dict[str, Floats]:
     grid, columns = record.grid, dict[str, Floats]()
     if trend:
-        columns[f"Trend per {grid.unit}"] = times * grid.units_per_step
+        columns[TREND + grid.unit] = times * grid.units_per_step
     for length in record.seasons if season else ():
         if length <= times[-1] - times[0]:
             for index, column in enumerate(harmonics(times, length, step)):
                 wave = f"{('cosine', 'sine')[index % 2]} {index // 2 + 1}"
-                columns[f"Season of {grid.duration(length)}, {wave}"] = column
+                columns[f"{SEASON}{grid.duration(length)}, {wave}"] = column
     return columns
 
 

@@ -14,9 +14,15 @@ def repeats(values: Floats, season: float) -> bool:
     """Whether values a season apart are clearly more alike than values a part of one apart.
 
     For noise and for wandering values they are not, and a steady trend drops out of the variances.
+    Wandering can swamp a season, so the values' changes are tried as well.
     """
     whole = round(season)
-    changes = [values[lag:] - values[:-lag] for lag in (whole, whole // 2, max(whole // 4, 1))]
+    return _alike(values, whole, 1) or (whole >= 4 and _alike(np.diff(values), whole, 2))
+
+
+def _alike(values: Floats, whole: int, shortest: int) -> bool:
+    lags = whole, whole // 2, max(whole // 4, shortest)
+    changes = [values[lag:] - values[:-lag] for lag in lags]
     changes = [change[~np.isnan(change)] for change in changes]
     if min(map(len, changes)) < _FEWEST_PAIRS:
         return False

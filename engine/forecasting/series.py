@@ -88,7 +88,10 @@ def prepare(record: Record, preparation: Preparation) -> Series:
     """One rate of the record after the log, removing seasons, differences and detrending."""
     found = rates(record)
     wanted = record.grid.parse_duration(preparation.interval) if preparation.interval else None
-    series = min(found, key=lambda rate: abs(rate.step - wanted)) if wanted else found[0]
+    if wanted:
+        series = min(found, key=lambda rate: abs(rate.step - wanted))
+    else:  # many values, but above all ones that cover the record evenly
+        series = max(found, key=lambda rate: float(rate.seen.sum()) ** 3 * rate.step**2)
     values = series.values
     if preparation.log:
         if series.observed.min() <= 0:

@@ -9,9 +9,9 @@ Structure = Literal["level", "trend", "custom"]
 
 @dataclass(frozen=True)
 class Preparation:
-    """Which rate of the record a tool sees (by default the fullest), and how it is transformed."""
+    """Which rate of the record a tool sees, and how it is transformed."""
 
-    interval: str = ""  # a length of time; the rate nearest to it is used
+    interval: str = ""  # a length of time; the nearest rate is used, by default the fullest
     log: bool = False
     deseason: bool = False
     lag: str = ""  # a length of time over which to take differences, such as "1 year"

@@ -27,15 +27,20 @@ def ets(task: Task) -> Work[Band]:
 
     data = _Prepared.of(task)
     values, season = pd.Series(data.values).interpolate(), data.season
+    # Searching for a whole season of first states is several times slower, and no better.
+    quick = len(values) >= 10 + 2 * season
 
     def fitted(trend: bool, seasonal: bool) -> Any:
-        return ETSModel(
+        result = ETSModel(
             values,
             trend="add" if trend else None,
             damped_trend=trend,
             seasonal="add" if seasonal else None,
             seasonal_periods=season if seasonal else None,
+            initialization_method="heuristic" if quick else "estimated",
         ).fit(disp=False, maxiter=60)
+        result.df_model += quick * (trend + seasonal * season)  # AICc must count the first states
+        return result
 
     seasonals = {False, 0 < 2 * season <= len(values)}
     best = yield from _best(
@@ -47,7 +52,7 @@ def ets(task: Task) -> Work[Band]:
 
 
 def arima(task: Task) -> Work[Band]:
-    """A seasonal difference if the season is strong, then a difference if KPSS asks for one."""
+    """A seasonal difference if the season is strong, a difference if KPSS asks, drift if clear."""
     from statsmodels.tsa.statespace.sarimax import SARIMAX
 
     data = _Prepared.of(task)
@@ -58,23 +63,30 @@ def arima(task: Task) -> Work[Band]:
     test = stationarity(left[~np.isnan(left)])
     differences = int(test is None or test.kpss_p < 0.05)
 
+    changes = np.diff(left, differences)
+    changes = changes[~np.isnan(changes)]
+    drifts = len(changes) > 1 and len(changes) * changes.mean() ** 2 > 4 * changes.var()
+    constant = differences + seasonal == 0 or (differences + seasonal == 1 and drifts)
+
     def model(ar: int, ma: int, **options: bool) -> Any:
         return SARIMAX(
             values,
             order=(ar, differences, ma),
             seasonal_order=(0, seasonal, 1, season) if season > 2 else (0, 0, 0, 0),
-            trend="c" if differences + seasonal < 2 else "n",
+            trend="c" if constant else "n",
+            concentrate_scale=True,
             **options,
         )
 
     def fitted(ar: int, ma: int) -> Any:
         # Differencing first halves the state and so speeds the search, but it widens any gaps.
         quick = model(ar, ma, simple_differencing=bool(np.isfinite(values).all()))
-        return model(ar, ma).filter(quick.fit(disp=False, return_params=True), cov_type="none")
+        return quick.fit(disp=False, cov_type="none", low_memory=True, factr=1e10)
 
     best = yield from _best([partial(fitted, *form) for form in ((0, 1), (1, 1), (2, 0))], "ARIMA")
     with quietly():
-        future = best.get_forecast(task.horizon)
+        whole = model(best.model.k_ar_params, best.model.k_ma_params)
+        future = whole.filter(best.params, cov_type="none").get_forecast(task.horizon)
         return data.restored(future.predicted_mean, future.conf_int(alpha=1 - task.level))
 
 

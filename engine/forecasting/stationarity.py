@@ -48,7 +48,8 @@ def stationarity(observed: Floats) -> Stationarity | None:
                 return float(unit_root), 0.1
 
     adf_p, kpss_p = p_values("c")
-    returns, level = adf_p < _SIGNIFICANCE, kpss_p >= _SIGNIFICANCE
+    returns = adf_p < _SIGNIFICANCE
+    level = kpss_p > (0.01 if returns else _SIGNIFICANCE)  # to overrule ADF takes more evidence
     verdict: Verdict = "stationary" if returns else "unclear"
     if not level:
         line_adf_p, line_kpss_p = p_values("ct")

@@ -25,6 +25,7 @@ from gui.plots.figure import (
     Rule,
     Segments,
     series_colour,
+    time_axis,
     value_axis,
 )
 
@@ -70,6 +71,13 @@ def source_layers(record: Record, colour: Colour | None = None) -> tuple[Layer, 
             layers.append(Curve(*line, *look, width=1, opacity=0.4 if wide else 1))
         layers.append(Points(x, y, *look, size=marker_size(len(x))))
     return tuple(layers)
+
+
+def latest_axis(grid: Grid, x: Floats, first: int) -> Axis:
+    """A time axis whose first view runs from x[first] to the end."""
+    if first <= 0:
+        return time_axis(grid)
+    return time_axis(grid, (min(x[first], x[-1]), max(x[first], x[-1])))
 
 
 def end_rule(record: Record) -> Rule:

@@ -18,10 +18,17 @@ from gui.analysis.memory import remembered
 from gui.analysis.section import Section
 from gui.analysis.study import Study
 from gui.formats import counted, listed, percent
-from gui.pages.forecast.scoring import answered, coverage_words, margin, score_table
+from gui.pages.forecast.scoring import (
+    TIE,
+    answered,
+    chance_words,
+    coverage_words,
+    margin,
+    score_table,
+)
 from gui.pages.preparing import axis_of, unit_of
-from gui.plots.figure import Axis, Colour, Curve, Dash, Figure, Layer, Points, Rule, time_axis
-from gui.plots.series import fan, middles, period_name, series_layers
+from gui.plots.figure import Axis, Colour, Curve, Dash, Figure, Layer, Points, Rule
+from gui.plots.series import fan, latest_axis, middles, period_name, series_layers
 
 _LOOKS: dict[str, tuple[Colour, Dash]] = {
     FIT: ("blue", "solid"),
@@ -80,11 +87,10 @@ def _answer(record: Record, found: Backtest) -> Answer:
         f"{coverage_words(scores)} It beat {_in_words(scores.best_rival)} from {wins} of "
         f"{counted(len(found.origins), 'origin')}, each forecasting {grid.duration(leads[-1])}."
     ]
-    if not scores.decisive and margin(scores) >= 0.005:
-        notes[0] += " A margin like this could be chance."
+    notes[0] += chance_words(scores)
     if len(record.active) > 1:
         every = period_name(grid, series.step)
-        notes.append(f"The fit uses every source, and the others one value every {every}.")
+        notes.append(f"The fit uses every source; the others, one value every {every}.")
     if scores.failed:
         notes.append(f"Not fitted at every origin, so left out: {listed(scores.failed)}.")
     return Answer(
@@ -111,7 +117,7 @@ def _lead(found: Backtest) -> str:
     scores, done = found.scores, len(found.origins)
     rival, by = _in_words(scores.best_rival), percent(margin(scores))
     simple = next((score for score in scores.ranked if score.name in SIMPLE_RULES), scores.fit)
-    if margin(scores) < 0.005:
+    if margin(scores) < TIE:
         lead = f"The fit and {rival} forecast equally well"
     elif scores.ranked[0] is scores.fit:
         lead = f"The fit forecasts best, with {by} less error than the runner-up, {rival}"
@@ -145,8 +151,7 @@ def _forecasts(record: Record, found: Backtest) -> Figure:
             layers, free = [*layers, drawn[0]], origin
         layers.append(drawn[1])
     layers += series_layers(grid, series)
-    first = x[max(0, found.origins.min() - leads, found.origins.max() - 40 * leads)]
-    axis = time_axis(grid, (min(first, x[-1]), max(first, x[-1])))
+    axis = latest_axis(grid, x, max(found.origins.min() - leads, found.origins.max() - 40 * leads))
     y = axis_of(record, series, Preparation())
     return Figure("The fit's forecast from each origin", axis, y, tuple(layers), tab="Forecasts")
 

@@ -24,10 +24,17 @@ from gui.analysis.memory import remembered
 from gui.analysis.section import Section
 from gui.analysis.study import Study
 from gui.formats import percent
-from gui.pages.forecast.scoring import answered, coverage_words, margin, score_table
+from gui.pages.forecast.scoring import (
+    TIE,
+    answered,
+    chance_words,
+    coverage_words,
+    margin,
+    score_table,
+)
 from gui.pages.preparing import axis_of, unit_of
-from gui.plots.figure import Curve, Figure, Points, time_axis
-from gui.plots.series import fan, middles, period_name
+from gui.plots.figure import Curve, Figure, Points
+from gui.plots.series import fan, latest_axis, middles, period_name
 
 _SHOWN = 200  # values in the first view
 
@@ -65,7 +72,7 @@ def _answer(record: Record, found: HindcastTest) -> Answer:
         Curve(x, spread(rival.band.centre), rival.name, "orange", width=1.3),
         Points(x[found.places.ravel() - first], scores.actual.ravel(), "Hidden values", size=3.5),
     )
-    shown = (min(x[-_SHOWN], x[-1]), max(x[-_SHOWN], x[-1])) if len(x) > _SHOWN else (None, None)
+    shown = latest_axis(grid, x, len(x) - _SHOWN)
     axis = axis_of(record, series, Preparation())
     by, every = percent(margin(scores)), period_name(grid, found.width)
     kept, rule = (
@@ -75,14 +82,14 @@ def _answer(record: Record, found: HindcastTest) -> Answer:
     lead = f"{given} has {by} less error than {rule}"
     if scores.ranked[0] is not scores.fit:
         lead = f"A simple rule wins: {rule} have {by} less error than the hindcast"
-    if margin(scores) < 0.005:
+    if margin(scores) < TIE:
         lead = f"{given} does no better than {rule}"
     done = f" (so far: {found.stretches} of {STRETCHES} stretches)" * (found.stretches < STRETCHES)
     return Answer(
         f"{lead}{done}.",
-        (Figure("Hidden values and their hindcast", time_axis(grid, shown), axis, layers),),
+        (Figure("Hidden values and their hindcast", shown, axis, layers),),
         (score_table(scores, unit_of(record, series, Preparation()), ""),),
-        (coverage_words(scores),),
+        (coverage_words(scores) + chance_words(scores),),
         method=f"The latest fast values are cut into {STRETCHES} stretches. Each in turn is "
         "replaced by its totals or by sparser readings, the record is fitted afresh, and the "
         "hindcast is compared with the hidden values. Pro-rata spreads each total evenly over its "

@@ -20,7 +20,15 @@ from gui.formats import percent, quantity
 from gui.pages.forecast.outlook_controls import GROUPS, ForecastSettings, last_step
 from gui.pages.preparing import with_chance
 from gui.plots.figure import Axis, Curve, Figure, Layer, Points, Rule, time_axis, value_axis
-from gui.plots.series import end_rule, fan, marker_size, period_name, source_layers, step_unit
+from gui.plots.series import (
+    end_rule,
+    fan,
+    latest_axis,
+    marker_size,
+    period_name,
+    source_layers,
+    step_unit,
+)
 
 _PATIENCE = 0.3  # seconds that the forecast waits for the hindcast before it shows alone
 
@@ -98,18 +106,14 @@ def _periods(
 
 def _answer(fit: Fit, settings: ForecastSettings, found: _Outlook) -> Work[Answer]:
     record, grid = fit.record, fit.record.grid
-    band, future, x = found.bands[settings.level], found.future, found.x
+    band, future = found.bands[settings.level], found.future
     lead = f"For {found.label(-1)}, expect {with_chance(band, -1, found.unit, settings.level)}."
     extras: list[Layer] = []
     figures, notes, chances = list[Figure](), list[str](), None
     if settings.paths or settings.threshold is not None:
         paths = yield from portion(remembered(outlook.sample_paths, fit, found.coming), 0, 0.5)
-        reached = x[future][: paths.shape[1]]
-        extras += [
-            Curve(reached, path, "Sample paths", "orange", width=1, opacity=0.6)
-            for path in paths[: settings.paths if len(reached) else 0]
-        ]
-        if len(reached) < len(x[future]):
+        extras += _path_curves(found, band, paths[: settings.paths])
+        if paths.shape[1] < len(found.coming.ends):
             notes.append(f"Sample paths reach at most {grid.duration(outlook.LONGEST_PATH)} ahead.")
         if (threshold := settings.threshold) is not None:
             above = settings.side == "above"
@@ -137,6 +141,16 @@ def _answer(fit: Fit, settings: ForecastSettings, found: _Outlook) -> Work[Answe
     )
 
 
+def _path_curves(found: _Outlook, band: Band, paths: Floats) -> list[Layer]:
+    now = found.future.start
+    last = slice(max(now - 1, 0), now)
+    x = found.x[last.start : now + paths.shape[1]]
+    return [
+        Curve(x, np.append(band.centre[last], path), "Sample paths", "orange", width=1, opacity=0.7)
+        for path in paths
+    ]
+
+
 def _history(found: _Outlook) -> tuple[Layer, ...]:
     if not found.summed:
         return source_layers(found.record, "ink")
@@ -151,7 +165,7 @@ def _axis(found: _Outlook) -> Axis:
 
 def _forecast_figure(found: _Outlook, extras: list[Layer]) -> Figure:
     grid, x, now = found.record.grid, found.x, found.future.start
-    shown = max(0, now - max(3 * (len(x) - now), 24))
+    axis = latest_axis(grid, x, now - max(3 * (len(x) - now), 24))
     joined = slice(max(now - 1, 0), None)
     past = next(iter(found.bands.values())).centre[:now]
     layers = (
@@ -161,10 +175,7 @@ def _forecast_figure(found: _Outlook, extras: list[Layer]) -> Figure:
         end_rule(found.record),
         *extras,
     )
-    limits = (min(x[shown], x[-1]), max(x[shown], x[-1])) if shown else (None, None)
-    return Figure(
-        "Forecast", time_axis(grid, limits), _axis(found), layers, tab="Forecast", weight=2
-    )
+    return Figure("Forecast", axis, _axis(found), layers, tab="Forecast", weight=2)
 
 
 def _hindcast_figure(found: _Outlook) -> Figure:

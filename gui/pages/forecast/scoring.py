@@ -8,6 +8,8 @@ from engine.work import Progress, Result, Work
 from gui.analysis.answer import Answer, Column, Table
 from gui.formats import percent
 
+TIE = 0.005  # a smaller margin is none
+
 
 def answered(work: Work[Result], answer: Callable[[Any], Answer]) -> Work[Answer]:
     """The work with each partial result, and its last, made into an answer."""
@@ -36,6 +38,10 @@ def margin(scores: Scores) -> float:
     """Of the fit and its best rival, the share by which the winner's error is the smaller."""
     errors = sorted([scores.fit.error, scores.best_rival.error])
     return 1 - errors[0] / errors[1] if errors[1] else 0.0
+
+
+def chance_words(scores: Scores) -> str:
+    return "" if scores.decisive or margin(scores) < TIE else " Such a margin could be chance."
 
 
 def coverage_words(scores: Scores) -> str:

@@ -3,11 +3,11 @@
 import numpy as np
 
 from engine.arrays import Floats, Ints
-from engine.band import band_of_draws
+from engine.band import Band, band_of_draws
 from engine.errors import MultirateError
 from engine.forecasting.gibbs import CHAINS, effective_size, r_hat
 from engine.forecasting.regression import LeastSquares, Posterior, posterior
-from engine.forecasting.regressors import aligned, calendar_columns
+from engine.forecasting.regressors import SEASON, TREND, aligned, calendar_columns
 from engine.forecasting.series import Series
 from engine.inference.settings import FitSettings
 from engine.records.record import Record
@@ -45,11 +45,13 @@ def answer(study: Study) -> Work[Answer]:
     lead = "If there is a fixed mean at all, it is " if first.near_unit_root else "The mean is "
     lead += with_chance(band, 0, unit, level)
     lead += ", allowing for autocorrelation." if first.order else "."
+    if plain := [i for i, name in enumerate(data.names) if i and not name.startswith(SEASON)]:
+        lead = _effect(data.names[plain[-1]], band, plain[-1], unit, level)
     next_value = band_of_draws(predicted, level)
     return Answer(
         lead,
         (
-            figures.beliefs_figure(first, independent, mean_axis),
+            figures.beliefs_figure(first, independent, mean_axis, level),
             *figures.joint_figures(independent, mean_axis, unit, bool(first.order)),
             figures.learning_figure(first, record.grid, mean_axis, level),
             figures.predictive_figure(predicted, next_value, level, axis, bool(others)),
@@ -64,6 +66,15 @@ def answer(study: Study) -> Work[Answer]:
         "gaps closed up.",
         results={"interval": band, "order": first.order, "next_value": next_value},
     )
+
+
+def _effect(name: str, band: Band, index: int, unit: str, level: float) -> str:
+    """With a trend or another column, the last one chosen is what the user is asking about."""
+    cause = (
+        f"Each {name.removeprefix(TREND)}" if name.startswith(TREND) else f"One more of “{name}”"
+    )
+    verb = "adds" if name.startswith(TREND) else "goes with a change of"
+    return f"{cause} {verb} {with_chance(band, index, unit, level)}."
 
 
 def _named(study: Study, name: str) -> Record:
@@ -137,7 +148,11 @@ def _warnings(belief: Posterior, checks: Table) -> list[str]:
         words.append(f"They follow an autoregression of order {belief.order}.")
     elif belief.data.order:
         words.append("They are autocorrelated, so treating them as independent misleads.")
-    if belief.near_unit_root:
+    (mean, *_), (sd, *_) = belief.prior_moments()
+    conflict = abs(mean - belief.data.estimates[0]) > 3 * np.hypot(sd, belief.data.sd)
+    if conflict:
+        words.append("The prior mean lies far outside them: check its unit.")
+    elif belief.near_unit_root:
         words.append("They nearly wander: try a trend, a season or their differences.")
     if max(checks.columns[-1].values) > _HIGH_R_HAT:
         words.append("The sampler's chains disagree, so the interval is rough.")

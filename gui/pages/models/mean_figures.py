@@ -15,11 +15,13 @@ from engine.records.grid import Grid
 from gui.formats import number, percent
 from gui.plots.figure import (
     Axis,
+    Colour,
     Curve,
     Figure,
     Layer,
     Points,
     Ribbon,
+    Segments,
     Span,
     series_colour,
     time_axis,
@@ -29,31 +31,41 @@ from gui.plots.series import correlogram_figures, fan, histogram_figure
 _REGIONS = (0.5, 0.9, 0.99)
 
 
-def beliefs_figure(first: Posterior, independent: Posterior, axis: Axis) -> Figure:
+def beliefs_figure(first: Posterior, independent: Posterior, axis: Axis, level: float) -> Figure:
     """Each curve gets points of its own, as their widths can differ a thousandfold."""
     (mean, *_), (sd, *_) = first.prior_moments()
-    bands = first.interval(0.95), independent.interval(0.999), first.data.t_interval(0.999)
+    bands = first.interval(0.98), independent.interval(0.999), first.data.t_interval(0.999)
     ranges = [(band.lower[0], band.upper[0]) for band in bands]
     if 3 * sd < 4 * np.ptp(ranges):
         ranges.append((mean - 3 * sd, mean + 3 * sd))
     ranges.append((np.min(ranges), np.max(ranges)))
     x = np.unique([np.linspace(*ends, 120) for ends in ranges])
-    density = beliefs.posterior_density(first, 0, x)
+    density, prior = beliefs.posterior_density(first, 0, x), beliefs.prior_density(first, 0, x)
     layers: list[Layer] = [
         Ribbon(x, np.zeros(len(x)), density),
         Curve(x, density, "Posterior", width=2.4),
-        Curve(x, beliefs.prior_density(first, 0, x), "Prior", "orange"),
+        Curve(x, prior, "Prior", "orange"),
     ]
     if first.order:
         alone = beliefs.posterior_density(independent, 0, x)
         layers.append(Curve(x, alone, "Posterior if independent", "green", width=1.4))
     student = beliefs.t_density(first, 0, x)
-    layers.append(Curve(x, student, "t-distribution", "ink", width=1.2, dash="dashed"))
+    layers.append(Curve(x, student, "t-interval", "ink", width=1.2, dash="dashed"))
     # A far narrower curve may leave the top of the view, or it would flatten the posterior.
-    y = Axis(
-        "Density", limits=(0, 1.05 * min(4 * density.max(), max(density.max(), student.max())))
+    top = 1.05 * np.clip(max(student.max(), prior.max()), density.max(), 4 * density.max())
+    looks: tuple[tuple[Band, str, Colour], ...] = (
+        (first.interval(level), "Posterior", "blue"),
+        (first.data.t_interval(level), "t-interval", "ink"),
     )
-    return Figure("Prior and posterior", axis, y, tuple(layers), tab="Mean")
+    for row, (band, name, colour) in enumerate(looks, 1):
+        height = np.array([-0.04 * row * top])
+        layers.append(
+            Segments(band.lower[:1], height, band.upper[:1], height, name, colour, width=4)
+        )
+    y = Axis("Density", limits=(-0.12 * top, top))
+    return Figure(
+        f"Prior, posterior and {percent(level)} intervals", axis, y, tuple(layers), tab="Mean"
+    )
 
 
 def joint_figures(belief: Posterior, axis: Axis, unit: str, correlated: bool) -> list[Figure]:

@@ -34,6 +34,7 @@ from gui.plots.series import (
     correlogram_figures,
     end_rule,
     fan,
+    latest_axis,
     marker_size,
     period_name,
     source_layers,
@@ -62,6 +63,7 @@ def answer(study: Study) -> Work[Answer]:
         *[Curve(x[:now], signal[:now], "Without noise", "orange")] * bool(model.noise),
         end_rule(record),
     )
+    shown = latest_axis(grid, x, now - max(10 * (len(x) - now), 500))
     errors = correlogram(result.innovations.standardised[len(names) :], 24)
     lags = Axis("Lag (innovations)")
     weight = float(result.gains[-1] @ model.design * seen.masses[-1])
@@ -81,14 +83,12 @@ def answer(study: Study) -> Work[Answer]:
         else "In this model the values have no noise: every change is a change of state."
     ]
     if errors.white_p < 0.01:
-        notes.append("The innovations are autocorrelated: it misses a pattern, such as a season.")
+        notes.append("Autocorrelated innovations show that it misses a pattern, such as a season.")
     return Answer(
         f"For {grid.label(last)}, the {_MODELS[settings.structure]} model expects "
         f"{with_chance(band, -1, unit, _LEVEL)}.",
         (
-            Figure(
-                "State-space forecast", time_axis(grid), step_axis(record), layers, tab="Series"
-            ),
+            Figure("State-space forecast", shown, step_axis(record), layers, tab="Series"),
             *_states(record, result, names),
             *_updates(record, result, names),
             _innovations(record, result),
