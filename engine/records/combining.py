@@ -62,10 +62,11 @@ def assemble(sources: Sequence[Source], grid: Grid) -> Record:
     placed, grid = place(compared(sources, grid), grid)
     ordered = sorted(placed, key=lambda s: (s.times[0] - s.widths[0], -s.interval))
     named = [replace(source, name=source.name or rate_name(source, grid)) for source in ordered]
-    counts = Counter(source.name for source in named)
+    counts, taken = Counter(source.name for source in named), Counter[str]()
     for index, source in enumerate(named):
         if counts[source.name] > 1:
-            named[index] = replace(source, name=f"{source.name} from {grid.label(source.times[0])}")
+            taken[name := f"{source.name} from {grid.label(source.times[0])}"] += 1
+            named[index] = replace(source, name=name + f" ({taken[name]})" * (taken[name] > 1))
     record = Record(tuple(named), grid)
     return replace(record, seasons=grid.calendar_seasons(record.length))
 

@@ -7,6 +7,10 @@ class RecordError(MultirateError):
     """The values cannot form a record, or the record cannot be changed in that way."""
 
 
+class GridLengthError(RecordError):
+    """The values span more base steps than the limit."""
+
+
 class ReadError(MultirateError):
     """A file cannot be read."""
 

@@ -81,7 +81,9 @@ class Grid:
         stamp = self.stamps([step])
         if not self.dated:
             number = f"{round(stamp[0], 9 - math.floor(math.log10(self.step))):.12g}"
-            return counted(number, self.number_unit) if self.number_unit else f"step {number}"
+            if self.number_unit and (self.backwards or self.number_unit != "year"):
+                return counted(number, self.number_unit)
+            return f"{self.unit} {number}"
         wall = float(wall_clock(stamp, self.zone)[0])
         text = date_text(wall, self.seconds)
         if self.clock != "month" or self.step % 1:
@@ -99,14 +101,16 @@ class Grid:
             return "an unlimited time"
         if unit in SECONDS and unit not in ("kyr", "Myr") and count:
             seconds = abs(steps) * self.seconds
-            if seconds >= 2 * YEAR or (unit != "month" and abs(seconds / YEAR - 1) < 0.002):
+            if unit != "month" and abs(seconds / YEAR - 1) < 0.003:
+                return "1 year" if steps > 0 else "-1 year"
+            if seconds >= 2 * YEAR:
                 unit = "year"
             elif unit != "day" and self.dated and abs(seconds / DAY - 1) < 1e-6:
                 unit = "day"
             elif unit != "month" and abs(seconds / SECONDS["hour"] - 1) < 1e-6:
                 unit = "hour"
             elif not 1 - 1e-9 <= abs(count) < {"hour": 48, "day": 100, "week": 53}.get(unit, 120):
-                suited = [name for name in _LADDER if seconds >= 2 * SECONDS[name]]
+                suited = [name for name in _LADDER if seconds >= 1.999 * SECONDS[name]]
                 unit = suited[-1] if suited else _LADDER[0]
             count = steps * self.seconds / SECONDS[unit]
         return counted(f"{count:,.0f}" if abs(count) >= 999.5 else f"{count:.3g}", unit)

@@ -41,7 +41,12 @@ def sources_of(
 ) -> list[Source]:
     """Readings, not yet on a grid, from one block whose times increase and do not repeat."""
     if ends is not None and not np.isnan(ends).any() and not _spaced_months(starts, ends, grid):
-        parts = [(Stamps(starts, starts, ends, periods=True), values)]
+        lengths = np.abs(ends - starts)
+        alike = lengths.max() < 1.2 * lengths.min()
+        parts = [
+            (Stamps(starts[rows], starts[rows], ends[rows], periods=True), values[rows])
+            for rows in (split_by_rate(starts, leading=True) if alike else [slice(None)])
+        ]
     else:
         ticks = -starts if grid.backwards else starts
         if grid.dated and on_business_days(wall_clock(starts, grid.zone)):

@@ -6,7 +6,7 @@ from dataclasses import replace
 import numpy as np
 
 from engine.arrays import Floats, Ints
-from engine.records.errors import RecordError
+from engine.records.errors import GridLengthError, RecordError
 from engine.records.grid import MAX_STEPS, Grid
 from engine.records.source import KIND_NAMES, Source, Stamps
 
@@ -43,10 +43,10 @@ def place(
     zero = phase + np.floor(first - phase + 0.5)
     grid = replace(grid, origin=float(zero * grid.step))
     if not last - first <= MAX_STEPS:
-        raise RecordError(
+        raise GridLengthError(
             f"From {grid.label(0)} to {grid.label(last - zero - 1)} there are {last - first:,.0f} "
             f"steps of {grid.step_text}, and the limit is {MAX_STEPS:,}. "
-            "Look for a mistyped date, or choose a longer base step."
+            "Correct the times, or choose a longer base step."
         )
     placed = zip(sources, spans, strict=True)
     return tuple(_placed(s, ends - zero, widths, grid) for s, (ends, widths) in placed), grid

@@ -152,7 +152,7 @@ def survey(data: bytes, file_name: str, options: ReadOptions = _NO_OPTIONS) -> W
                     raise
         timed = [group for group in found if group and group[0].roles]
         if not (series := [each for group in timed or found for each in group]):
-            raise ReadError("It has no column of numbers to read as a series.")
+            raise ReadError("It has no column of values: no line holds a number other than a time.")
     return Contents(file_name, options, _told_apart(series))
 
 

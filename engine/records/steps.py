@@ -88,7 +88,8 @@ def _size(times: Floats, round_sizes: Floats) -> tuple[float, bool]:
         if not steady.any():
             continue
         mean = float(gaps[steady].sum() / counts[steady].sum())
-        for size in nearest, *(float(f"{mean:.{digits}g}") for digits in (2, 3, 4, 6, 9)):
+        near = round_sizes[np.abs(round_sizes / mean - 1) < 0.05].tolist()
+        for size in *near, *(float(f"{mean:.{digits}g}") for digits in (2, 3, 4, 6, 9)):
             turns = np.exp(
                 2j * np.pi * ((times[:: max(1, len(times) // 2000)] - times[0]) / size % 1)
             )
@@ -99,9 +100,8 @@ def _size(times: Floats, round_sizes: Floats) -> tuple[float, bool]:
             ):
                 return size, True
         if abs(usual / mean - 1) < 0.01 and (np.abs(gaps / usual - 1) < 0.01).mean() > 0.7:
-            return (
-                nearest if abs(nearest / usual - 1) < 0.01 else usual
-            ), True  # restarted at times
+            # A steady clock that was restarted now and then.
+            return nearest if abs(nearest / usual - 1) < 0.01 else usual, True
     fitting = [float(size) for size in round_sizes[::-1] if usual / 30 <= size <= 1.05 * usual]
     fitting = fitting or [usual]
     return next((size for size in fitting if _apart(times, size)), fitting[-1]), False

@@ -82,8 +82,8 @@ def locate(
             zone = rules or "".join(mentioned[:1])
             if rules and not mentioned:
                 note = (
-                    f"The stamps name no zone, but skip or repeat an hour when the clocks change "
-                    f"in {zone}, so they were read in that zone."
+                    "The stamps name no zone, but skip or repeat an hour as the clocks do in "
+                    f"{zone}. They were read in that zone; --zone states another."
                 )
         starts = _instants(walls - late, zone) + late
     if ends is not None and zone:

@@ -2,6 +2,7 @@
 
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 
 from engine.arrays import Floats, Ints
 from engine.records.files.cells import Sort
@@ -42,7 +43,9 @@ def split_series(
 
     def column_codes(column: int) -> Ints:
         if column not in codes:
-            codes[column] = _codes(table.columns[column].take(rows))
+            cells = table.columns[column].take(rows)
+            typed = column in named  # "Well A" and "well a." are one place
+            codes[column] = _codes(pc.utf8_rtrim(pc.utf8_lower(cells), ".") if typed else cells)
         return codes[column]
 
     def clashes(by: Ints) -> int:

@@ -67,7 +67,9 @@ def unit_of(table: Table, column: int, name: str, decimal: Decimal, row: int) ->
     if pieces:
         return str(pieces[0])
     is_units_row = remarks and sort_of(remarks[0]) == Sort.TEXT and len(remarks[0]) <= 14
-    if is_units_row and not re.fullmatch(r"\d+[nsd]|Smp|Avg|Tot|Max|Min|Std|WVc", remarks[0]):
+    if is_units_row and not re.fullmatch(
+        r"\d+[nsd]|Smp|Avg|Tot|Max|Min|Std|WVc|[A-Z.-]{3,}", remarks[0]
+    ):
         return remarks[0].strip("()[]")
     spelt = [spelling(shape_of(cell), decimal) for cell in table.filled_samples[column][:20]]
     signs = {found.sign for found in spelt if found}

@@ -21,6 +21,7 @@ _MISSING = re.compile(
 )
 _CURRENCY = r"(?:[A-Z]{0,2}[$€£¥₹₩]|USD|EUR|GBP|CHF|JPY|kr\.?)"
 _SPACES = " \u00a0\u202f\u2009'’"
+_OTHER: dict[Decimal, Decimal] = {"point": "comma", "comma": "point"}
 _SCALES = {"K": 1e3, "M": 1e6, "B": 1e9}
 
 
@@ -67,16 +68,17 @@ def is_number(shape: str) -> bool:
 
 
 def parse_numbers(cells: Cells, decimal: Decimal) -> Floats:
-    """NaN where a cell is no finite number."""
+    """NaN where a cell is no finite number. `decimal` settles those that read both ways."""
     shapes = Shapes(cells)
     numbers = np.full(len(cells), np.nan)
     bare = re.compile(r"-?9+(?:\.9+)?(?:[eE][-+]?9+)?" if decimal == "point" else r"-?9+")
     simple = shapes.spread(lambda shape: bool(bare.fullmatch(shape)), bool)
     numbers[simple] = pc.cast(cells if simple.all() else cells.filter(simple), pa.float64())
     for shape, rows in () if simple.all() else shapes.groups():
-        if not simple[rows[0]] and (spelt := spelling(shape, decimal)):
+        mark = decimal if spelling(shape, decimal) else _OTHER[decimal]
+        if not simple[rows[0]] and (spelt := spelling(shape, mark)):
             body = pc.utf8_slice_codeunits(cells.take(rows), spelt.start, spelt.end)
-            point, group = ".," if decimal == "point" else ",."
+            point, group = ".," if mark == "point" else ",."
             changes = {**dict.fromkeys(group + _SPACES, ""), point: ".", "d": "e", "D": "e"}
             for old, new in changes.items():
                 if old != new and old in shape[spelt.start : spelt.end]:

@@ -34,6 +34,8 @@ def numeric_times(numbers: Floats, label: str, kind: str) -> tuple[Floats, Grid,
         if low > 2_300_000 and high < 2_500_000 and {"jd", "julian"} & set(words):
             return _checked(np.round((numbers - _JULIAN_1970) * DAY)), Grid("second"), kind
         kind = _guess(low, high, words, unit, names_time(label))
+        if kind == "number" and not unit and 10_000 < low < high < 70_000 and _in_days(known):
+            kind = "excel"
     if kind in ("number", "age"):
         return (
             numbers,
@@ -66,6 +68,15 @@ def _guess(low: float, high: float, words: list[str], unit: str, named: bool) ->
         return "year"
     dated = {"date", "datum", "datetime", "timestamp"} & set(words)
     return "excel" if dated and low > 10_000 and high < 70_000 else "number"
+
+
+def _in_days(numbers: Floats) -> bool:
+    """Whether the steps are those of hours or minutes, or of months, counted in days."""
+    gaps = np.abs(np.diff(numbers[:200]))
+    if set(gaps.tolist()) - {28.0, 29.0} == {30.0, 31.0}:
+        return True
+    per_day = 1 / gaps.mean()
+    return any(abs(per_day / count - 1) < 1e-3 for count in (24, 48, 96, 144, 288, 1440))
 
 
 def _checked(stamps: Floats) -> Floats:

@@ -8,7 +8,7 @@ import numpy as np
 
 from engine.arrays import Bools, Floats, Ints
 from engine.records.combining import assemble
-from engine.records.errors import AmbiguousFileError, ReadError
+from engine.records.errors import AmbiguousFileError, GridLengthError, ReadError
 from engine.records.files.cells import Sort, sort_of
 from engine.records.files.daylight import locate, zones_mentioned
 from engine.records.files.labels import unit_of
@@ -126,8 +126,12 @@ def read_one(series: Series, options: ReadOptions) -> Work[Reading]:
     label = " ".join([series.name, unit, *remarks])
     sources = [_with_kind(source, label, series.title, options) for source in sources]
     yield Progress(0.8, "Placing the values")
-    record = assemble(sources, grid.with_step(options.base_step) if options.base_step else grid)
-    notes += _far_gaps(record)
+    strays = _strays(ticks, table.lines[rows])
+    try:
+        record = assemble(sources, grid.with_step(options.base_step) if options.base_step else grid)
+    except GridLengthError as error:
+        raise ReadError(" ".join([*strays, str(error)])) from None
+    notes += strays
     record = replace(
         record, name=series.name, unit=unit, notes=tuple(notes), untimed=not series.roles
     )
@@ -242,12 +246,13 @@ def _with_kind(source: Source, label: str, title: str, options: ReadOptions) -> 
     return replace(source, kind=kind, reason=reason)
 
 
-def _far_gaps(record: Record) -> list[str]:
-    """A warning of a few values so far from the rest that their date may be mistyped."""
-    times = np.sort(np.concatenate([source.times for source in record.sources]), kind="stable")
-    gaps, slowest = np.diff(times), max(source.interval for source in record.sources)
-    at = int(gaps.argmax()) if len(gaps) > 5 else -1
-    if 3 <= at < len(gaps) - 3 or at < 0 or gaps[at] < max(gaps.sum() / 2, 50 * slowest):
+def _strays(ticks: Floats, lines: Ints) -> list[str]:
+    """A warning of a few times so far from the rest that they may be mistyped."""
+    if len(ticks) < 10:
         return []
-    before, after = (record.grid.label(times[index]) for index in (at, at + 1))
-    return [f"There is no value between {before} and {after}. Is a date mistyped?"]
+    ends = np.partition(ticks, (3, len(ticks) - 4))
+    low, high = ends[3], ends[-4]
+    reach = max(high - low, 50 * (high - low) / len(ticks))
+    far = lines[(ticks < low - reach) | (ticks > high + reach)]
+    warning = "Line {} has a time far from all the others. Is it mistyped?"
+    return [warning.format(far.min())] if far.size else []

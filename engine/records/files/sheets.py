@@ -2,6 +2,7 @@
 
 import datetime
 import io
+import re
 import stat
 from dataclasses import dataclass
 from itertools import islice, zip_longest
@@ -22,6 +23,8 @@ MAX_ROWS = 20_000_000
 MAX_COLUMNS = 20_000
 MAX_CELLS = 200_000_000
 
+_CONTROLS = re.compile("[\0-\x08\x0e-\x19]+")
+_ENCODINGS = ["utf_8", "utf_16", "cp1252", "latin_1"]
 _WORKBOOKS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 
 
@@ -65,10 +68,12 @@ def finished_lines(data: bytes) -> bytes:
 
 
 def decoded(data: bytes) -> str:
-    match = charset_normalizer.from_bytes(
-        data, cp_isolation=["utf_8", "utf_16", "cp1252", "latin_1"], threshold=1.0
-    ).best()
-    if match is None or "\0" in (text := str(match))[:4096]:
+    # Tables are not prose, so the likeliest encoding wins however much of a jumble it gives.
+    matches = charset_normalizer.from_bytes(data, cp_isolation=_ENCODINGS, threshold=1e9)
+    match = next((m for e in _ENCODINGS for m in matches if e in m.could_be_from_charset), None)
+    # A logger that loses power leaves a run of zeros; other binary data scatter them.
+    text = str(match) if match else ""
+    if data and (match is None or len(_CONTROLS.findall(text[:4096])) > 2):
         raise UnusableFileError("It is neither text nor a workbook. Save it as CSV or .xlsx.")
     return text
 

@@ -3,6 +3,7 @@
 import csv
 import itertools
 import re
+import unicodedata
 from collections import Counter
 
 import numpy as np
@@ -21,12 +22,18 @@ _MARKS = {"tab": "\t", "semicolon": ";", "bar": "|", "comma": ",", "none": "\0",
 _BLOCK = 1 << 20
 _EDGE = 1 << 13  # titles and footers lie in small blocks of their own, so the rest is regular
 _QUOTED_LINES = 40  # a quote that is not closed within these is an ordinary character
-_PADDING = " \t\u00a0\ufeff\x1a\0"
+_PADDING = " \t\ufeff\u200b\x1a\0"
+_NO_TABLE = re.compile(r'\s*(<(!doctype|html|\?xml|table)|%PDF-|\[?\s*\{\s*")', re.IGNORECASE)
+_WIDE = re.compile("[\uff0d-\uff1a\uff21-\uff3a\uff41-\uff5a]+")
 
 
 def split_text(text: str, separator: str) -> Work[Sheet]:
     if not text or text.isspace():
         raise UnusableFileError("It is empty.")
+    if _NO_TABLE.match(text):
+        raise UnusableFileError(
+            "It is a web page, XML, JSON or PDF. Save the table as CSV or .xlsx."
+        )
     newline = "\n" if "\n" in text[:_BLOCK] or "\r" not in text[:_BLOCK] else "\r"
     edges = _block_edges(text, newline)
     rows = 0
@@ -40,7 +47,7 @@ def split_text(text: str, separator: str) -> Work[Sheet]:
     blocks, numbers, line = [], [], 1
     for start, end in edges:
         block = text[start:end].replace("\r", "\n" if newline == "\r" else "").removesuffix("\n")
-        count = block.count("\n") + 1
+        block, count = _tidied(block), block.count("\n") + 1
         if columns := _regular_block(block, mark, count):
             offsets = np.arange(count)
         else:
@@ -51,6 +58,14 @@ def split_text(text: str, separator: str) -> Work[Sheet]:
         line += count
         yield Progress(end / len(text), "Reading the file")
     return Sheet((yield from stacked(blocks)), np.concatenate(numbers), "", separator)
+
+
+def _tidied(text: str) -> str:
+    """With the plain forms of wide letters and digits, hard spaces and split accents."""
+    if text.isascii():
+        return text
+    text = unicodedata.normalize("NFC", text.replace("\u00a0", " "))
+    return _WIDE.sub(lambda run: unicodedata.normalize("NFKC", run[0]), text)
 
 
 def _block_edges(text: str, newline: str) -> list[tuple[int, int]]:
@@ -76,7 +91,7 @@ def _sample(text: str, newline: str) -> list[str]:
         starts = np.linspace(size, len(text) - size, 4).astype(int)
         lines = text[:size].split(newline)[:-1]
         lines += [line for at in starts for line in text[at : at + size].split(newline)[1:-1]]
-    lines = [line.rstrip()[:2000] for line in lines if line.strip()]
+    lines = [_tidied(line[:2000].rstrip()) for line in lines if line.strip()]
     return lines[:20] + lines[20 :: max(1, len(lines) // 80)]
 
 
@@ -93,18 +108,14 @@ def _separator(lines: list[str]) -> str:
     if "space" in scores:
         scores["space"] = int(0.8 * scores["space"])  # prose has spaces round its numbers too
     best = max(scores, key=lambda name: scores[name])
-    if best == "comma" and scores["none"] >= 0.9 * scores["comma"]:
+    if best == "comma" and scores["none"] >= 0.9 * scores["comma"] > 0:
         return _comma_or_none(data)
     return best
 
 
 def _comma_or_none(lines: list[str]) -> str:
     """Lines such as 12,5 are two whole numbers, or one number with a decimal comma."""
-    first = next(
-        i
-        for i, line in enumerate(lines)
-        if sort_of(line.strip()) == Sort.NUMBER or i > 18 or i == len(lines) - 1
-    )
+    first = next((i for i, line in enumerate(lines) if sort_of(line.strip()) == Sort.NUMBER), 0)
     if first:
         return "comma" if len(_rows([lines[first - 1]], ",")[0][0]) > 1 else "none"
     lefts = [int(left[0]) for line in lines if (left := re.match(r"-?\d+(?=,)", line))]

@@ -13,6 +13,7 @@ from engine.records.files.labels import GENERIC, appeal, series_name, title_of
 from engine.records.files.numbers import Decimal, decimal_shown, parse_numbers
 from engine.records.files.roles import Roles, time_roles
 from engine.records.files.series import Series, rows_note
+from engine.records.files.shapes import cells_of
 from engine.records.files.tables import Table, sample_rows
 from engine.records.files.timing import Timing, read_timing
 from engine.records.files.words import names_time
@@ -37,6 +38,7 @@ def list_series(table: Table, file_name: str, options: ReadOptions) -> Work[list
     columns = free[-1:] if table.unrolled else [c for c in free if c in numeric and c not in keys]
     if not roles:
         _refuse_unread_times(table, options)
+        columns = [c for c in columns if options.time_column or not _is_time_alone(table, c)]
 
     decimals = {
         c: usual if options.decimal != "auto" else shown.get(c, (None,))[0] or usual
@@ -161,6 +163,11 @@ def _without_blank_rows(table: Table, timing: Timing) -> Timing:
     starts = np.full(len(table.lines), np.nan)
     starts[rows] = np.arange(len(rows))
     return Timing(starts, timing.grid, notes=timing.notes)
+
+
+def _is_time_alone(table: Table, column: int) -> bool:
+    steps = np.diff(parse_numbers(cells_of(table.samples[column]), "point"))
+    return names_time(table.names[column]) and bool((steps > 0).all())
 
 
 def _refuse_unread_times(table: Table, options: ReadOptions) -> None:

@@ -19,6 +19,7 @@ from engine.records.files.words import names_time, part_named, words_in
 from engine.work import Progress, Work
 
 _HEADER_ROWS = 40
+_SPLIT = r"-?\d+,\d+(\.\d+)?"
 _COMMENT = re.compile(r"^(?:#+|%+|//|!|;)\s*(?=\S)")
 
 
@@ -122,8 +123,13 @@ def _is_mark(text: str) -> bool:
 def _is_new(table: Table, before: Table, anchor: int) -> bool:
     """Whether text between rows heads a table of its own, rather than being a remark."""
     name = table.names[anchor]
-    headed = bool(name) and (name == before.names[anchor] or names_time(name))
-    return headed and table.names != before.names
+    headed = bool(name) and (name == before.names[anchor] or _heads_time(name))
+    pairs = [
+        (new.casefold(), old.casefold()) for new, old in zip(table.names, before.names, strict=True)
+    ]
+    return headed and (
+        not any(before.names) or any(new and old and new != old for new, old in pairs)
+    )
 
 
 def _typical_row(rows: list[list[str]]) -> tuple[list[int], list[int]]:
@@ -266,21 +272,20 @@ def _aligned(names: list[str], body: list[list[str]], used: int, line: int, mark
     rows = [row for row in body if _extent(row) >= count]
     firsts = [row[0] for row in rows]
     counter = firsts == [str(number + 1) for number in range(len(rows))]
+    split = [row for row in rows if row[count]]
+    numbers = [",".join(row[count - 1 : used]) for row in split]
+    if mark == "comma" and not counter and all(re.fullmatch(_SPLIT, text) for text in numbers):
+        raise ReadError(
+            f"Line {line + body.index(split[0])} has more cells than there are names, and "
+            f"“{numbers[0]}” looks like one number split at its comma. "
+            "Put such numbers in quotes, or give every column a name."
+        )
     if (counter or sort_of(firsts[0]) == Sort.DATE) and not names_time(names[0]):
         return ["", *names[:-1]]
     if counter and sort_of(rows[0][1]) == Sort.DATE:
         return ["", *names[:-1]]
     if sort_of(rows[0][1]) == Sort.CLOCK and not names_time(names[1]):
         return [names[0], "", *names[1:-1]]
-    split = [row for row in rows if row[count]]
-    if mark == "comma" and all(
-        re.fullmatch(r"-?\d+,\d+(\.\d+)?", ",".join(r[count - 1 : used])) for r in split
-    ):
-        raise ReadError(
-            f"Line {line + body.index(split[0])} has more cells than there are names, and "
-            f"“{','.join(split[0][count - 1 : used])}” looks like one number split at its comma. "
-            "Put such numbers in quotes, or give every column a name."
-        )
     return names
 
 

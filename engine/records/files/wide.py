@@ -23,6 +23,9 @@ Across = tuple[str, dict[int, str]]  # what the labels are, and the label over e
 def unrolled(sheet: Sheet, header_line: int | None) -> Table | None:
     if len(sheet.columns) < 3:
         return None
+    if len(sheet.lines) == 1 and usual_sort(row := sheet.rows(np.arange(1))[0]) == Sort.NUMBER:
+        lines = sheet.lines.repeat(len(row))  # one row of numbers is a series with no times
+        return Table([cells_of(row)], lines, [""], [[]], [], 0, sheet)
     head = sheet.rows(np.arange(min(len(sheet.lines), _SEARCHED_ROWS)))
     head = [uncommented(row, sheet.separator == "space") for row in head]
     data_rows = 0
