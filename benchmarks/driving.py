@@ -35,7 +35,9 @@ def ready_window() -> Window:
     window = Window()
     window.project.ask_to_save = lambda: QMessageBox.StandardButton.Discard  # type: ignore[method-assign]
     window.show()
-    settle(window, lambda: window.workspace)
+    settle(window, lambda: window.workspace or window.message.isVisible())
+    if not window.workspace:
+        raise RuntimeError(window.message.label.text())
     return window
 
 

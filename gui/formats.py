@@ -24,7 +24,9 @@ def number(value: float, digits: int = 3) -> str:
 
 
 def quantity(value: float, unit: str, digits: int = 3) -> str:
-    return f"{number(value, digits)} {unit}".rstrip()
+    """12 m · 12% · 12 (2015=100)"""
+    gap = "" if unit in ("", "%") else " "
+    return number(value, digits) + gap + (f"({unit})" if unit[:1].isdigit() else unit)
 
 
 def percent(share: float) -> str:

@@ -98,6 +98,10 @@ class Jobs(QObject):
         return channel in self._current
 
     @property
+    def channels(self) -> list[str]:
+        return list(self._current)
+
+    @property
     def busy(self) -> bool:
         return bool(self._current) or any(t.is_alive() for t in self._threads.values())
 

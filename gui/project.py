@@ -18,6 +18,8 @@ from gui.widgets.exporting import ask_target
 if TYPE_CHECKING:
     from gui.window import Window
 
+_Button = QMessageBox.StandardButton
+
 
 class Project:
     def __init__(self, window: Window) -> None:
@@ -59,19 +61,28 @@ class Project:
         if not self._document.modified:
             return True
         choice = self.ask_to_save()
-        if choice == QMessageBox.StandardButton.Save:
+        if choice == _Button.Save:
             self.save()
             self._await_save()
             return not self._document.modified
-        return choice == QMessageBox.StandardButton.Discard
+        return choice == _Button.Discard
+
+    def may_drop_exports(self) -> bool:
+        if not any(channel.startswith("export ") for channel in self._jobs.channels):
+            return True
+        text = "An export is still being made. Quit without it?"
+        return self._ask(text, _Button.No, _Button.Yes) == _Button.Yes
 
     def ask_to_save(self) -> int:
-        button = QMessageBox.StandardButton
         text = f"Save your work on “{self._document.study.whole.name}” as a project?"
-        choices = button.Save | button.Discard | button.Cancel
-        box = QMessageBox(QMessageBox.Icon.Question, "Unsaved work", text, choices, self._window)
+        return self._ask(text, _Button.Save, _Button.Discard | _Button.Cancel)
+
+    def _ask(self, text: str, usual: _Button, others: _Button) -> int:
+        box = QMessageBox(
+            QMessageBox.Icon.Question, "Unsaved work", text, usual | others, self._window
+        )
         box.setTextFormat(Qt.TextFormat.PlainText)
-        box.setDefaultButton(button.Save)
+        box.setDefaultButton(usual)
         choice = box.exec()
         box.deleteLater()
         return choice

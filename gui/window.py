@@ -3,17 +3,16 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable
-from importlib import import_module
 from importlib.resources import files
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from PySide6.QtCore import QMimeData, QTimer
+from PySide6.QtCore import QMimeData, Qt, QTimer
 from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QIcon, QPaintEvent
 from PySide6.QtWidgets import QFileDialog, QMainWindow, QStackedLayout, QVBoxLayout, QWidget
 
-from engine.work import Progress, Work
-from gui.analysis.section import pages, sections
+from engine.work import Work
+from gui.analysis.section import sections
 from gui.analysis.study import Origin, Study, Truth
 from gui.document import Document
 from gui.examples import EXAMPLES
@@ -25,6 +24,7 @@ from gui.project import Project
 from gui.start import StartPage
 from gui.storage import SUFFIX
 from gui.storage.preferences import preferences, remember_files
+from gui.warming import load_pages, note_first_run, rehearse
 from gui.widgets.labels import scrolled, text_label
 from gui.widgets.message import MessageBar
 from gui.widgets.progress import ProgressView
@@ -120,14 +120,8 @@ class Window(QMainWindow):
 
     def open_paths(self, paths: list[Path], *, add: bool = False) -> None:
         def read() -> None:
-            try:  # TEMPORARY
-                from gui.dialogs.importing import import_files
-            except ModuleNotFoundError:
-                from engine.records.options import ReadOptions
-                from gui.analysis.loading import load_files
+            from gui.dialogs.importing import import_files
 
-                self.load(load_files([(p, ReadOptions()) for p in paths]), self.open_study)
-                return
             import_files(self, paths, add)
 
         if not any(path.suffix.lower() == SUFFIX for path in paths):
@@ -172,7 +166,7 @@ class Window(QMainWindow):
         QTimer.singleShot(0, self, lambda: self.open_paths(paths))
 
     def closeEvent(self, event: QCloseEvent) -> None:
-        if not self.project.may_leave():
+        if not (self.project.may_leave() and self.project.may_drop_exports()):
             event.ignore()
             return
         preferences().setValue("geometry", self.saveGeometry())
@@ -185,7 +179,7 @@ class Window(QMainWindow):
         event.accept()
 
     def _warm_up(self) -> None:
-        self.jobs.start("warm-up", _load_engine(), self._build_workspace, quiet=True)
+        self.jobs.start("warm-up", load_pages(), self._build_workspace, quiet=True)
 
     def _build_workspace(self, _: None) -> None:
         from gui.workspace import Workspace
@@ -194,13 +188,18 @@ class Window(QMainWindow):
         self._stack.addWidget(self.workspace)
         self.statusBar().clearMessage()
         self._follow_document()
+        first = note_first_run()
+        if first:
+            self.document.opened.connect(self._excuse, Qt.ConnectionType.SingleShotConnection)
         if not (self._waiting or self.document.study.loaded):
-            self.jobs.start(
-                "compile", _compile(), lambda _: None, failed=lambda _: None, quiet=True
-            )
+            self.jobs.start("compile", rehearse(first), _ignore, failed=_ignore, quiet=True)
             self.document.opened.connect(lambda: self.jobs.cancel("compile"))
         while self._waiting:
             self._waiting.pop(0)()
+
+    def _excuse(self) -> None:
+        text = "Multirate is running for the first time, so each page takes some seconds longer."
+        self.statusBar().showMessage(text, 20_000)
 
     def _follow_document(self) -> None:
         document, record = self.document, self.document.study.loaded
@@ -215,15 +214,5 @@ def _dropped(data: QMimeData) -> list[Path]:
     return [Path(url.toLocalFile()) for url in data.urls() if url.isLocalFile()]
 
 
-def _load_engine() -> Work[None]:
-    for module in ("inference.fitting", "records.reading", "records.combining"):
-        import_module(f"engine.{module}")
-        yield Progress(0, "Getting ready")
-    pages()
-    yield Progress(0, "Getting ready")
-
-
-def _compile() -> Work[None]:
-    """Fit an example while the user picks a file, which compiles or loads the engine's loops."""
-    study = yield from EXAMPLES["sea"].load()
-    yield from study.fit_work()
+def _ignore(_: object) -> None:
+    pass

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 from PySide6.QtWidgets import QHBoxLayout, QSplitter, QStackedLayout, QVBoxLayout
 
 from gui.analysis.section import Section, pages
+from gui.sources import SourcesPanel
 from gui.storage.preferences import preferences
 from gui.widgets.labels import framed, push_button, set_tabs, tab_bar
 from gui.widgets.section import SectionView
@@ -23,12 +24,7 @@ class Workspace(QSplitter):
         self._window = window
         self._views: dict[str, SectionView] = {}
         self._last = {name: sections[0] for name, sections in pages().items()}
-        try:  # TEMPORARY
-            from gui.sources import SourcesPanel
-
-            self.sources = SourcesPanel(window)
-        except ModuleNotFoundError:
-            self.sources = framed("")
+        self.sources = SourcesPanel(window)
         self.tabs = tab_bar("Pages", "pages")
         self.tabs.setUsesScrollButtons(False)
         self._parts = tab_bar("Sections of this page", "sections")
@@ -72,7 +68,7 @@ class Workspace(QSplitter):
         siblings = pages()[name]
         self._last[name] = section
         if section.key not in self._views:
-            view = SectionView(section, self._window.fitter, self._window.jobs)
+            view = SectionView(section, self._window.fitter, self._window.jobs, self.widget(1))
             self._views[section.key] = view
             self._stack.addWidget(view)
         view = self._views[section.key]

@@ -52,10 +52,11 @@ def window(application, qtbot, monkeypatch):
 
     from benchmarks.driving import ready_window, settle
 
-    monkeypatch.setattr("gui.window._compile", lambda: iter(()))
+    monkeypatch.setattr("gui.window.rehearse", lambda _: iter(()))
     window = ready_window()
     yield window
     window.project.ask_to_save = lambda: QMessageBox.StandardButton.Discard
+    window.jobs.stop()
     window.close()
     settle(window, limit=120)
     window.deleteLater()

@@ -88,9 +88,10 @@ class Table:
 class Answer:
     """All text is plain text, never markup.
 
-    `lead` is the one sentence that answers the section's question and `notes` qualify it. `method`
-    goes in the report only. `results` (numbers, text, arrays, dataclasses) go in the JSON beside
-    the tables. `detail` is for the section's own click and drag handlers.
+    `lead` is the one sentence that answers the section's question and `notes` qualify it. `hint`
+    is for the window only and `method` for the report only, where a `summary` takes the place of
+    the notes. `results` (numbers, text, arrays, dataclasses) go in the JSON beside the tables.
+    `detail` is for the section's own click and drag handlers.
     """
 
     lead: str
@@ -98,6 +99,8 @@ class Answer:
     tables: tuple[Table, ...] = ()
     notes: tuple[str, ...] = ()
     _: KW_ONLY
+    hint: str = ""
     method: str = ""
+    summary: tuple[Table, ...] = ()
     results: Mapping[str, object] = field(default_factory=dict)
     detail: Any = None

@@ -7,7 +7,8 @@ from pathlib import Path
 
 from engine.records.combining import combine
 from engine.records.options import ReadOptions
-from engine.records.reading import read_series, read_work
+from engine.records.reading import survey_file
+from engine.records.record import Record
 from engine.work import Work, portion
 from gui.analysis.study import Origin, Study
 
@@ -19,15 +20,15 @@ def origin_of(path: Path, options: ReadOptions) -> Origin:
 
 
 def load_files(files: Sequence[tuple[Path, ReadOptions]], *, growing: bool = False) -> Work[Study]:
-    """The files are parts of one series. Of `growing` files, no other series is read."""
-    records, origins, others = [], [], []
+    """The files are parts of one series."""
+    records, origins = [], []
+    others: tuple[Record, ...] = ()
     for index, (path, options) in enumerate(files):
-        share = index / len(files), (index + 1) / len(files)
-        if growing:
-            chosen = yield from portion(read_series(path, options, growing=True), *share)
-        else:
-            chosen, *rest = yield from portion(read_work(path, options), *share)
-            others += rest
-        records.append(chosen)
+        start, middle, end = ((index + part) / len(files) for part in (0, 0.7, 1))
+        contents = yield from portion(survey_file(path, options, growing=growing), start, middle)
+        chosen = contents.chosen()
+        records.append((yield from portion(contents.reading(chosen), middle, end)).record)
         origins.append(origin_of(path, options))
-    return Study(combine(records), origins=tuple(origins), others=tuple(others))
+        if index == 0:
+            others = yield from portion(contents.others(chosen), end, end)
+    return Study(combine(records), origins=tuple(origins), others=others)

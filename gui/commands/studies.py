@@ -71,8 +71,7 @@ def _edited(record: Record, given: Given) -> Record:
         index = int(number) - 1
         record = record.with_source(index, replace(record.sources[index], **_source_change(change)))
     if "seasons" in given:
-        texts = [] if given["seasons"] == "none" else given["seasons"].split(",")
-        record = replace(record, seasons=tuple(map(record.grid.parse_duration, texts)))
+        record = record.with_seasons(given["seasons"])
     return record
 
 
@@ -131,4 +130,7 @@ def _record_options(record: Record) -> Iterator[str]:
             if needed:
                 yield from ("--source", str(number), change)
     if record.seasons != record.grid.calendar_seasons(record.length):
-        yield from ("--seasons", ",".join(f"{s:.12g} steps" for s in record.seasons) or "none")
+        yield from (
+            "--seasons",
+            ",".join(map(record.grid.exact_duration, record.seasons)) or "none",
+        )

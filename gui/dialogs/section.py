@@ -38,7 +38,8 @@ class SectionDialog(QDialog):
         # Its own runner, so that Cancel here leaves the window's work alone.
         self.document, self.jobs = Document(self), Jobs(self)
         self.jobs.failure.connect(window.tell)
-        self.view = SectionView(section, Fitter(self.document, self.jobs), self.jobs)
+        paper = framed("paper")
+        self.view = SectionView(section, Fitter(self.document, self.jobs), self.jobs, paper)
         self.view.answered.connect(self._enable)
         self.document.changed.connect(self._enable)
 
@@ -54,7 +55,6 @@ class SectionDialog(QDialog):
         buttons.addStretch()
         for button in (self._export, close, self.accept_button):
             buttons.addWidget(button)
-        paper = framed("paper")
         inside = QVBoxLayout(paper)
         inside.addWidget(self.view)
         layout = QVBoxLayout(self)

@@ -92,7 +92,7 @@ def power_band(log: Band) -> Band:
 def squared_unit(record: Record | None) -> str:
     """The unit of a variance in brackets, to follow a label; nothing if the data have no unit."""
     unit = record.unit if record else ""
-    return f" ({unit}{'²' if unit.isalpha() else ', squared'})" if unit else ""
+    return f" ({unit}{', squared' if {' ', '/'} & set(unit) else '²'})" if unit else ""
 
 
 def power_axis(

@@ -69,7 +69,10 @@ def outline(study: Study, answers: Answers) -> Outline:
 
 
 def _blocks(answer: Answer) -> list[Block]:
-    blocks: list[Block] = [Text("lead", answer.lead), *(Text("note", n) for n in answer.notes)]
+    blocks: list[Block] = [Text("lead", answer.lead)]
+    blocks += (
+        map(_cells, answer.summary) if answer.summary else (Text("note", n) for n in answer.notes)
+    )
     items: list[Figure | Table] = [*answer.figures, *answer.tables]
     for tab in dict.fromkeys(item.tab for item in items):
         for item in items:

@@ -26,7 +26,7 @@ def results_json(study: Study, answers: Answers) -> Work[bytes]:
     sections = {}
     for section, answer in answers:
         tables = []
-        for table in answer.tables:
+        for table in (*answer.summary, *answer.tables):
             columns = []
             for column in table.columns:
                 columns.append({"name": column.name, "values": (yield from _values(column))})

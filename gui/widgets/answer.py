@@ -20,8 +20,8 @@ class AnswerView(QWidget):
     clicked = Signal(object)
     dragged = Signal(object)
 
-    def __init__(self) -> None:
-        super().__init__()
+    def __init__(self, parent: QWidget) -> None:
+        super().__init__(parent)
         self.answer: Answer | None = None
         self.lead = text_label(role="lead")
         self.notes = text_label(role="muted")
@@ -113,8 +113,8 @@ class AnswerView(QWidget):
             height = view.height_for(6 if figures else 1000)
             view.setMaximumHeight(min(height, _UNLIMITED))
             view.setMinimumHeight(min(height, view.height_for(6)) if figures else 0)
-        self.notes.setText("\n".join(answer.notes))
-        self._notes_area.setVisible(bool(answer.notes))
+        self.notes.setText("\n".join(filter(None, [*answer.notes, answer.hint])))
+        self._notes_area.setVisible(bool(self.notes.text()))
         self._fit_notes()
 
     def _add_plot(self) -> None:

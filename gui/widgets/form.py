@@ -6,7 +6,7 @@ from functools import partial
 from importlib.resources import files
 from typing import Any
 
-from PySide6.QtCore import QSize
+from PySide6.QtCore import QSize, QTimer
 from PySide6.QtGui import QIcon
 from PySide6.QtWidgets import QPushButton, QVBoxLayout, QWidget
 
@@ -23,12 +23,15 @@ from gui.widgets.labels import button_text, push_button
 class Form(QWidget):
     """A folded group's widgets are made when it is first opened, so pages open quickly."""
 
-    def __init__(self, document: Document, groups: Sequence[Group]) -> None:
+    def __init__(self, document: Document) -> None:
         super().__init__()
         self.answer: Answer | None = None
         self._document = document
         self._folds: list[tuple[Group, QPushButton, QWidget]] = []
         self._rows: list[tuple[Group, Control | Button, QWidget]] = []
+        document.changed.connect(self.refresh)
+
+    def add_groups(self, groups: Sequence[Group]) -> None:
         icon = QIcon(str(files("resources") / "icons/right.svg"))
         icon.addFile(str(files("resources") / "icons/down.svg"), state=QIcon.State.On)
         layout = QVBoxLayout(self)
@@ -47,16 +50,15 @@ class Form(QWidget):
             layout.addWidget(body)
             body.hide()
             self._folds.append((group, heading, body))
-            heading.setChecked(not group.expert)
         layout.addStretch()
-        document.changed.connect(self.refresh)
-        self.refresh(always=True)
+        self._unfold_in_turn([heading for group, heading, _ in self._folds if not group.expert])
 
     def editor(self, field: str) -> Any:
         """The widget that edits a field, with its group unfolded."""
         for group, heading, _ in self._folds:
             if any(getattr(control, "field", None) == field for control in group.controls):
                 heading.setChecked(True)
+        self.refresh(always=True)
         editors = ((c, w) for _, c, w in self._rows if isinstance(w, Editor))
         return next(w.field for c, w in editors if isinstance(c, Control) and c.field == field)
 
@@ -77,6 +79,16 @@ class Form(QWidget):
 
     def showEvent(self, event: Any) -> None:
         self.refresh(always=True)
+
+    def _unfold_in_turn(self, headings: list[QPushButton]) -> None:
+        """One group to each turn of the event loop, since many at once would hold up the window."""
+
+        def unfold() -> None:
+            headings[0].setChecked(True)
+            self._unfold_in_turn(headings[1:])
+
+        if headings:
+            QTimer.singleShot(0, self, unfold)
 
     def _unfold(self, index: int, opened: bool) -> None:
         group, heading, body = self._folds[index]

@@ -26,16 +26,14 @@ _FADE_AFTER = 250  # milliseconds; a quicker answer replaces the last one withou
 class SectionView(QWidget):
     answered = Signal()
 
-    def __init__(self, section: Section, fitter: Fitter, jobs: Jobs) -> None:
-        super().__init__()
+    def __init__(self, section: Section, fitter: Fitter, jobs: Jobs, parent: QWidget) -> None:
+        super().__init__(parent)
         self.section, self._fitter, self._jobs = section, fitter, jobs
         self.current = False  # whether the answer is the finished one for the present inputs
         self._channel = f"section {section.key} {id(self)}"
         self._inputs: object = None
         self._fade = QTimer(self, singleShot=True, interval=_FADE_AFTER)
-        self.view = AnswerView()
-        self.form = Form(fitter.document, section.groups)
-
+        self.view = AnswerView(self)
         self.column = QVBoxLayout()
         self.column.setContentsMargins(18, 12, 12, 8)
         self.column.setSpacing(10)
@@ -45,11 +43,13 @@ class SectionView(QWidget):
         layout.setSpacing(0)
         layout.addLayout(self.column, 1)
         controls = framed("controls")
+        layout.addWidget(controls)
         controls.setFixedWidth(_CONTROLS_WIDTH)
         inner = QVBoxLayout(controls)
         inner.setContentsMargins(0, 0, 0, 0)
+        self.form = Form(fitter.document)
         inner.addWidget(scrolled(self.form))
-        layout.addWidget(controls)
+        self.form.add_groups(section.groups)  # last: each change of parent styles them all again
         controls.setVisible(bool(section.groups))
 
         self._fade.timeout.connect(self._look_stale)
