@@ -10,31 +10,11 @@ import numpy as np
 
 from engine.arrays import Floats, Ints, compiled
 
+_SHORT_GAP = 200
 _SETTLED = 1e-13
 _NUGGET = 1e-14  # of the innovation variance, for rows that others all but determine
 
 
-@compiled
-def _memory(phi: Floats, longest: int) -> int:
-    """The steps after which every model has forgotten its state, or `longest` if that is less."""
-    order, lanes = phi.shape
-    response, quiet = np.zeros((order + 1, lanes)), 0
-    response[0] = 1.0
-    for step in range(1, longest):
-        new, largest = response[step % (order + 1)], 0.0
-        for m in range(lanes):
-            total = 0.0
-            for k in range(order):
-                total += phi[k, m] * response[(step + order - k) % (order + 1), m]
-            new[m] = total if abs(total) > 1e-100 else 0.0
-            largest = max(largest, abs(total))
-        quiet = quiet + 1 if largest < 1e-17 else 0
-        if quiet > order:
-            return step
-    return longest
-
-
-@compiled
 def filter_sums(
     phi: Floats,
     gamma: Floats,
@@ -51,28 +31,63 @@ def filter_sums(
     (filters, state, models), newest step first. A row's noise variance is noise · noise_scale.
     """
     size, lanes = gamma.shape
-    lags = np.array([k for k in range(len(phi)) if np.any(phi[k] != 0)], dtype=np.int64)
-    reach = np.ones(len(loadings), dtype=np.int64)
-    for shape in range(len(loadings)):
-        for age in range(size):
-            if np.any(loadings[shape, age] != 0):
-                reach[shape] = age + 1
-    longest = size + _memory(phi, gaps.max()) if gaps.max() > 200 else 200
+    ages = np.arange(size)
+    if (longest := int(gaps.max())) > _SHORT_GAP:
+        gaps = np.minimum(gaps, size + _memory(phi, np.zeros((len(phi) + 1, lanes)), longest))
+    lags = np.flatnonzero(phi.any(axis=1))
+    reach = (loadings.any(axis=2) * ages).max(axis=1) + 1
+    cov, sums = gamma[np.abs(ages[:, None] - ages)], np.zeros((2, lanes))
+    _filter(phi, lags, loadings, reach, gaps, shapes, values, noise, noise_scale, cov, sums)
+    return sums
 
-    # Age a is at (head + a) % size. Only the lower triangle of the covariance is kept.
-    cov, mean = np.empty((size, size, lanes)), np.zeros((size, lanes))
-    for i in range(size):
-        for j in range(i + 1):
-            for m in range(lanes):
-                cov[i, j, m] = gamma[i - j, m]
-    shared, gain = np.empty((size, lanes)), np.empty((size, lanes))
-    work, precision, trace = np.empty(lanes), np.ones(lanes), np.zeros(lanes)
-    product, sums = np.ones(lanes), np.zeros((2, lanes))
+
+@compiled
+def _memory(phi: Floats, response: Floats, longest: int) -> int:
+    """The steps after which every model has forgotten its state, or `longest` if that is less."""
+    (order, lanes), quiet = phi.shape, 0
+    for m in range(lanes):
+        response[0, m] = 1.0
+    for step in range(1, longest):
+        largest = 0.0
+        for m in range(lanes):
+            total = 0.0
+            for k in range(order):
+                total += phi[k, m] * response[(step + order - k) % (order + 1), m]
+            response[step % (order + 1), m] = total if abs(total) > 1e-100 else 0.0
+            largest = max(largest, abs(total))
+        quiet = quiet + 1 if largest < 1e-17 else 0
+        if quiet > order:
+            return step
+    return longest
+
+
+@compiled
+def _filter(
+    phi: Floats,
+    lags: Ints,
+    loadings: Floats,
+    reach: Ints,
+    gaps: Ints,
+    shapes: Ints,
+    values: Floats,
+    noise: Floats,
+    noise_scale: Floats,
+    cov: Floats,
+    sums: Floats,
+) -> None:
+    """Age a is at (head + a) % size. Only the lower triangle of the covariance is kept."""
+    size, _, lanes = cov.shape
+    mean, shared, gain = np.zeros((size, lanes)), np.zeros((size, lanes)), np.zeros((size, lanes))
+    work, precision, trace = np.zeros(lanes), np.zeros(lanes), np.zeros(lanes)
+    product, ring = np.zeros(lanes), np.zeros(2 * size, np.int64)
+    for m in range(lanes):
+        precision[m] = product[m] = 1.0
+    for age in range(size):
+        ring[age] = ring[size + age] = age
     cov_head = mean_head = streak = skipped = 0
-    ring = np.arange(2 * size) % size
 
     for row in range(len(values)):
-        shape, gap, before = shapes[row], min(gaps[row], longest), max(row - 1, 0)
+        shape, gap, before = shapes[row], gaps[row], max(row - 1, 0)
         if gaps[row] != gaps[before] or shape != shapes[before] or noise[row] != noise[before]:
             streak = 0
         if streak >= 2:
@@ -174,4 +189,3 @@ def filter_sums(
 
     for m in range(lanes):
         sums[0, m] += np.log(product[m]) - skipped * np.log(precision[m])
-    return sums

@@ -147,6 +147,18 @@ class GridLikelihood:
         return sums
 
 
+def rows_within(rows: Rows, model: Arma, work: float) -> Rows:
+    """All the rows, or as many of each source's latest as that many multiplications allow."""
+    most = max(200, int(len(rows) * work / GridLikelihood(rows).cost(model)))
+    if len(rows) <= most:
+        return rows
+    counts = np.bincount(rows.sources)
+    caps = np.arange(1, most + 1)
+    cap = caps[np.minimum(counts[:, None], caps).sum(axis=0) <= most].max(initial=1)
+    latest = [np.flatnonzero(rows.sources == source)[-cap:] for source in range(len(counts))]
+    return rows.take(np.sort(np.concatenate(latest)))
+
+
 def _profile(heights: Callable[[Floats], Floats], scale: Floats) -> tuple[Floats, Floats]:
     """Maximise over each model's variance s, by fitting c - a log s - b / s to three points.
 

@@ -10,15 +10,15 @@ from scipy import special
 
 from engine.arrays import Floats
 from engine.errors import FitError
-from engine.inference.likelihood import Likelihood
+from engine.inference.grid_likelihood import GridLikelihood, rows_within
 from engine.inference.linear_bayes import linear_bayes
-from engine.inference.residual_rows import counted_rows, residual_rows, unit_likelihood
+from engine.inference.residual_rows import residual_rows
 from engine.inference.surfaces import slow_interval
 from engine.records.record import Record
 from engine.spectra.arma import Arma
 from engine.spectra.folding import aliases, folded
 from engine.spectra.sarma import Sarma
-from engine.work import Progress, Work
+from engine.work import Progress, Work, finish
 
 Starts = Literal["one", "spaced", "aliases"]
 Criterion = Literal["aic", "bic"]
@@ -26,7 +26,8 @@ Criterion = Literal["aic", "bic"]
 SPACED_STARTS = 8
 _MOST_ALIAS_STARTS = 8  # for each order: the likeliest of all assignments
 _LONGEST_SEASON = 60
-_WORK = 1.5e6  # multiplications for one likelihood
+_NUDGE = 1e-4
+_WORK = 1e6  # multiplications for one likelihood
 _GRID = np.linspace(0, 0.5, 257)
 
 
@@ -40,7 +41,7 @@ class SarmaFit:
 
     @property
     def arma(self) -> Arma:
-        return Arma.seasonal(*self.family.coefficients(self.theta[None]), self.family.period)
+        return _arma(self.family, self.theta[None])
 
     def density(self, frequencies: Floats) -> Floats:
         return np.asarray(self.variance * np.exp(self.arma.log_density(frequencies)[0]))
@@ -72,10 +73,10 @@ def fit_sarmas(
 ) -> Work[tuple[SarmaFit, ...]]:
     """The best fit that those starts reach for each order. The level is the least-squares one."""
     rows = residual_rows(record, trend=False)
-    likelihood, unit = unit_likelihood(rows, record.seasons)
-    likelihood = likelihood.within(_WORK)
-    count = counted_rows(likelihood)
-    orders = tuple(f for f in orders or sarma_orders(record) if f.size + 2 < count)
+    orders = tuple(f for f in orders or sarma_orders(record) if f.size + 2 < len(rows))
+    largest = max(orders, key=lambda family: family.size)
+    rows = rows_within(rows, _arma(largest, np.full((1, largest.size), 0.1)), _WORK)
+    likelihood = GridLikelihood(rows)
     guesses = _alias_spectra(record) if starts == "aliases" else np.empty((0, 0))
     fits = []
     for i, family in enumerate(orders):
@@ -83,16 +84,15 @@ def fit_sarmas(
         for theta in _starts(family, starts, guesses, likelihood):
             yield Progress(i / len(orders), f"Fitting {family.name}")
             reached.append(_maximise(likelihood, family, theta))
-        value, theta, variance = max(reached, key=lambda found: found[0])
-        if np.isfinite(value):
-            value -= count * np.log(unit) / 2
-            fits.append(SarmaFit(family, theta, variance * unit, value, count))
+        heights, variances = finish(likelihood.work(_arma(family, np.array(reached))))
+        if np.isfinite(heights[best := heights.argmax()]):
+            fits.append(SarmaFit(family, reached[best], variances[best], heights[best], len(rows)))
     if not fits:
         raise FitError("No SARMA model could be fitted to this record.")
     return tuple(fits)
 
 
-def _starts(family: Sarma, starts: Starts, guesses: Floats, likelihood: Likelihood) -> Floats:
+def _starts(family: Sarma, starts: Starts, guesses: Floats, likelihood: GridLikelihood) -> Floats:
     if starts == "one" or not family.size:
         # White noise is itself a stationary point when the data are at every second step.
         return np.full((1, family.size), 0.1)
@@ -100,8 +100,7 @@ def _starts(family: Sarma, starts: Starts, guesses: Floats, likelihood: Likeliho
         even = scipy.stats.qmc.Sobol(family.size, seed=0).random(SPACED_STARTS)
         return np.asarray(special.ndtri(0.03 + 0.94 * even))
     theta = family.start(guesses)
-    gamma = family.autocovariance(theta, likelihood.layout.lags)
-    return theta[np.argsort(-likelihood(gamma / gamma[:, :1]))[:_MOST_ALIAS_STARTS]]
+    return theta[np.argsort(-likelihood(_arma(family, theta)))[:_MOST_ALIAS_STARTS]]
 
 
 def _alias_spectra(record: Record) -> Floats:
@@ -128,25 +127,28 @@ def _alias_spectra(record: Record) -> Floats:
     return np.asarray(guesses - np.mean(guesses, axis=1, keepdims=True))
 
 
-def _maximise(likelihood: Likelihood, family: Sarma, theta: Floats) -> tuple[float, Floats, float]:
-    """L-BFGS-B over θ and the log of the process's variance, which hardly depends on θ."""
-    lags, count = likelihood.layout.lags, counted_rows(likelihood)
+def _arma(family: Sarma, theta: Floats) -> Arma:
+    return Arma.seasonal(*family.coefficients(theta), family.period)
+
+
+def _maximise(likelihood: GridLikelihood, family: Sarma, theta: Floats) -> Floats:
+    """L-BFGS-B, with the variance profiled out. One pass of the filter gives the slopes too."""
+    size, count = family.size, len(likelihood.rows)
+    if not size:
+        return theta
+    stencil = _NUDGE * np.vstack([np.zeros(size), np.eye(size), -np.eye(size)])
+    # Measured from the start, so that the tolerance does not depend on the data's units.
+    first = likelihood(_arma(family, theta[None]))[0]
 
     def loss(point: Floats) -> tuple[float, Floats]:
-        gamma, slopes = family.jacobian(point[:-1], lags)
-        size = np.exp(point[-1]) / gamma[0]
-        slopes = np.vstack([slopes - np.outer(slopes[:, 0] / gamma[0], gamma), gamma])
-        value, gradient, _ = likelihood.score(size * gamma, size * slopes)
-        if not np.isfinite(value + gradient.sum()):
-            return 1e3, np.zeros(len(point))
-        return -value / count, -gradient / count
+        heights = likelihood(_arma(family, point + stencil))
+        if not np.isfinite(heights.sum() + first):
+            return 1e3, np.zeros(size)
+        ahead, behind = heights[1:].reshape(2, size)
+        return (first - heights[0]) / count, (behind - ahead) / (2 * _NUDGE * count)
 
-    # The bound on the variance keeps the search from unit roots that no data support.
-    bounds = [(-5.0, 5.0)] * family.size + [(-12.0, 8.0)]
     found = scipy.optimize.minimize(
-        loss, np.append(theta, 0.0), jac=True, method="L-BFGS-B", bounds=bounds,
+        loss, theta, jac=True, method="L-BFGS-B", bounds=[(-5.0, 5.0)] * size,
         options={"ftol": 1e-5 / count, "maxfun": 150},
     )  # fmt: skip
-    theta = found.x[:-1]
-    variance = float(np.exp(found.x[-1]) / family.autocovariance(theta[None], 1)[0, 0])
-    return (-found.fun * count if found.fun < 1e3 else -np.inf), theta, variance
+    return np.asarray(found.x)

@@ -144,9 +144,9 @@ def _narrow_mass(box: Slice, place: Floats, top: float, cell: float) -> Work[flo
 
 
 def _originals(box: Slice, points: Floats, mode_at: Ints, step: int) -> list[int | None]:
-    """A mode is an alias of a higher one if it is uphill from one of that one's alias images."""
+    """A mode is an alias of a higher one if it is near, and uphill from, an image of that."""
     originals: list[int | None] = [None] * len(points)
-    held = np.delete(np.arange(points.shape[1]), box.axes)
+    held, peaks = np.delete(np.arange(points.shape[1]), box.axes), np.sort(box.model.peaks(points))
     for i, point in enumerate(points):
         if originals[i] is None:
             images = box.model.images(point, step)
@@ -154,7 +154,8 @@ def _originals(box: Slice, points: Floats, mode_at: Ints, step: int) -> list[int
             places = box.places(images)
             inside = np.isclose(box.points(places), images).all(axis=1)
             cells = np.round(places[inside] * (len(mode_at) - 1)).astype(int)
-            for j in np.unique(mode_at[tuple(cells.T)]):
-                if j > i and originals[j] is None:
+            moved = np.sort(box.model.peaks(images[inside]))
+            for j, there in zip(mode_at[tuple(cells.T)], moved, strict=True):
+                if j > i and originals[j] is None and np.abs(peaks[j] - there).max() < _SAME_PEAK:
                     originals[j] = i
     return originals

@@ -8,7 +8,7 @@ from numpy.typing import ArrayLike
 from engine.arrays import Floats
 from engine.errors import MultirateError
 from engine.inference.climbing import climb
-from engine.inference.grid_likelihood import GridLikelihood
+from engine.inference.grid_likelihood import GridLikelihood, rows_within
 from engine.inference.residual_rows import stated_rows
 from engine.inference.rows import Rows
 from engine.inference.surface_models import Peaks, SurfaceModel
@@ -118,16 +118,8 @@ def even_places(side: int, size: int) -> Floats:
 
 
 def affordable_rows(rows: Rows, model: SurfaceModel) -> Rows:
-    """All the rows, or as many of each source's latest as a surface has time for."""
-    cost = Slice.over(rows, model, np.empty(0), (0,)).cost
-    most = max(200, int(len(rows) * _WORK[1] / _SIDES[0] ** 2 / cost))
-    if len(rows) <= most:
-        return rows
-    counts = np.bincount(rows.sources)
-    caps = np.arange(1, most + 1)
-    cap = caps[np.minimum(counts[:, None], caps).sum(axis=0) <= most].max(initial=1)
-    latest = [np.flatnonzero(rows.sources == source)[-cap:] for source in range(len(counts))]
-    return rows.take(np.sort(np.concatenate(latest)))
+    """As many as a surface has time for."""
+    return rows_within(rows, model.arma(model.spread(1, 0.9)), _WORK[1] / _SIDES[0] ** 2)
 
 
 def best_point(rows: Rows, model: SurfaceModel, modulus: float) -> Work[Floats]:

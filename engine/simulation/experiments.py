@@ -73,7 +73,7 @@ class ExampleBand:
 @dataclass(frozen=True)
 class InterpolationSettings:
     sets: int = 20
-    peak: float = 0.4
+    period: float = 2.5  # of the peak, in steps
     modulus: float = 0.85
     step: int = 2
     slow: int = 256
@@ -144,7 +144,7 @@ def interpolation_comparison(settings: InterpolationSettings) -> Work[Comparison
     require(
         settings.sets >= 1 and settings.step >= 2, "Give 1 or more sets and a step of 2 or more."
     )
-    process = SarmaProcess.with_peaks((settings.peak,), settings.modulus)
+    process = SarmaProcess.with_peaks((1 / settings.period,), settings.modulus)
     plan, rng = (
         Plan((settings.slow, settings.fast), (settings.step, 1)),
         np.random.default_rng(settings.seed),

@@ -24,7 +24,7 @@ FREQUENCIES = np.linspace(0, 0.5, 121)
 @dataclass(frozen=True)
 class FalsePeakSettings:
     sets: int = 500
-    peak: float = 1 / 12
+    period: float = 12.0  # of the peak, in steps
     modulus: float = 0.9
     step: int = 2
     slow: int = 128
@@ -32,6 +32,10 @@ class FalsePeakSettings:
     fast: int = 20
     slow_counts: tuple[int, ...] = (32, 64, 128, 256)
     seed: int = 0
+
+    @property
+    def peak(self) -> float:
+        return 1 / self.period
 
 
 @dataclass(frozen=True, eq=False)
@@ -49,7 +53,7 @@ def false_peak(settings: FalsePeakSettings) -> Work[tuple[list[MeanCurve], list[
     require(
         settings.sets >= 1 and settings.step >= 2, "Give 1 or more sets and a step of 2 or more."
     )
-    require(0 < settings.peak < 0.5, "The peak lies between 0 and 0.5 cycles per step.")
+    require(settings.period > 2, "The cycle lasts more than 2 steps.")
     designs = [(settings.slow, fast) for fast in settings.fast_counts]
     designs += [(slow, settings.fast) for slow in settings.slow_counts]
     distinct, curves = list(dict.fromkeys(designs)), {}

@@ -52,10 +52,12 @@ class Estimate:
         return frequencies, np.tile(self.density, self.step)[first]
 
 
-def periodogram(stretch: Stretch) -> Estimate:
+def periodogram(stretch: Stretch, tapered: float = 0.0) -> Estimate:
+    """Tapering a share of the values, half at each end, keeps a strong cycle from leaking."""
     step, extent = _lattice(stretch)
     length = min(extent, _LONGEST)
-    return _tapered(stretch, step, np.ones((1, length)), length)
+    taper = scipy.signal.windows.tukey(length + 2, tapered)[None, 1:-1]
+    return _tapered(stretch, step, taper, length)
 
 
 def welch(stretch: Stretch, segments: int = 8) -> Estimate:

@@ -18,7 +18,7 @@ STEPS = Numbers(
     "steps", "Sampling steps", "Steps between readings.", minimum=1, maximum=50, whole=True
 )
 STEP = Number("step", "Slow step", "Steps between readings.", minimum=2, maximum=50, whole=True)
-PEAK = Number("peak", "Peak frequency", "In cycles per step.", above=0, below=0.5)
+PEAK = Number("period", "Period", "The length of the cycle at the peak.", unit="steps", above=2)
 MODULUS = Number("modulus", "Modulus", "Near 1 the peak is sharp.", above=0, maximum=0.99)
 
 

@@ -35,8 +35,8 @@ def answer(study: Study) -> Work[Answer]:
     return Answer(
         f"With {counted(most.fast, 'fast value')} {fate}.",
         (
-            _figure(f"{settings.slow:,} slow values, and", by_fast, "fast", settings),
-            _figure(f"{settings.fast:,} fast values, and", by_slow, "slow", settings),
+            _figure(f"After {settings.slow:,} slow values", by_fast, "fast", settings),
+            _figure(f"Before {settings.fast:,} fast values", by_slow, "slow", settings),
         ),
         (
             Table("False peaks", columns, tab="Summary"),

@@ -39,15 +39,17 @@ def answer(study: Study) -> Work[Answer]:
         trials = yield from portion(work, 0.6, 1)
         figures, tables = [*_trial_figures(process, trials), *figures], [_trials(trials), *tables]
         lead = (
-            f"{percent(trials.upper.mean())} of {_TRIALS:,} trials end at the upper boundary, after "
-            f"{number(trials.times.mean())} steps on average; theory gives "
+            f"{percent(trials.upper.mean())} of {_TRIALS:,} trials end at the upper boundary, "
+            f"after {number(trials.times.mean())} steps on average; theory gives "
             f"{percent(process.upper_probability)} and {number(process.mean_time)}."
         )
     return Answer(lead, tuple(figures), tuple(tables), detail=(record, truth))
 
 
 def _figures(series: Floats, record: Record, truth: Truth) -> list[Figure]:
-    whole = Curve(np.arange(float(len(series))), series, "Every step", "grey", width=1, opacity=0.6)
+    whole = Curve(
+        np.arange(float(len(series))), series, "Whole series", "grey", width=1, opacity=0.6
+    )
     seen = (layer for layer in source_layers(record) if not isinstance(layer, Curve))
     spectrum = (*STEPS.truth_curves(truth), *STEPS.nyquist_rules(record))
     return [

@@ -61,8 +61,6 @@ class Drawing:
     def axis(self, axis: int) -> Axis:
         parameter = self.parameter(axis)
         limits = parameter.low * self.factor(axis), parameter.high * self.factor(axis)
-        if parameter.name == "Peak frequency":  # lines up with the spectrum beneath
-            return self.scale.axis()
         unit = f" (cycles per {self.scale.unit})" * parameter.frequency
         return Axis(parameter.name + unit, limits=limits)
 
@@ -157,7 +155,7 @@ def spectrum_figure(
         ]
     return Figure(
         "Model's spectrum",
-        drawing.scale.axis(),
+        replace(drawing.scale.axis(), timeline=True),  # which gives it a row of its own
         power_axis(drawing.record),
         (*layers, *drawing.scale.truth_curves(truth)),
         tab=tab,

@@ -26,7 +26,7 @@ from gui.pages.previews import previewing
 from gui.plots.figure import Figure
 from gui.plots.frequencies import FrequencyScale
 
-_PART_SIDE = 80
+_PART_SIDE = 120
 
 
 @dataclass(frozen=True, eq=False)
@@ -49,7 +49,7 @@ def answer(study: Study) -> Work[Answer]:
     spectrum = figures.spectrum_figure(drawing, found.best, walk, study.truth, tab)
     said = [words.walk_note(drawing, walk)] if walk else words.count_note(drawing, found.step)
     first = Answer(
-        words.lead(drawing),
+        words.lead(drawing, found.step),
         (main, spectrum),
         (words.modes_table(drawing),),
         (*said, *found.notes),

@@ -9,6 +9,7 @@ from gui.analysis.answer import Column, Table
 from gui.formats import counted, listed, number, percent
 from gui.pages.likelihood.figures import Drawing, Walk
 
+_CLICK = "Click the plot to try a model."
 METHOD = (
     "The exact Gaussian log-likelihood of the values as observed, less their level and any "
     "straight line, with the innovation variance profiled out. Shares and regions take a flat "
@@ -16,17 +17,15 @@ METHOD = (
 )
 
 
-def lead(drawing: Drawing) -> str:
+def lead(drawing: Drawing, step: int) -> str:
     best, *others = drawing.surface.modes
     alias = next((mode for mode in others if mode.alias_of == 0), None)
     if alias is None:
-        name = drawing.surface.box.model.name
-        rest = (
-            f"it holds {percent(best.share)} of the posterior among {len(others) + 1} modes"
-            if others
-            else "the likelihood has no other mode"
-        )
-        return f"The likeliest {name} has {_cycles(drawing, best)}; {rest}."
+        likeliest = f"The likeliest {drawing.surface.box.model.name} has {_cycles(drawing, best)}"
+        if best.share < 0.99:
+            modes = len(others) + 1
+            return f"{likeliest}, with {percent(best.share)} of the posterior among {modes} modes."
+        return f"{likeliest}, and no {'alias or ' * (step > 1)}other mode comes near it."
     ours, theirs, gap = _cycles(drawing, best), _periods(drawing, alias), best.height - alias.height
     if gap < math.log(1.5):
         return f"These values cannot tell {ours} from its alias at {theirs}: the modes are level."
@@ -83,11 +82,11 @@ def _relation(mode: SurfaceMode) -> str:
 def count_note(drawing: Drawing, step: int) -> list[str]:
     model = drawing.surface.box.model
     if step == 1 or not isinstance(model, Peaks):
-        return []
-    every = drawing.scale.grid.duration(step)
+        return [_CLICK]
+    peaks = "a peak has" if model.count == 1 else "two peaks have"
     return [
-        f"Values {every} apart cannot tell {step**model.count:,} placings of "
-        f"{'a peak' if model.count == 1 else 'two peaks'} apart. Click the plot to try a model."
+        f"To values {drawing.scale.grid.duration(step)} apart, {peaks} {step**model.count:,} "
+        f"placings that look alike. {_CLICK}"
     ]
 
 

@@ -2,12 +2,14 @@
 
 from contextlib import suppress
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 
 from engine.arrays import Floats
 from engine.errors import MultirateError
-from engine.inference.findings import Finding, findings, prior_share
+from engine.inference.cycles import prior_decides
+from engine.inference.findings import Finding, findings
 from engine.inference.linear_bayes import LinearBayes
 from engine.inference.peaks import Peak, find_peaks
 from engine.inference.posterior import BandStyle, Fit
@@ -29,6 +31,7 @@ from gui.plots.figure import Figure
 from gui.plots.frequencies import FrequencyScale, power_band
 
 _POINTS = 400
+_QUICK_DRAWS = 80
 _CROWDED = 0.025  # cycles per step: what is slower would huddle at the left of a linear axis
 
 
@@ -67,23 +70,19 @@ def _details(
 def _picture(fit: Fit, style: BandStyle, axis: str) -> Work[Picture]:
     peaks = yield from remembered(_peaks, fit)
     marked = [*(line.frequency for line in fit.lines), *(peak.frequency for peak in peaks)]
+    marked += [k / season for season in fit.seasons for k in (1, 2, 3)]
     log = _crowded(fit, peaks) if axis == "auto" else axis == "log"
     lowest = min(1 / max(fit.rows.ends[-1] - fit.rows.starts[0], 1), 0.05)
     frequencies = _frequencies(lowest, marked, log)
     bands = {p: power_band(fit.log_spectrum(frequencies, p, style=style)) for p in (0.9, 0.5)}
-    return Picture(fit, peaks, frequencies, bands, _prior_decides(fit, frequencies), log)
+    lead = words.lead(fit, peaks, frequencies, bands[0.9])
+    return Picture(fit, lead, peaks, frequencies, bands, prior_decides(fit, frequencies), log)
 
 
 def _peaks(fit: Fit) -> Work[tuple[Peak, ...]]:
     yield Progress(0, "Finding the peaks")
-    return find_peaks(fit)
-
-
-def _prior_decides(fit: Fit, frequencies: Floats) -> Floats:
-    """Averaged over a band, since the height of a narrow peak is always unsure."""
-    even = (np.arange(200) + 0.5) / 400
-    share = np.convolve(np.pad(prior_share(fit, even), 4, "symmetric"), np.full(9, 1 / 9), "valid")
-    return (np.interp(frequencies, even, share) > 0.5).astype(float)
+    # Linear Bayes follows a slider, so it must be quick.
+    return find_peaks(fit.thinned(_QUICK_DRAWS) if isinstance(fit.posterior, LinearBayes) else fit)
 
 
 def _crowded(fit: Fit, peaks: tuple[Peak, ...]) -> bool:
@@ -96,7 +95,7 @@ def _crowded(fit: Fit, peaks: tuple[Peak, ...]) -> bool:
 
 def _frequencies(lowest: float, marked: list[float], log: bool) -> Floats:
     """Even on the axis, and closer around peaks, which may be as narrow as `lowest`."""
-    near = np.add.outer(marked[:40], lowest * np.array([-4, -2, -1, -0.4, 0, 0.4, 1, 2, 4]))
+    near = np.add.outer(marked[:60], lowest * np.array([-4, -2, -1, -0.4, 0, 0.4, 1, 2, 4]))
     even = np.linspace(0, 0.5, _POINTS // 2 + 1 if log else _POINTS + 1)
     every = np.r_[even, np.geomspace(lowest, 0.5, _POINTS // 2 if log else 30), near.ravel()]
     return np.unique(every.clip(lowest, 0.5))
@@ -104,7 +103,8 @@ def _frequencies(lowest: float, marked: list[float], log: bool) -> Floats:
 
 def _periodograms(record: Record) -> Work[dict[int, Estimate]]:
     try:
-        return (yield from by_source((yield from remembered(rivals.centred, record)), periodogram))
+        centred = yield from remembered(rivals.centred, record)
+        return (yield from by_source(centred, partial(periodogram, tapered=0.2)))
     except MultirateError:
         return {}
 
@@ -122,14 +122,13 @@ def _answer(
     if fit.settings.method == "auto":
         tables += words.share_tables(fit)
     if found:
-        fitted = np.interp(rivals.FREQUENCIES, picture.frequencies, picture.centre)
-        table, moved = rivals.comparison(fit.record, fitted, found, study.truth)
+        table, moved = rivals.comparison(fit, found, study.truth)
         tables, notes = [*tables, table], [*notes, *moved]
     return Answer(
-        words.lead(fit, peaks, picture.frequencies, picture.bands[0.9]),
+        picture.lead,
         shown,
-        (*tables, words.findings_table(checks), _values(picture)),
-        (*notes, *(finding.text for finding in checks or ())),
+        (*tables, _values(picture)),
+        (*notes, *words.check_notes(fit, checks)),
         method=words.method(fit),
         results={"peaks": peaks, "lines": fit.lines, "shares": fit.shares, "findings": checks},
         detail=next((rival.knots for rival in found if rival.kind == "spline"), ()),

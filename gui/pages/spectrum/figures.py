@@ -41,6 +41,7 @@ class Picture:
     """The fit at the frequencies that are drawn. Bands are of power, by level."""
 
     fit: Fit
+    lead: str
     peaks: tuple[Peak, ...]
     frequencies: Floats
     bands: dict[float, Band]
@@ -117,16 +118,17 @@ def _dots(picture: Picture, place: int, estimate: Estimate) -> list[Layer]:
     name = "Periodogram" + f": {record.sources[place].name}" * (len(record.sources) > 1)
     size = 4.6 if len(estimate.density) * estimate.step < 200 else 3.4
     colour = series_colour(place) if len(record.sources) > 1 else "grey"
-    own = estimate.averaged(_DOTS // 2 if log else max(_DOTS // estimate.step, 12), log=log)
-    layers: list[Layer] = [
-        Points(own.frequencies * steps, own.density, name, colour, size=size, opacity=0.8)
-    ]
+    shown = estimate.averaged(_DOTS // 2 if log else max(_DOTS // estimate.step, 12), log=log)
+    frequencies, density = shown.frequencies, shown.density
     if 1 < estimate.step <= _DOTS:
-        frequencies, density = estimate.averaged(_DOTS // estimate.step).unfolded()
-        far = frequencies > 0.5 / estimate.step
-        x = frequencies[far] * steps
-        layers.append(Points(x, density[far], name, colour, size=size, opacity=0.35))
-    return layers
+        images, alike = estimate.averaged(_DOTS // estimate.step).unfolded()
+        beyond = images > frequencies[-1] * (1 + 1e-9)
+        frequencies, density = np.r_[frequencies, images[beyond]], np.r_[density, alike[beyond]]
+    own = frequencies <= 0.5 / record.sources[place].interval + 1e-12
+    return [
+        Points(frequencies[part] * steps, density[part], name, colour, size=size, opacity=opacity)
+        for part, opacity in ((own, 0.8), (~own, 0.35))
+    ]
 
 
 def _rival_layers(picture: Picture, rival: RivalEstimate) -> list[Layer]:
@@ -165,7 +167,7 @@ def _marks(picture: Picture, floor: float) -> list[Layer]:
     if free:
         y = np.interp(free, picture.frequencies, picture.centre)
         x, labels = np.array(free) * scale.steps, tuple(map(scale.period, free[:_LABELLED]))
-        layers.append(Points(x, y, "Peak", "blue", symbol="ring", size=9, labels=labels))
+        layers.append(Points(x, y, "", "blue", symbol="ring", size=9, labels=labels))
     return layers
 
 

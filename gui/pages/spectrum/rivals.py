@@ -2,12 +2,15 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
+from functools import partial
 
 import numpy as np
 
 from engine.arrays import Floats
 from engine.errors import MultirateError
 from engine.inference import rivals
+from engine.inference.cycles import mean_density
+from engine.inference.posterior import Fit
 from engine.inference.sarma_fit import Starts, fit_sarmas
 from engine.inference.spline_fit import spline_work
 from engine.inference.surfaces import slow_interval
@@ -76,6 +79,7 @@ def _estimate(record: Record, kind: Rival, settings: RivalSettings) -> Work[list
         fits = yield from remembered(fit_sarmas, record, starts)
         best = min(fits, key=lambda fit: fit.criterion(settings.criterion))
         score = f"{settings.criterion.upper()} {number(best.criterion(settings.criterion), 5)}"
+        score += f" on {best.values:,} values"
         name, curve = f"{best.family.name}, {words}", _curve(best.density)
         return [
             RivalEstimate(kind, name, "red", curve, dash, score, best.density, best.autocovariance)
@@ -147,11 +151,11 @@ def _interpolation(record: Record, bandwidth: float, cubic: bool) -> Work[list[R
 
 
 def comparison(
-    record: Record, fitted: Floats, found: list[RivalEstimate], truth: Truth | None
+    fit: Fit, found: list[RivalEstimate], truth: Truth | None
 ) -> tuple[Table, list[str]]:
-    """`fitted` is the fit's density at FREQUENCIES. The note says what interpolation moves."""
-    ours = RivalEstimate(None, "This fit", "blue", Estimate(FREQUENCIES, fitted, 1))
-    every, step = [ours, *found], slow_interval(record)
+    """The table, and a note on what interpolation moves."""
+    ours = RivalEstimate(None, "This fit", "blue", _curve(partial(mean_density, fit)))
+    record, every, step = fit.record, [ours, *found], slow_interval(fit.record)
     if truth:
         even = np.linspace(0, 0.5, len(truth.log_density))
         true = np.exp(np.interp(FREQUENCIES, even, truth.log_density))
@@ -173,7 +177,8 @@ def comparison(
             if rival.kind == "interpolation"
         ]
     if truth:
-        errors = [rivals.log_error(rival.whole, true) for rival in every]
+        drawn = [np.exp(fit.log_spectrum(FREQUENCIES).centre), *(r.whole for r in every[1:])]
+        errors = [rivals.log_error(density, true) for density in drawn]
         columns.append(Column("Squared error of log", errors))
     columns.append(Column("Detail", [rival.detail for rival in every]))
     return Table("Rivals", tuple(columns), tab="Rivals", highlight=0), notes

@@ -133,7 +133,8 @@ PLOT = Group(
         Tick(
             "periodogram",
             "Periodogram",
-            "Each source's raw estimate, repeated at the frequencies that it cannot tell apart.",
+            "Each source's raw estimate, lightly tapered. A slow source sees the mean power of "
+            "all the aliases of a frequency, so its dots are repeated faintly at each.",
         ),
     ),
 )

@@ -4,12 +4,16 @@ import numpy as np
 
 from engine.arrays import Floats
 from engine.band import Band
-from engine.inference.findings import Finding
+from engine.inference.cycles import alias_odds, is_harmonic, notable_seasons
+from engine.inference.findings import FEWEST_ERRORS, Finding
 from engine.inference.peaks import Peak
 from engine.inference.posterior import Fit
 from gui.analysis.answer import Column, Table
 from gui.formats import listed, number, percent
 from gui.plots.frequencies import FrequencyScale, squared_unit
+from gui.plots.series import period_name
+
+Odds = list[tuple[float, float]]
 
 _EVEN_ODDS = 1.5
 _LONG_ODDS = 50  # beyond this the draws are too few to count
@@ -17,68 +21,49 @@ _NAMED_ALIASES = 3
 
 
 def lead(fit: Fit, peaks: tuple[Peak, ...], frequencies: Floats, band: Band) -> str:
-    scale = FrequencyScale.of(fit.record)
-    if seasons := _seasons_seen(fit):
-        every = listed([scale.period(1 / season) for season in seasons])
-        pattern = f"A seasonal pattern repeats every {every}"
-        others = [peak for peak in peaks if not _seasonal(peak, seasons)]
-        trend = ", on top of a trend" if fit.shares.trend >= 0.5 else ""
+    scale, shares = FrequencyScale.of(fit.record), fit.shares
+    modelled = fit.seasons if shares.season >= 0.5 else ()
+    others = [p for p in peaks if not any(is_harmonic(p.frequency, s) for s in modelled)]
+    if seasons := notable_seasons(fit):
+        every = listed([f"every {period_name(scale.grid, season)}" for season in seasons])
+        pattern = f"A seasonal pattern repeats {every}"
+        pattern += ", on top of a trend" * (shares.trend >= 0.5)
         if not others:
-            return f"{pattern}{trend}; no other cycle stands out."
-        return f"{pattern}{trend}, and there is a cycle of about {_either(others[0], scale)}."
-    if peaks:
-        return _peak_sentence(peaks[0], scale)
-    if fit.shares.trend >= 0.5:
-        return "No cycle stands out: the series is mostly a trend that wanders."
+            return f"{pattern}; no other cycle stands out."
+        cycle = _either(alias_odds(fit, others[0]), scale)
+        return f"{pattern}, and there is a cycle of about {cycle}."
+    if others:
+        return _peak_sentence(others[0], alias_odds(fit, others[0]), scale)
+    if shares.trend >= 0.5:
+        return "No cycle stands out: the series is mostly a trend."
     if band.lower.max() <= band.upper.min():
         return "No cycle stands out: the spectrum may be flat, like that of pure noise."
     pace = "slow" if frequencies[band.centre.argmax()] < 0.25 else "quick"
-    return f"No cycle stands out: most of the variation is in {pace} changes."
+    return f"No cycle stands out: {pace} changes are the strongest."
 
 
-def _seasons_seen(fit: Fit) -> list[float]:
-    """Each line is a harmonic of the shortest season that it fits."""
-    seen = {
-        next((s for s in sorted(fit.seasons) if _harmonic(line.frequency, s, 1e-6)), None)
-        for line in fit.lines
-    }
-    return sorted(filter(None, seen)) or sorted(fit.seasons) * (fit.shares.season >= 0.5)
+def _either(odds: Odds, scale: FrequencyScale) -> str:
+    likely = [frequency for frequency, chance in odds if chance * _EVEN_ODDS >= odds[0][1]]
+    named = [scale.period(frequency) for frequency in sorted(likely[:_NAMED_ALIASES])]
+    return " or ".join(named + ["another alias"] * (len(likely) > len(named)))
 
 
-def _harmonic(frequency: float, season: float, slack: float) -> bool:
-    turns = frequency * season
-    return round(turns) >= 1 and abs(turns - round(turns)) <= slack
-
-
-def _seasonal(peak: Peak, seasons: list[float]) -> bool:
-    return any(_harmonic(peak.frequency, season, 0.08) for season in seasons)
-
-
-def _either(peak: Peak, scale: FrequencyScale) -> str:
-    best = peak.aliases[0][1]
-    likely = [f for f, chance in peak.aliases if chance * _EVEN_ODDS >= best]
-    return " or ".join(map(scale.period, sorted(likely[:_NAMED_ALIASES])))
-
-
-def _peak_sentence(peak: Peak, scale: FrequencyScale) -> str:
-    (first, best), *rest = peak.aliases
-    cycle = scale.period(first)
+def _peak_sentence(peak: Peak, odds: Odds, scale: FrequencyScale) -> str:
+    (first, best), *rest = odds
     if rest and rest[0][1] * _EVEN_ODDS >= best:
-        tied = sum(chance * _EVEN_ODDS >= best for _, chance in peak.aliases)
-        more = " or another of their aliases" * (tied > _NAMED_ALIASES)
         return (
-            f"There is a cycle of {_either(peak, scale)}{more}, "
-            "and it would take faster values to tell which."
+            f"The strongest cycle lasts {_either(odds, scale)}; "
+            "it would take more fast values to tell which."
         )
     if rest and rest[0][1] * _LONG_ODDS >= best:
         return (
-            f"A cycle of {cycle} is {number(best / rest[0][1], 2)} times likelier than its alias "
-            f"at {scale.period(rest[0][0])}."
+            f"A cycle of {scale.period(first)} is {number(best / rest[0][1], 2)} times likelier "
+            f"than its alias at {scale.period(rest[0][0])}."
         )
-    sentence = f"The strongest cycle lasts {cycle} (90% interval: {_interval(peak, scale)})"
-    if rest and first > (slowest := min(f for f, _ in rest)):
-        return f"{sentence}; the slow values alone would take it for {scale.period(slowest)}."
-    return sentence + "."
+    sentence = f"The strongest cycle lasts {scale.period(first)}"
+    if rest and first > (slowest := min(frequency for frequency, _ in rest)) > 0:
+        return f"{sentence}, though in the slow values it looks like {scale.period(slowest)}."
+    return sentence + f" (90% interval: {_interval(peak, scale)})" * (first == peak.frequency) + "."
 
 
 def _interval(peak: Peak, scale: FrequencyScale) -> str:
@@ -92,9 +77,8 @@ def peak_tables(fit: Fit, peaks: tuple[Peak, ...]) -> list[Table]:
         columns = (
             Column("Period", [scale.period(peak.frequency) for peak in peaks]),
             Column("90% interval", [_interval(peak, scale) for peak in peaks]),
-            Column(f"Cycles per {scale.unit}", [peak.frequency * scale.steps for peak in peaks]),
-            Column("Chance, with aliases", [peak.probability for peak in peaks], percent),
-            Column("Chance at each alias", [_aliases(peak, scale) for peak in peaks]),
+            Column("Chance", [peak.probability for peak in peaks], percent),
+            Column("Chance of a peak at each", [_aliases(peak, scale) for peak in peaks]),
         )
         tables.append(Table("Peaks", columns, tab="Peaks"))
     if fit.lines:
@@ -121,21 +105,23 @@ def share_tables(fit: Fit) -> list[Table]:
     shares = fit.shares
     parts = {"Trend": shares.trend, "Season": shares.season, "Log scale": shares.log_scale}
     return [
-        Table(title, (Column(name, list(weights)), Column("Weight", [*weights.values()], percent)),
-              tab="Models")
-        for title, name, weights in (
-            ("Parts of the model", "Part", parts),
-            ("Families of spectra", "Family", dict(shares.families)),
-        )
-    ]  # fmt: skip
+        _weights("Parts of the model", "Part", parts),
+        _weights("Families of spectra", "Family", dict(shares.families)),
+    ]
 
 
-def findings_table(found: tuple[Finding, ...] | None) -> Table:
-    """None while the checks are still running."""
-    rows = [(finding.topic, finding.text) for finding in found or ()]
-    quiet = "No outliers, no break where the rate changes and no pattern left in the errors."
-    rows = rows or [("All", "Checking…" if found is None else quiet)]
-    return Table.of_rows("Checks", ("Check", "Finding"), rows, tab="Checks", in_report=not found)
+def _weights(title: str, name: str, weights: dict[str, float]) -> Table:
+    columns = Column(name, list(weights)), Column("Weight", list(weights.values()), percent)
+    return Table(title, columns, tab="Weights")
+
+
+def check_notes(fit: Fit, found: tuple[Finding, ...] | None) -> list[str]:
+    """`found` is None while the checks are still running."""
+    if found is None:
+        return ["Checking the fit…"]
+    if found or len(fit.rows) < FEWEST_ERRORS:
+        return [finding.text for finding in found]
+    return ["The checks find no outlier, no break between sources and no pattern left unexplained."]
 
 
 def method(fit: Fit) -> str:
