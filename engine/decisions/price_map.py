@@ -66,7 +66,7 @@ def price_map(outlook: Outlook, costs: Costs, extent: PriceRange) -> Work[PriceM
     waiting = {(r, c + side) for r, c in np.argwhere(across).tolist() for side in (0, 1)}
     waiting |= {(r + side, c) for r, c in np.argwhere(down).tolist() for side in (0, 1)}
     seen, (rows, columns) = set(waiting), actions.shape
-    # With no other cost only the ratio of the two prices matters, and it is constant along a diagonal.
+    # With no other cost only the ratio of the prices matters, which a diagonal keeps.
     by_ratio = not (costs.switch_cost or costs.trial_cost or costs.rate_costs)
     pays: dict[object, bool] = {}
     while waiting:

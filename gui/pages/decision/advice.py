@@ -100,8 +100,9 @@ def _answer(
         (*drawn, figures.map_figure(case, outlook, prices, size)),
         (*listed, assumed),
         tuple(filter(None, notes)),
-        # summary=(brief, assumed),
+        summary=(brief, assumed),
         method=words.METHOD,
+        hint="In the Prices tab, click on the map to try the prices there.",
         results=_results(case, outlook, advice, unseen),
         detail=size,
     )
