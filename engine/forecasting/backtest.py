@@ -8,7 +8,7 @@ from engine.arrays import Floats, Ints
 from engine.band import Band
 from engine.errors import MultirateError
 from engine.forecasting import rivals, standard_models
-from engine.forecasting.outlook import Periods, predict
+from engine.forecasting.outlook import predict_values
 from engine.forecasting.rivals import Rival, Task
 from engine.forecasting.scores import FIT, LEVEL, Scores
 from engine.forecasting.series import Series, rates
@@ -117,8 +117,8 @@ def _fitted(
 ) -> Work[Band]:
     past = record.between(0, int(series.times[origin]))
     fit = yield from portion(fit_work(past, settings, preview=False), 0, 0.9)
-    periods = Periods.of(series).take(slice(origin + 1, origin + 1 + leads))
-    return (yield from portion(predict(fit, periods, (LEVEL,)), 0.9, 1))[0]
+    places = origin + np.arange(1, leads + 1)
+    return (yield from portion(predict_values(fit, series, places, LEVEL), 0.9, 1))
 
 
 def _attempted(rival: Rival, task: Task) -> Work[Band]:

@@ -11,7 +11,6 @@ from engine.forecasting.correlation import autoregression
 from engine.forecasting.distribution import normal_density
 from engine.forecasting.regression import Posterior
 
-_THINNED = 500
 _POINTS = 3000
 
 
@@ -22,8 +21,7 @@ def prior_density(belief: Posterior, index: int, points: Floats) -> Floats:
 
 def posterior_density(belief: Posterior, index: int, points: Floats) -> Floats:
     """The closed form, averaged over draws of what it takes as known."""
-    every = slice(None, None, max(1, len(belief.variances) // _THINNED))
-    means, sds = belief.given(belief.draws.variances[every], belief.lags[every])
+    means, sds = belief.conditionals
     return np.asarray(normal_density(points[:, None], means[:, index], sds[:, index]).mean(axis=1))
 
 

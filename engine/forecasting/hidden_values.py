@@ -11,7 +11,7 @@ import numpy as np
 from engine.arrays import Floats, Ints
 from engine.band import Band
 from engine.errors import MultirateError
-from engine.forecasting.outlook import Periods, predict
+from engine.forecasting.outlook import Periods, predict_values
 from engine.forecasting.scores import FIT, LEVEL, Scores
 from engine.forecasting.series import Series, rates
 from engine.inference.fitting import fit_work
@@ -42,20 +42,19 @@ def hindcast_test(
     series, *slower = sorted(rates(record), key=lambda series: series.step)
     if behind == "readings" and series.kind != "point":
         raise MultirateError("The fastest values are not readings. Hide them behind totals.")
-    thin = behind == "readings" or (
-        behind == "auto" and bool(slower) and series.kind == slower[0].kind == "point"
-    )
+    sparse = slower[0].kind == "point" if slower else series.step > 1.5
+    thin = behind == "readings" or (behind == "auto" and series.kind == "point" and sparse)
     stretches = _stretches(series, slower, width, series.season(record), thin)
     apart = stretches[0].shape[1] * series.step
     stretches = [places[:, :-1] if thin else places for places in stretches]
     name, rule = (STRAIGHT, _straight) if thin else (PRO_RATA, _pro_rata)
-    periods, found = Periods.of(series), []
+    found = []
     for index, places in enumerate(stretches):
         edges = (index + np.array([0, 0.8, 1])) / len(stretches)
         work = fit_work(hide(record, series, places, totals=not thin), settings, preview=False)
         fit = yield from portion(work, edges[0], edges[1])
-        hidden = periods.take(places.ravel())
-        (band,) = yield from portion(predict(fit, hidden, (LEVEL,)), edges[1], edges[2])
+        hindcast = predict_values(fit, series, places.ravel(), LEVEL)
+        band = yield from portion(hindcast, edges[1], edges[2])
         found.append(np.reshape([band.centre, band.lower, band.upper], (3, *places.shape)))
         done = np.vstack(stretches[: index + 1])
         bands = {FIT: Band(*np.hstack(found)), name: rule(series, done)}
@@ -80,7 +79,9 @@ def hide(record: Record, series: Series, places: Ints, *, totals: bool = True) -
         kept = Source(
             "Readings", "point", series.times[edges], series.values[edges], series.widths[edges]
         )
-    kept = replace(kept, resolution=series.resolution)
+    noise = series.noise * (places.shape[1] ** 0.5 if totals else 1)
+    noise *= series.widths[0] if series.kind == "mean" else 1
+    kept = replace(kept, resolution=series.resolution, noise=float(noise))
     return replace(record, sources=(*record.sources, kept)).without(touching)
 
 

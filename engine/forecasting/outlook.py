@@ -6,7 +6,7 @@ from typing import Literal
 import numpy as np
 
 from engine.arrays import Floats, Ints
-from engine.band import Band
+from engine.band import Band, normal_band
 from engine.errors import MultirateError
 from engine.forecasting.series import Series
 from engine.inference.posterior import Fit
@@ -113,6 +113,14 @@ def predict(fit: Fit, periods: Periods, levels: tuple[float, ...]) -> Work[list[
     return [Band(centre, lower, upper) for lower, upper in ends]
 
 
+def predict_values(fit: Fit, series: Series, places: Ints, level: float) -> Work[Band]:
+    """Values of a series as they would be measured, with its stated noise in the band."""
+    (band,) = yield from predict(fit, Periods.of(series).take(places), (level,))
+    noise = normal_band(np.zeros(1), np.array(series.noise), level).upper
+    below, above = (np.hypot(band.centre - edge, noise) for edge in (band.lower, band.upper))
+    return Band(band.centre, band.centre - below, band.centre + above) if series.noise else band
+
+
 def sample_paths(fit: Fit, periods: Periods) -> Work[Floats]:
     """(paths, periods) for as many of the first periods as lie within `LONGEST_PATH` steps."""
     count = int(np.searchsorted(np.cumsum(periods.widths), LONGEST_PATH, side="right"))
@@ -140,7 +148,7 @@ def passing(
         each[alike] = law.probability_above(threshold)
     each = each if above else 1 - each
     past = paths > threshold if above else paths <= threshold
-    so_far = np.logical_or.accumulate(past, axis=1).mean(axis=0)
+    so_far = np.logical_or.accumulate(past, axis=1).sum(axis=0) / (len(paths) + 0.5)
     # The exact probabilities bound what is counted from paths, on both sides.
     exact = each[: len(so_far)]
     return Passing(each, np.clip(so_far, np.maximum.accumulate(exact), np.cumsum(exact)))

@@ -23,7 +23,8 @@ _SCOUTING_CYCLES = 6
 _FINALISTS = 3
 _MOST_CYCLES = 300
 _SCOUTED_VALUES = 10_000
-_TOLERANCE = 1e-6
+# A climb ends when it gains less log-likelihood than this for each value.
+_FINE, _ENOUGH_FOR_BIC = 1e-10, 1e-7
 
 
 @dataclass(frozen=True)
@@ -76,7 +77,8 @@ def choose_regimes(series: Series, starts: int = STARTS, seed: int = 0) -> Work[
     best = None
     for index, states in enumerate(allowed):
         start, end = index / len(allowed), (index + 1) / len(allowed)
-        found = yield from portion(regimes_work(series, states, starts, seed), start, end)
+        work = regimes_work(series, states, starts, seed, _ENOUGH_FOR_BIC)
+        found = yield from portion(work, start, end)
         if best is None or (found.collapsed, found.bic) < (best.collapsed, best.bic):
             best = found
         if found is best or not found.collapsed:
@@ -88,7 +90,9 @@ def choose_regimes(series: Series, starts: int = STARTS, seed: int = 0) -> Work[
     return RegimeChoice(best, bics)
 
 
-def regimes_work(series: Series, states: int, starts: int = STARTS, seed: int = 0) -> Work[Regimes]:
+def regimes_work(
+    series: Series, states: int, starts: int = STARTS, seed: int = 0, precision: float = _FINE
+) -> Work[Regimes]:
     """Every start climbs a little and the best few finish. Long series are scouted on a sample."""
     if states not in STATES:
         raise MultirateError(f"A model with regimes has 2 to 6 states, not {states}.")
@@ -101,17 +105,18 @@ def regimes_work(series: Series, states: int, starts: int = STARTS, seed: int = 
     sample, rng = _sample(values), np.random.default_rng(seed)
     scouts = []
     for index in range(starts):
-        climb = _climb(_start(sample, states, index, floor, rng), sample, floor)
+        climb = _climb(_start(sample, states, index, floor, rng), sample, floor, precision)
         *_, scout = islice(climb, _SCOUTING_CYCLES)
         scouts.append(scout)
         yield Progress(0.4 * index / starts, text)
     finalists = []
     for index, scout in enumerate(sorted(scouts, key=_rank)[:_FINALISTS]):
         progress = Progress(0.4 + 0.4 * index / _FINALISTS, text)
-        finalists.append((yield from _summit(_climb(scout.chain, sample, floor), progress)))
+        climb = _climb(scout.chain, sample, floor, precision)
+        finalists.append((yield from _summit(climb, progress)))
     best = min(finalists, key=_rank)
     if sample is not values:
-        best = yield from _summit(_climb(best.chain, values, floor), Progress(0.8, text))
+        best = yield from _summit(_climb(best.chain, values, floor, precision), Progress(0.8, text))
     chain, order = best.chain, np.argsort(-best.chain.means)
     return Regimes(
         chain.transition[np.ix_(order, order)],
@@ -193,10 +198,10 @@ def _start(
     return Chain(_rows_to_one(pairs.reshape(states, states) + 1), means, np.maximum(sds, floor))
 
 
-def _climb(chain: Chain, values: Floats, floor: float) -> Iterator[_Point]:
+def _climb(chain: Chain, values: Floats, floor: float, precision: float) -> Iterator[_Point]:
     """EM with Varadhan and Roland's squared extrapolation. The likelihood never falls."""
     point, longest = _Point(chain, expect(chain, values), floor), 4.0
-    tolerance = _TOLERANCE * max(1.0, len(values) / _SCOUTED_VALUES)
+    tolerance = max(1e-6, precision * len(values))
     for _ in range(_MOST_CYCLES):
         once = _maximise(point)
         middle = _Point(once, expect(once, values), floor)

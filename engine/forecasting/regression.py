@@ -4,7 +4,7 @@ Regressors are centred, so the first coefficient is always the mean.
 """
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
@@ -20,6 +20,7 @@ from engine.forecasting.settings import Prior
 
 DRAWS = 10_000
 MOST_REGRESSORS = 30
+_THINNED = 500
 _MOST_LAGS = 25
 _NEARLY_KNOWN = 3  # times the strength of the data; the sampler slows as this grows
 
@@ -101,7 +102,10 @@ class LeastSquares:
 
     @cached_property
     def _lagged_products(self) -> Floats:
-        return lagged_products(np.vstack([self.residuals / self.sd, self.columns]), self.order)
+        products = lagged_products(np.vstack([self.residuals / self.sd, self.columns]), self.order)
+        # A trace of white noise, or an exact cycle would leave only rounding error to divide by.
+        products[:, :, 0, 0] += 1e-10 * self.freedom * np.eye(self.order + 1)
+        return products
 
 
 @dataclass(frozen=True)
@@ -163,12 +167,18 @@ class Posterior:
         sds = np.sqrt(np.diagonal(covariance, axis1=1, axis2=2)) * self.data.sd / self.data.scales
         return self.in_units(np.einsum("dab,db->da", covariance, pull)), sds
 
+    @cached_property
+    def conditionals(self) -> tuple[Floats, Floats]:
+        """`given` for some of the draws. Averages of these are steadier than the draws' own."""
+        every = slice(None, None, max(1, len(self.variances) // _THINNED))
+        return self.given(self.draws.variances[every], self.lags[every])
+
     def interval(self, level: float) -> Band:
         """Of each coefficient: exact if the variance is known and the errors are independent."""
-        if self.sd_known and not self.order:
-            means, sds = self.given(self.draws.variances[:1])
+        means, sds = self.conditionals
+        if self.sd_known:
             return normal_band(means[0], sds[0], level)
-        return band_of_draws(self.coefficients, level)
+        return replace(band_of_draws(self.coefficients, level), centre=means.mean(axis=0))
 
     def predictive(self, horizon: int, regressors: Floats | None = None) -> Floats:
         """(draws, horizon) of the next values. `regressors` is (k - 1, horizon); None: as last."""

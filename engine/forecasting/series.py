@@ -22,6 +22,7 @@ class Series:
     kind: Kind
     step: float  # base steps from one value to the next
     resolution: float = 0.0
+    noise: float = 0.0  # the stated standard deviation of measurement
 
     @property
     def seen(self) -> Bools:
@@ -159,6 +160,7 @@ def _at_rate(own: list[Source], groups: list[list[Source]]) -> Series:
         kind,
         float((times[-1] - times[0]) / slots[-1] if slots[-1] else step),
         min(source.resolution for source in own),
+        max(source.noise for source in own),
     )
 
 

@@ -1,5 +1,6 @@
 """All sources on one scale, with the range to analyse and the values to leave out."""
 
+from collections import Counter
 from dataclasses import replace
 
 import numpy as np
@@ -7,6 +8,7 @@ import numpy as np
 from engine.errors import MultirateError
 from engine.forecasting.outlook import first_step
 from engine.forecasting.series import per_step
+from engine.records.grid import Grid
 from engine.records.record import KIND_NAMES, Record, Source
 from engine.work import Work
 from gui.analysis.answer import Answer, Table
@@ -50,6 +52,7 @@ def answer(study: Study) -> Work[Answer]:
         (figure,),
         (_table(record),),
         tuple(notes),
+        hint="Click a bad value to leave it out. Drag the edges to limit the range.",
         results={"values": _count(record), "left_out": left_out},
     )
 
@@ -64,19 +67,25 @@ def _range(whole: Record, selection: Selection) -> tuple[int, int]:
 
 
 def _lead(record: Record) -> str:
-    grid, counts = record.grid, dict[tuple[str, str], int]()
+    grid, counts = record.grid, Counter[tuple[str, str]]()
     for source in record.active:
         noun = "filtered value" if source.kind == "filter" else KIND_NAMES[source.kind]
-        key = noun, period_name(grid, source.interval)
-        counts[key] = counts.get(key, 0) + len(source.values)
+        counts[noun, _spacing(grid, source)] += len(source.values)
     parts = [
-        counted(count, f"{_ADJECTIVES[every]} {noun}")
-        if every in _ADJECTIVES
-        else f"{counted(count, noun)} {'a ' * every[0].isalpha()}{every} apart"
-        for (noun, every), count in counts.items()
+        f"{counted(count, noun)} {spacing}"
+        if " " in spacing
+        else counted(count, f"{spacing} {noun}")
+        for (noun, spacing), count in counts.items()
     ]
     what = listed(parts) if len(parts) <= 3 else f"{_count(record):,} values at {len(parts)} rates"
     return f"From {grid.label(first_step(record))} to {grid.label(record.length - 1)}: {what}."
+
+
+def _spacing(grid: Grid, source: Source) -> str:
+    """One word, such as “daily”, or several: “about 15 days apart”."""
+    every, gaps = period_name(grid, source.interval), np.diff(source.times)
+    about = "about " * int(np.count_nonzero(gaps % source.interval) > 0.2 * len(gaps))
+    return _ADJECTIVES.get(every, f"{about}{'one ' * every[0].isalpha()}{every} apart")
 
 
 def _table(record: Record) -> Table:

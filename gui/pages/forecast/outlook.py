@@ -137,6 +137,7 @@ def _answer(fit: Fit, settings: ForecastSettings, found: _Outlook) -> Work[Answe
         method="Hindcasts and forecasts are medians of the fit's predictive distribution, which "
         "averages over its models and their parameters, with level, trend and season included. "
         "The chance of passing a threshold at least once is counted from joint sample paths.",
+        hint="Drag the threshold to move it." if chances else "",
         results={"until": found.label(-1), "unit": found.unit, "level": settings.level},
     )
 

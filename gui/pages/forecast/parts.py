@@ -33,7 +33,8 @@ def answer(study: Study) -> Work[Answer]:
         for name, values in named.items()
     )
     trend, swing = parts.trend[past], float(np.ptp(parts.season[past]))
-    spread = float(np.sqrt(np.mean(parts.remainder[past] ** 2)))
+    seen = np.concatenate([source.times[source.times >= first] for source in record.active])
+    spread = float(np.sqrt(np.mean(parts.remainder[seen - first] ** 2)))
     digits = int(
         np.clip(np.log10(abs(trend[-1]) / (np.ptp(trend) + spread + 1e-300) + 1) + 2, 3, 12)
     )

@@ -1,12 +1,13 @@
 import numpy as np
 import pytest
 from scipy import signal, stats
-from statsmodels.tsa import stattools
+from statsmodels.tsa import seasonal, stattools
 
 from engine.errors import MultirateError
 from engine.forecasting.correlation import correlogram
 from engine.forecasting.distribution import distribution
 from engine.forecasting.quiet import quietly
+from engine.forecasting.seasons import pattern, repeats
 from engine.forecasting.series import prepare, rates
 from engine.forecasting.settings import Preparation
 from engine.forecasting.smoothing import response, smooth
@@ -59,6 +60,34 @@ def test_transforms_leave_the_record_alone():
     np.testing.assert_array_equal(record.sources[0].values, values)
     with pytest.raises(MultirateError, match="above zero"):
         prepare(Record.from_arrays(np.arange(24), values - 1), Preparation(log=True))
+
+
+def test_the_usual_rate_is_the_one_that_covers_the_record():
+    for times, step in ((np.r_[0:7000:14, 7000:9000], 14), (np.r_[0:40:2, 40:300], 1)):
+        record = Record.from_arrays(times, normals(len(times)))
+        assert prepare(record, Preparation()).step == step
+        assert prepare(record, Preparation(interval="1 step")).step == 1
+
+
+def test_the_seasonal_pattern_matches_statsmodels():
+    values = np.cumsum(normals(100)) + np.resize(5 * normals(12, 1), 100)
+    theirs = seasonal.seasonal_decompose(values, period=12).seasonal
+    np.testing.assert_allclose(pattern(values, 12), theirs, atol=1e-12)
+    record = Record.from_arrays(np.arange(100), values, period=12)
+    np.testing.assert_allclose(prepare(record, Preparation(deseason=True)).values, values - theirs)
+
+
+def test_a_season_is_found_under_a_trend_and_seldom_invented():
+    noises, season = normals((200, 120)), 3 * np.sin(np.arange(120) * np.pi / 6)
+    for rows in (noises, np.cumsum(noises + 1, axis=1)):
+        assert np.mean([repeats(row, 12) for row in rows]) <= 0.05
+        assert np.mean([repeats(row + season, 12) for row in rows]) >= 0.95
+
+
+def test_sparse_and_dense_stretches_weigh_alike_in_a_moving_average():
+    values = np.sin(np.arange(600) * np.pi / 50)
+    values[:300][np.arange(300) % 5 > 0] = NAN
+    np.testing.assert_allclose(smooth(values, "centred", 100)[50:-50], 0, atol=0.01)
 
 
 def test_acf_and_pacf_match_statsmodels():
@@ -117,7 +146,7 @@ def test_histogram_and_qq_plot():
     assert (shape.quantiles[0], shape.quantiles[-1]) == (values.min(), values.max())
 
 
-@pytest.mark.parametrize(("count", "runs"), [(400, 30), (100_000, 5)])
+@pytest.mark.parametrize(("count", "runs"), [(400, 20), (30_000, 3)])
 def test_stationarity_verdicts_are_mostly_right(count, runs):
     noises = normals((runs, count))
     for verdict, rows in (

@@ -127,6 +127,11 @@ def test_estimates_are_at_least_as_likely_as_those_of_statsmodels(structure, nam
     assert ours.noise == pytest.approx(theirs.noise, rel=0.02)
 
 
+def test_a_variance_whose_best_value_is_zero_is_zero():
+    smooth_walk = np.cumsum(np.convolve(np.random.default_rng(0).normal(size=200), [1, 1]))
+    assert finish(estimate(observed(smooth_walk), StateSpaceSettings())).noise == 0
+
+
 def test_an_autoregression_is_recovered_from_totals_then_readings():
     rng = np.random.default_rng(3)
     state = np.zeros(6000)

@@ -147,6 +147,11 @@ def test_the_mean_of_a_rising_series_stays_among_its_values():
     assert beliefs.learning(belief).means[-1] == pytest.approx(values.mean(), rel=0.2)
 
 
+def test_an_exact_cycle_gives_its_own_mean():
+    belief = posterior(data_of(np.tile([1.0, 3, 2, 7], 10)), autocorrelated=True)
+    assert belief.interval(0.9).centre[0] == pytest.approx(3.25, abs=0.01)
+
+
 def test_chain_checks_see_slow_and_separate_chains():
     draws = normals(40_000)
     assert effective_size(draws) == pytest.approx(40_000, rel=0.1)
