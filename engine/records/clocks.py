@@ -58,7 +58,7 @@ def unit_named(word: str) -> str | None:
 
 def month_starts(months: Ints) -> Floats:
     """Wall-clock seconds at the start of months counted from January 1970."""
-    return months.astype("datetime64[M]").astype("datetime64[D]").astype(np.int64) * DAY
+    return months.astype("datetime64[M]").astype("datetime64[s]").astype(np.int64).astype(float)
 
 
 def months_of(wall: Floats) -> Ints:

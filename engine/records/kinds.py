@@ -29,10 +29,10 @@ _VOCABULARY: tuple[tuple[Kind, str], ...] = (
     (
         "sum",
         "precipitation precip prcp ppt rain rainfall snowfall niederschlag neerslag sunshine wh "
-        "kwh mwh gwh twh sales revenue turnover umsatz orders visits visitors arrivals trips passengers "
-        "travellers travelers births deaths cases count counts claims accidents production "
-        "consumption generation exports imports shipments emissions expenditure spending volume "
-        "gdp worked downloads views",
+        "kwh mwh gwh twh sales revenue turnover umsatz orders visits visitors arrivals trips "
+        "passengers travellers travelers births deaths cases count counts claims accidents "
+        "production consumption generation exports imports shipments emissions expenditure "
+        "spending volume gdp worked downloads views",
     ),
 )
 

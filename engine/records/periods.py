@@ -105,8 +105,8 @@ def _stamps(moments: Floats, grid: Grid, stamped: str) -> Stamps:
     weekend = gap == 7 * DAY and bool(weekdays_of(walls[:1])[0] >= 4)
     closing = stamped == "end" or (stamped == "auto" and weekend)
     inclusive = closing and dates_only and gap > DAY
-    edges = _around(walls + DAY * inclusive, gap, closing)
-    return Stamps(moments, *(instants_of(edge, grid.zone) for edge in edges))
+    starts, ends = _around(walls + DAY * inclusive, gap, closing)
+    return Stamps(moments, instants_of(starts, grid.zone), instants_of(ends, grid.zone))
 
 
 def _around(moments: Floats, gap: float, closing: bool) -> tuple[Floats, Floats]:

@@ -104,8 +104,8 @@ def _placed(source: Source, ends: Floats, widths: Ints, grid: Grid) -> Source:
     stamps = replace(stamps, values=values if shared else None)
     if shared:
         times, firsts, groups = np.unique(times, return_index=True, return_inverse=True)
-        values, widths = np.bincount(groups, values), widths[firsts]
-        values = values if source.kind == "sum" else values / np.bincount(groups)
+        counts = 1 if source.kind == "sum" else np.bincount(groups)
+        values, widths = np.asarray(np.bincount(groups, values) / counts), widths[firsts]
     moved = moved if moved > 1e-3 else 0.0
     return replace(source, times=times, values=values, widths=widths, moved=moved, stamps=stamps)
 

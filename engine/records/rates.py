@@ -82,7 +82,7 @@ def _stretches(gaps: Floats | Ints) -> tuple[Ints, Floats]:
 
 def _rate(gaps: Floats | Ints) -> float:
     """The median gap, or the shortest if the rest look like that rate with values missing."""
-    gaps = np.sort(gaps[:: max(1, len(gaps) // 501)])
+    gaps = np.sort(gaps[:: max(1, len(gaps) // 501)].astype(float))
     short = gaps[len(gaps) // 4]
     whole = np.abs(gaps / short - np.round(gaps / short)).max() < 0.01
     return float(short if whole else gaps[len(gaps) // 2])

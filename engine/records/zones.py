@@ -84,7 +84,7 @@ def steady_clock(times: Floats, zone: str, *, inverse: bool = False) -> Floats:
         return times
     at, offsets = changes(zone, times)
     if not at.size:
-        return times - offsets[0] if inverse else times + offsets[0]
+        return times + float(offsets[0]) * (-1 if inverse else 1)
     reach = np.abs(np.diff(offsets))
     knots = np.column_stack([at - reach, at + reach]).ravel()
     shifts = np.column_stack([offsets[:-1], offsets[1:]]).ravel()

@@ -35,7 +35,9 @@ _SEASONS = Entry(
 
 class SourcesPanel(QWidget):
     def __init__(self, window: Window) -> None:
-        super().__init__(minimumWidth=236, accessibleName="Sources")
+        super().__init__()
+        self.setMinimumWidth(236)
+        self.setAccessibleName("Sources")
         self._document, self._jobs = window.document, window.jobs
         self._shown: Record | None = None
         self._pending: list[Edit] = []

@@ -98,7 +98,7 @@ def locate(
 
 def _near_change(instants: Floats, zone: str, reach: float) -> Bools:
     at, _ = changes(zone, instants)
-    return np.searchsorted(at, instants - reach) != np.searchsorted(at, instants + reach)
+    return np.searchsorted(at, instants - reach) < np.searchsorted(at, instants + reach)
 
 
 def _zone_with(instants: Floats, offsets: Floats) -> str:
@@ -130,7 +130,7 @@ def _instants(walls: Floats, zone: str) -> Floats:
 
 
 def _follows(walls: Floats, zone: str, lag: float) -> bool:
-    """Whether sorted stamps skip and repeat just the hours that this zone's clocks do, `lag` late."""
+    """Whether sorted stamps skip and repeat just the hours that this zone does, `lag` late."""
     gap = usual_gap(walls) if len(walls) > 3 else 0.0
     if not 0 < gap <= HOUR:
         return False

@@ -67,7 +67,7 @@ def excerpt(
 
 def _text_lines(text: str, wanted: Ints) -> Work[dict[int, str]]:
     newline = "\n" if "\n" in text or "\r" not in text else "\r"
-    found, start, first = {}, 0, 1
+    found, start, first = dict[int, str](), 0, 1
     while start < len(text):
         end = text.find(newline, start + _BLOCK) + 1 or len(text)
         count = text.count(newline, start, end)

@@ -39,7 +39,9 @@ def split_series(
         return [], [rows]
     times = _codes(starts[rows])
     times = times if ends is None else _crossed(times, _codes(np.nan_to_num(ends[rows])))
-    groups, keys, codes = np.zeros(len(rows), np.int64), [], {}
+    groups = np.zeros(len(rows), np.int64)
+    keys: list[int] = []
+    codes: dict[int, Ints] = {}
 
     def column_codes(column: int) -> Ints:
         if column not in codes:

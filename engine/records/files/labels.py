@@ -91,8 +91,8 @@ def appeal(name: str, sample: Floats) -> float:
         and (np.abs(steps - np.median(steps)) < slack * abs(np.median(steps))).mean() > 0.9
     ):
         score -= 6  # a counter, or the time once more
-    is_index = "index" in words and len(words) > 1
-    if (words & _BOOKKEEPING and not is_index) or name == "#" or part_named(name, (*PARTS,)):
+    telling = words - {"index", "no"} if len(words) > 1 and "_no" not in name.lower() else words
+    if (telling & _BOOKKEEPING) or name == "#" or part_named(name, (*PARTS,)):
         score -= 4
     score -= 2 * bool(words & _SECONDARY)
     score += bool(words & _PRIMARY)

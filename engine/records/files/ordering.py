@@ -80,6 +80,8 @@ def _best_order(
     scatter = {order: _scatter(times[order]) for order in orders}
     ranked = sorted(orders, key=scatter.__getitem__)
     close = [order for order in ranked if scatter[order] < 2 * scatter[ranked[0]]]
+    unbroken = [order for order in close if _is_unbroken(times[order])]
+    close = unbroken if len(unbroken) == 1 else close
     if len(close) > 1 and "ymd" in close and "-" not in text:
         close.remove("ymd")
     if len(close) > 1:
@@ -92,6 +94,12 @@ def _best_order(
     if "dmy" in orders and "mdy" in orders:
         notes.append(f"Dates were read {_ORDERS[close[0]]}: only then do they follow on evenly.")
     return close[0]
+
+
+def _is_unbroken(times: Floats) -> bool:
+    """Whether the times run one way with no long wait. Too few of them show nothing."""
+    steps = np.diff(times) * np.sign(times[-1] - times[0])
+    return len(steps) > 20 and steps.min() >= 0 and steps.max() <= 5 * np.median(steps)
 
 
 def _scatter(times: Floats) -> float:

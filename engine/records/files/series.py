@@ -9,11 +9,11 @@ import numpy as np
 from engine.arrays import Bools, Floats, Ints
 from engine.records.combining import assemble
 from engine.records.errors import AmbiguousFileError, GridLengthError, ReadError
+from engine.records.files.candidates import Roles
 from engine.records.files.cells import Sort, sort_of
 from engine.records.files.daylight import locate, zones_mentioned
 from engine.records.files.labels import unit_of
 from engine.records.files.numbers import Decimal, parse_numbers, sentinels_in
-from engine.records.files.roles import Roles
 from engine.records.files.shapes import batches
 from engine.records.files.tables import Table
 from engine.records.files.timing import Timing

@@ -24,6 +24,7 @@ _EDGE = 1 << 13  # titles and footers lie in small blocks of their own, so the r
 _QUOTED_LINES = 40  # a quote that is not closed within these is an ordinary character
 _PADDING = " \t\ufeff\u200b\x1a\0"
 _NO_TABLE = re.compile(r'\s*(<(!doctype|html|\?xml|table)|%PDF-|\[?\s*\{\s*")', re.IGNORECASE)
+_RUN_TOGETHER = re.compile(r"(?<!\S)-?[\d.]+(-\d+\.\d+)+(?!\S)")
 _WIDE = re.compile("[\uff0d-\uff1a\uff21-\uff3a\uff41-\uff5a]+")
 
 
@@ -190,7 +191,8 @@ def _rows(
 def _spaced(line: str, gutters: list[int] | None) -> list[str]:
     if '"' in line:
         return [quoted or bare for quoted, bare in re.findall(r'"([^"]*)"|(\S+)', line)] or [""]
-    cells = line.split() or [""]
+    # Negative numbers that fill their columns run into the one before.
+    cells = _RUN_TOGETHER.sub(lambda run: run[0].replace("-", " -"), line).split() or [""]
     if gutters and len(wide := re.split(r"\s{2,}", line.strip())) == len(gutters) - 1:
         return wide  # names of several words
     # A short row of a table in fixed columns keeps its empty cells in their places.

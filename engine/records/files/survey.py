@@ -7,13 +7,14 @@ import pyarrow.compute as pc
 
 from engine.arrays import Ints
 from engine.records.errors import AmbiguousFileError, ReadError
+from engine.records.files.candidates import Roles
 from engine.records.files.cells import Sort, sort_of
 from engine.records.files.keys import split_series
 from engine.records.files.labels import GENERIC, appeal, series_name, title_of
 from engine.records.files.numbers import Decimal, decimal_shown, parse_numbers
-from engine.records.files.roles import Roles, time_roles
+from engine.records.files.roles import time_roles
 from engine.records.files.series import Series, rows_note
-from engine.records.files.shapes import cells_of
+from engine.records.files.shapes import Cells, cells_of
 from engine.records.files.tables import Table, sample_rows
 from engine.records.files.timing import Timing, read_timing
 from engine.records.files.words import names_time
@@ -106,14 +107,17 @@ def _table_decimal(
     separator = table.sheet.separator
     if not text or (separator in ("", "comma") and "," not in text):
         return "point", ""
+    # Semicolons, and dates such as 31.01.2024, go with decimal commas.
     dotted = any(re.match(r"\d\d?\.\d\d?\.\d\d", sample[0]) for sample in table.samples)
-    if "," in text and (separator == "semicolon" or dotted):
+    continental = dotted or separator == "semicolon"
+    if "," in text and continental and separator != "comma":
         return "comma", f"The comma in numbers such as {text} was read as a decimal mark."
-    if "," in text and separator in ("", "comma"):
+    if "," in text and not continental and separator in ("", "comma"):
         return "point", f"The comma in numbers such as {text} was read as marking thousands."
-    if "," not in text and not dotted:
-        note = f"The point in numbers such as {text} was read as a decimal mark."
-        return "point", note if separator == "semicolon" else ""
+    if "," not in text and not continental:
+        return "point", ""
+    if "," not in text and any(re.match(r"\d{4}-\d\d", sample[0]) for sample in table.samples):
+        return "point", f"The point in numbers such as {text} was read as a decimal mark."
     line = table.lines[pc.index(table.columns[column], text).as_py()]
     raise AmbiguousFileError(
         f"Line {line} has “{text}”, and no number in the file shows whether that mark is for "
@@ -123,9 +127,9 @@ def _table_decimal(
     )
 
 
-def _filled(table: Table, rows: Ints) -> Ints:
+def _filled(columns: list[Cells], rows: Ints) -> Ints:
     """Those of the rows that are not empty."""
-    lengths = sum(pc.binary_length(column.take(rows)).to_numpy() for column in table.columns)
+    lengths = sum(pc.binary_length(column.take(rows)).to_numpy() for column in columns)
     return rows[np.asarray(lengths) > 0]
 
 
@@ -133,7 +137,7 @@ def _outside(table: Table) -> list[str]:
     sheet = table.sheet
     above = int(np.searchsorted(sheet.lines, table.lines[0])) - bool(table.header_line)
     after = np.flatnonzero(sheet.lines > table.lines[-1])
-    below = int((sum(pc.binary_length(c.take(after)).to_numpy() for c in sheet.columns) > 0).sum())
+    below = len(_filled(sheet.columns, after))
     sides = [
         f"{counted(n, 'line')} {side}" for n, side in ((above, "above"), (below, "below")) if n > 0
     ]
@@ -141,7 +145,7 @@ def _outside(table: Table) -> list[str]:
 
 
 def _untimed_rows(table: Table, roles: Roles, timing: Timing) -> list[str]:
-    rows = _filled(table, np.flatnonzero(np.isnan(timing.starts)))
+    rows = _filled(table.columns, np.flatnonzero(np.isnan(timing.starts)))
     if table.unrolled:  # 30 February is a cell of the table, but holds nothing
         rows = rows[[bool(sort_of(cell)) for cell in table.columns[-1].take(rows).to_pylist()]]
     if not rows.size:
@@ -159,7 +163,7 @@ def _untimed_rows(table: Table, roles: Roles, timing: Timing) -> list[str]:
 
 
 def _without_blank_rows(table: Table, timing: Timing) -> Timing:
-    rows = _filled(table, np.arange(len(table.lines)))
+    rows = _filled(table.columns, np.arange(len(table.lines)))
     starts = np.full(len(table.lines), np.nan)
     starts[rows] = np.arange(len(rows))
     return Timing(starts, timing.grid, notes=timing.notes)

@@ -10,17 +10,22 @@ import numpy as np
 import pyarrow.compute as pc
 
 from engine.arrays import Bools, Ints
-from engine.records.errors import ReadError
 from engine.records.files.cells import Sort, sort_of, sort_of_shape, usual_sort
 from engine.records.files.dates import forms_of
+from engine.records.files.headers import (
+    COMMENT,
+    aligned,
+    extent,
+    header_row,
+    heads_time,
+    is_unit,
+    uncommented,
+)
 from engine.records.files.shapes import Cells, Shapes, batches, shape_of
 from engine.records.files.sheets import Sheet
-from engine.records.files.words import names_time, part_named, words_in
 from engine.work import Progress, Work
 
-_HEADER_ROWS = 40
-_SPLIT = r"-?\d+,\d+(\.\d+)?"
-_COMMENT = re.compile(r"^(?:#+|%+|//|!|;)\s*(?=\S)")
+_YEAR = re.compile(r"(1[7-9]|20)\d\d")
 
 
 @dataclass(frozen=True)
@@ -83,6 +88,9 @@ def find_tables(sheet: Sheet, header_line: int | None) -> Work[list[Table]]:
             sorts.append(Shapes(cells).spread(_is_time if dated else _is_figure, bool))
             yield Progress(0.5, "Finding the table")
         is_data &= np.concatenate(sorts)
+    (opening,) = sheet.rows(is_data.argmax(keepdims=True))
+    if all(re.fullmatch(r"\d+[sdn]", cell) for cell in opening if cell):
+        is_data[is_data.argmax()] = False  # the widths and types of the columns: 5s 15s 20d
     if not is_data.any():
         return []
     starts = _section_starts(sheet, is_data, figures, anchors[0])
@@ -123,7 +131,7 @@ def _is_mark(text: str) -> bool:
 def _is_new(table: Table, before: Table, anchor: int) -> bool:
     """Whether text between rows heads a table of its own, rather than being a remark."""
     name = table.names[anchor]
-    headed = bool(name) and (name == before.names[anchor] or _heads_time(name))
+    headed = bool(name) and (name == before.names[anchor] or heads_time(name))
     pairs = [
         (new.casefold(), old.casefold()) for new, old in zip(table.names, before.names, strict=True)
     ]
@@ -138,7 +146,7 @@ def _typical_row(rows: list[list[str]]) -> tuple[list[int], list[int]]:
     leads: Counter[tuple[tuple[int, bool], ...]] = Counter()
     for row in rows:
         sorts = [sort_of(cell) for cell in row]
-        if Sort.NUMBER in sorts and not _COMMENT.match(row[0]) and row[0] != "#":
+        if Sort.NUMBER in sorts and not COMMENT.match(row[0]) and row[0] != "#":
             pattern = tuple((i, s == Sort.DATE) for i, s in enumerate(sorts) if s > Sort.TEXT)
             weight = min(len(pattern), 3) + 2 * (Sort.DATE in sorts)
             votes[pattern] += weight
@@ -152,7 +160,8 @@ def _typical_row(rows: list[list[str]]) -> tuple[list[int], list[int]]:
     if dates:
         return figures, dates[:1]
     # Rows that lack the first figure, such as a year written only once, still count.
-    return figures, figures[:1]
+    years = [c for c in figures if np.mean([bool(_YEAR.fullmatch(row[c])) for row in rows]) > 0.7]
+    return figures, (years or figures)[:1]
 
 
 def _section_starts(sheet: Sheet, is_data: Bools, figures: list[int], anchor: int) -> list[int]:
@@ -184,109 +193,26 @@ def _headed(
     rows, width = sheet.rows(at), len(sheet.columns)
     preamble = [" ".join(cell for cell in row if cell) for row in rows]
     body = sheet.rows(np.arange(start, min(start + 20, len(sheet.lines))))
-    used = max(_extent(row) for row in body if sort_of(row[anchor]) > Sort.TEXT or row is body[0])
+    used = max(extent(row) for row in body if sort_of(row[anchor]) > Sort.TEXT or row is body[0])
     rows = [uncommented(row, sheet.separator == "space") for row in rows]
     if header_line is None:
-        index = _header_row(rows, figures, anchor, used)
+        index = header_row(rows, figures, anchor, used)
     else:
         index = next((i for i, row in enumerate(at) if sheet.lines[row] == header_line), None)
     if index is not None and header_line is None and sheet.separator == "space":
         # Prose splits into any number of words; names come one to a column.
-        index = index if abs(_extent(rows[index]) - used) <= 1 else None
+        index = index if abs(extent(rows[index]) - used) <= 1 else None
     if index is None:
         return Table(sheet.columns, sheet.lines, [""] * width, [[]] * width, preamble, 0, sheet)
-    names = _aligned(rows[index], body, used, int(sheet.lines[start]), sheet.separator)
+    names = aligned(rows[index], body, used, int(sheet.lines[start]), sheet.separator)
     names = [name.rstrip(",") for name in names]
     others = [row for row in rows[index + 1 :] if sum(map(bool, row)) > 1 or not row[0]]
     remarks = [
-        [f"Unit: {row[c]}" if c and _is_unit(row[0]) else row[c] for row in others if row[c]]
+        [f"Unit: {row[c]}" if c and is_unit(row[0]) else row[c] for row in others if row[c]]
         for c in range(width)
     ]
     line = int(sheet.lines[at[index]])
     return Table(sheet.columns, sheet.lines, names, remarks, preamble[:index], line, sheet)
-
-
-def _is_unit(label: str) -> bool:
-    return words_in(label) in (["unit"], ["units"], ["einheit"])
-
-
-def _extent(row: list[str]) -> int:
-    return max((index + 1 for index, cell in enumerate(row) if cell), default=0)
-
-
-def uncommented(row: list[str], spaced: bool) -> list[str]:
-    if spaced and row[0] in ("#", "%", "//", "##"):
-        return [*row[1:], ""]
-    return [_COMMENT.sub("", row[0]), *row[1:]]
-
-
-def _header_row(rows: list[list[str]], figures: list[int], anchor: int, used: int) -> int | None:
-    """Of the rows above the data, the one that names its columns."""
-    values = [column for column in figures if column != anchor] or figures
-    full = []
-    for index in range(len(rows) - 1, max(-1, len(rows) - 1 - _HEADER_ROWS), -1):
-        row = rows[index]
-        named = [bool(re.search(r"[^\W_]", row[column])) for column in values]
-        if (np.mean(named) >= 0.5 and (sum(named) > 1 or row[values[-1]] or row[anchor])) or (
-            len(values) > 1 and _extent(row) == used - 1 and all(row[: used - 1])
-        ):
-            full.append(index)
-        elif used > 1 and _extent(row) == used - 1 and not full and index == len(rows) - 1:
-            full += [index] if used > 2 or len(row[0].split()) == 1 else []
-        elif full and not any(row):
-            break
-    worded = [
-        i for i in full if any(sort_of(rows[i][c]) in (Sort.TEXT, Sort.PERIOD) for c in values)
-    ]
-    worded = [i for i in worded if _are_distinct(rows[i], values)] or worded
-    fitting = [i for i in worded if _extent(rows[i]) <= used] or worded
-    timed = [i for i in worded if _heads_time(rows[i][anchor])] * (len(figures) > 1)
-    corners = ([], ["title"], ["name"])
-    open_corner = [
-        i for i in fitting[::-1] if words_in(rows[i][anchor]) in corners or not rows[i][0]
-    ]
-    ranked = timed or open_corner * (len(figures) > 1) or fitting or full
-    if len(ranked) > 1 and ranked[1] == ranked[0] - 1 and _are_units(rows[ranked[0]], values):
-        return ranked[1]
-    return ranked[0] if ranked else None
-
-
-def _heads_time(label: str) -> bool:
-    return (names_time(label) or bool(part_named(label, ("year",)))) and len(words_in(label)) <= 6
-
-
-def _are_distinct(row: list[str], columns: list[int]) -> bool:
-    return len({row[column] for column in columns}) > 0.5 * len(columns)
-
-
-def _are_units(row: list[str], columns: list[int]) -> bool:
-    units = [re.search(r"^[(\[]|[/°%^]|^([a-z]{0,3}|deg.|.?Pa)$", row[c]) for c in columns]
-    return sum(map(bool, units)) >= 0.8 * len(columns)
-
-
-def _aligned(names: list[str], body: list[list[str]], used: int, line: int, mark: str) -> list[str]:
-    """The names over their own columns, where the header is a cell short."""
-    count = _extent(names)
-    if count != used - 1 or not count:
-        return names
-    rows = [row for row in body if _extent(row) >= count]
-    firsts = [row[0] for row in rows]
-    counter = firsts == [str(number + 1) for number in range(len(rows))]
-    split = [row for row in rows if row[count]]
-    numbers = [",".join(row[count - 1 : used]) for row in split]
-    if mark == "comma" and not counter and all(re.fullmatch(_SPLIT, text) for text in numbers):
-        raise ReadError(
-            f"Line {line + body.index(split[0])} has more cells than there are names, and "
-            f"“{numbers[0]}” looks like one number split at its comma. "
-            "Put such numbers in quotes, or give every column a name."
-        )
-    if (counter or sort_of(firsts[0]) == Sort.DATE) and not names_time(names[0]):
-        return ["", *names[:-1]]
-    if counter and sort_of(rows[0][1]) == Sort.DATE:
-        return ["", *names[:-1]]
-    if sort_of(rows[0][1]) == Sort.CLOCK and not names_time(names[1]):
-        return [names[0], "", *names[1:-1]]
-    return names
 
 
 def _filled(table: Table, sections: list[Ints]) -> Table:

@@ -1,6 +1,7 @@
 """The time of every row of a table."""
 
 import re
+from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 
 import numpy as np
@@ -8,15 +9,16 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from engine.arrays import Floats
-from engine.records.clocks import months_of, weekdays_of
+from engine.records.clocks import month_starts, months_of, weekdays_of
+from engine.records.files.candidates import Roles, intervals_in_day, is_short_date
 from engine.records.files.cells import Sort
 from engine.records.files.dates import period_of
 from engine.records.files.numbers import Decimal, parse_numbers
 from engine.records.files.ordering import read_dates
-from engine.records.files.roles import Roles, intervals_in_day
 from engine.records.files.scales import numeric_times
 from engine.records.files.shapes import Cells
 from engine.records.files.tables import Table
+from engine.records.files.words import words_in
 from engine.records.grid import Grid
 from engine.records.options import ReadOptions
 from engine.records.zones import DAY, HOUR
@@ -24,6 +26,8 @@ from engine.work import Work
 
 DATED = Grid("second")
 _YEAR_AND_PART = r"(\d{4})[-:/ ]?(\d\d?)"
+_PART_AND_YEAR = r"(\d\d?)[-/.](\d{4})"
+_YEAR_PARTS = ("half", "quarter", "month", "week")
 _CLOCK_PARTS = ("hour", "minute", "second")
 
 
@@ -65,22 +69,7 @@ def read_timing(table: Table, roles: Roles, options: ReadOptions, decimal: Decim
     if "date" in roles:
         timing = yield from _dates(table, roles, "date", options.date_order)
     else:
-        years = _filled_down(numbers("year")) if len(roles) > 1 else numbers("year")
-        years = np.where(years < 100, years + np.where(years <= 45, 2000, 1900), years)
-        if "period" in roles:
-            text = pc.cast(
-                pa.array(np.nan_to_num(years).clip(0, 9999).astype(int)), pa.large_string()
-            )
-            joined = _joined(text, table.columns[roles["period"]])
-            dates, _, _ = yield from read_dates(joined, table.lines, "dmy")
-            timing = Timing(dates.starts, ends=dates.ends)
-        else:
-            named = {p: numbers(p) for p in ("half", "quarter", "month", "week") if p in roles}
-            parts = {"year": years, **named}
-            starts, ends = period_of(
-                {p: np.nan_to_num(v).clip(0, 9999).astype(int) for p, v in parts.items()}
-            )
-            timing = Timing(starts, ends=ends)
+        timing = yield from _parts_of_years(table, roles, numbers)
     for part in {"day", "yearday"} & roles.keys():
         days = numbers(part)
         starts = timing.starts + (days - 1) * DAY
@@ -90,26 +79,74 @@ def read_timing(table: Table, roles: Roles, options: ReadOptions, decimal: Decim
         timing = _with_intervals(timing, numbers("interval"))
     elif "hour" in roles:
         hours, minutes, seconds = (numbers(p) if p in roles else 0.0 for p in _CLOCK_PARTS)
-        if np.nanmax(hours) >= 100:  # 1330 is half past one
-            hours, minutes = np.divmod(hours, 100)
-        since = hours * HOUR + minutes * 60 + seconds
+        since = _seconds_in(np.asarray(hours)) + minutes * 60 + seconds
         timing = replace(timing, starts=timing.starts + since, ends=None)
     elif "clock" in roles:
         clock = yield from _clock(table, roles["clock"], roles.get("zone"))
-        ends = clock.ends
+        closes = clock.ends
         if "end clock" in roles:
-            ends = (yield from _clock(table, roles["end clock"], None)).starts
+            closes = (yield from _clock(table, roles["end clock"], None)).starts
         timing = replace(
             timing,
             starts=timing.starts + clock.starts,
-            ends=None if ends is None else timing.starts + ends,
+            ends=None if closes is None else timing.starts + closes,
             offsets=clock.offsets,
-            ranges=ends is not None,
+            ranges=closes is not None,
         )
     if "end" in roles and roles.keys().isdisjoint({"hour", "interval", "clock"}):
         last = yield from _dates(table, roles, "end", timing.date_order)
         timing = replace(timing, ends=last.starts if last.ends is None else last.ends, ranges=True)
     return _closed(timing) if timing.ranges else timing
+
+
+def _parts_of_years(table: Table, roles: Roles, numbers: Callable[[str], Floats]) -> Work[Timing]:
+    years = numbers("year")
+    if len(roles) > 1:  # a year may be written only once
+        written = pc.binary_length(table.columns[roles["year"]]).to_numpy() > 0
+        years = years[np.maximum.accumulate(np.arange(len(years)) * written)]
+    years = np.where(years < 100, years + np.where(years <= 45, 2000, 1900), years)
+    parts = {"year": years} | {part: numbers(part) for part in _YEAR_PARTS if part in roles}
+    whole = {part: np.nan_to_num(v).clip(0, 9999).astype(int) for part, v in parts.items()}
+    if "period" in roles:
+        text = pc.cast(pa.array(whole["year"]), pa.large_string())
+        joined = _joined(text, table.columns[roles["period"]])
+        dates, _, _ = yield from read_dates(joined, table.lines, "dmy")
+        timing = Timing(dates.starts, ends=dates.ends)
+    else:
+        starts, ends = period_of(whole)
+        timing = Timing(starts, ends=ends)
+    return _across_new_year(timing, table.names[roles["year"]])
+
+
+def _across_new_year(timing: Timing, label: str) -> Timing:
+    """Water years and the like, in which January follows December under one number."""
+    assert timing.ends is not None
+    (rows,) = np.nonzero(~np.isnan(timing.starts))
+    months = months_of(timing.starts[rows])
+    steps = np.diff(months)
+    (openings,) = np.nonzero(steps == 13)
+    if not openings.size or (steps == -11).sum() < len(openings) or (steps == 1).mean() < 0.7:
+        return timing
+    later = months % 12 < months[openings[0] + 1] % 12
+    by_end = bool({"water", "wy", "fiscal", "fy", "ending", "ended"} & set(words_in(label)))
+    starts, ends = timing.starts.copy(), timing.ends.copy()
+    starts[rows], ends[rows] = (
+        month_starts(months + 12 * (later - by_end * 1) + n) for n in (0, 1)
+    )
+    named = "end" if by_end else "start"
+    note = f"Each year runs past December, and was taken to be named after its {named}."
+    return Timing(starts, ends=ends, notes=[note])
+
+
+def _seconds_in(hours: Floats) -> Floats:
+    """Half past one may be 13.5, 13.30, 1330 or 133000."""
+    hundredths = np.round(hours % 1 * 100, 6)
+    if 0 < np.nanmax(hundredths) < 60 and not np.isin(hundredths[hundredths > 0], (25, 50)).all():
+        hours = hours // 1 * 100 + hundredths
+    elif np.nanmax(hours) < 100:
+        return np.round(hours * 60) * 60
+    packed = hours * (100 if np.nanmax(hours) <= 2400 else 1)
+    return packed // 10_000 * HOUR + packed // 100 % 100 * 60 + packed % 100
 
 
 def _joined(*columns: Cells) -> Cells:
@@ -143,6 +180,11 @@ def _spelt_out(cells: Cells, sample: list[str]) -> Cells:
     """2024013112 as 20240131T12. The column shows whether 2024-04 is a month, quarter or week."""
     if sample and sample[0].isdecimal() and len(sample[0]) > 8:
         return pc.binary_replace_slice(cells, 8, 8, "T")
+    if sample and all(re.fullmatch(_PART_AND_YEAR, cell) for cell in sample[:50]):
+        cells = pc.replace_substring_regex(cells, f"^{_PART_AND_YEAR}$", r"\2-\1")
+        sample = [re.sub(_PART_AND_YEAR, r"\2-\1", cell) for cell in sample]
+    if is_short_date(sample):
+        return pc.replace_substring_regex(cells, r"^(\d\d)(\d\d)(\d\d)$", r"\1-\2-\3")
     pairs = [found for cell in sample if (found := re.fullmatch(_YEAR_AND_PART, cell))]
     if len(pairs) <= 0.7 * len(sample):
         return cells
@@ -180,10 +222,6 @@ def _with_intervals(timing: Timing, numbers: Floats) -> Timing:
     note = "Some days are an hour longer or shorter, so all times keep to the first day's clock."
     notes = timing.notes + [note] * bool(changing.any())
     return replace(timing, starts=starts, ends=starts + size, notes=notes)
-
-
-def _filled_down(values: Floats) -> Floats:
-    return values[np.maximum.accumulate(np.where(np.isnan(values), 0, np.arange(len(values))))]
 
 
 def _closed(timing: Timing) -> Timing:

@@ -8,11 +8,12 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from engine.records.files.cells import Sort, sort_of, usual_sort
+from engine.records.files.headers import uncommented
 from engine.records.files.numbers import parse_numbers
 from engine.records.files.shapes import cells_of
 from engine.records.files.sheets import Sheet
-from engine.records.files.tables import Table, uncommented
-from engine.records.files.words import month_named, names_time, part_named
+from engine.records.files.tables import Table
+from engine.records.files.words import is_key_name, month_named, names_time, part_named
 
 _SEARCHED_ROWS = 150
 _NUMBERED = re.compile(r"([^\W\d]{0,6})[ _.]?(\d\d?)(?: ?h)?")
@@ -62,14 +63,14 @@ def _labels(row: list[str], above: list[str]) -> Across | None:
         if abs(step) in (1, 2, 5, 10) and count >= steps.total() / 2 and 0 not in steps:
             return "Year", years
     if len(periods) >= 4 and any(map(_is_year, above)):
-        year, labels = "", {}
+        year, labels = "", dict[int, str]()
         for column, cell in enumerate(above):
             year = cell if _is_year(cell) else year
             labels |= {column: f"{year} {periods[column]}"} if year and column in periods else {}
         return "Date", labels
     timed = [cell for cell in cells.values() if names_time(cell) or part_named(cell, ("year",))]
     named = len({month_named(cell) for cell in periods.values()}) >= 4
-    quarters = [cell.upper() for cell in periods.values()] == ["Q1", "Q2", "Q3", "Q4"]
+    quarters = [re.sub(r"\D", "", cell) for cell in periods.values()] == ["1", "2", "3", "4"]
     if len(periods) == figures and (named or (quarters and (timed or not row[0]))):
         return ("Period", periods) if len(set(periods.values())) == len(periods) else None
     if len(clocks) >= 6 and len(clocks) == figures:
@@ -121,6 +122,14 @@ def _bare_months(sheet: Sheet, head: list[list[str]]) -> Table | None:
     return _unroll(sheet, [*head[: at[0]], names], at[0], "Month", labels, headed=False)
 
 
+def _holds_keys(name: str, rows: list[list[str]], column: int) -> bool:
+    """A column called Year after the months may also be their summary."""
+    cells = [row[column] for row in rows]
+    years = part_named(name, ("year",)) and all(map(_is_year, cells))
+    years = years and not all(_is_year(row[0]) for row in rows)
+    return bool(years) or is_key_name(name)
+
+
 def _unroll(
     sheet: Sheet,
     head: list[list[str]],
@@ -142,7 +151,10 @@ def _unroll(
     each = np.repeat(rows, count)
     across = np.tile(np.arange(count), len(rows))
     values = pa.concat_arrays([sheet.columns[column] for column in labels])
-    columns = [column.take(each) for column in sheet.columns[:first]]
+    names = head[index]
+    later = range(max(labels) + 1, len(names))
+    kept = [*range(first), *(c for c in later if _holds_keys(names[c], head[index + 1 :][:3], c))]
+    columns = [sheet.columns[column].take(each) for column in kept]
     columns += [
         cells_of(list(labels.values())).take(across),
         values.take(across * len(body) + each),
@@ -151,7 +163,7 @@ def _unroll(
     return Table(
         columns,
         sheet.lines[each],
-        [*head[index][:first], what, ""],
+        [*(names[column] for column in kept), what, ""],
         [[]] * len(columns),
         preamble,
         int(sheet.lines[index]) if headed else 0,

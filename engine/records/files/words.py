@@ -41,7 +41,7 @@ _MONTHS = {
 PARTS = {
     "year": "year yr yyyy yy yyy jahr annee an ano anio anno jaar ar vuosi rok",
     "half": "half semester semestre halbjahr",
-    "quarter": "quarter qtr q quartal trimestre kwartaal kvartal",
+    "quarter": "quarter qtr q season quartal trimestre kwartaal kvartal",
     "month": "month mon mo mn mm mth mnth monat mois mes mese maand manad maned kuukausi",
     "week": "week wk woche kw semaine semana settimana",
     "yearday": "doy jday yday dayofyear julianday",
@@ -60,6 +60,7 @@ _KEY_WORDS = word_set(
     "station site sensor well country region geo entity variable parameter series ticker symbol "
     "indicator element location city store firm"
 )
+_FILLERS = word_set("no nr nu num number calendar obs water fiscal")
 END_WORDS = word_set("end ending ended to until bis ende fin hasta tot till he")
 
 # Hours east of Greenwich. Abbreviations with several meanings (IST) are left to the user.
@@ -103,5 +104,5 @@ def is_key_name(label: str) -> bool:
 def part_named(label: str, parts: tuple[str, ...]) -> str | None:
     """The first of these parts of a time that the label names."""
     words = words_in(re.sub(r"[(\[].*", "", label))
-    name = "".join(word for word in words if word not in ("no", "num", "number", "calendar", "obs"))
+    name = "".join(word for word in words if word not in _FILLERS)
     return next((part for part in parts if name in PARTS[part].split()), None)

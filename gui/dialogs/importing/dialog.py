@@ -52,11 +52,13 @@ def _import(window: Window, parts: list[Part], add: bool) -> None:
 
 class ImportDialog(QDialog):
     def __init__(self, window: Window, preview: Preview, add: bool) -> None:
-        super().__init__(window, windowTitle="Add data" if add else "Open data")
+        super().__init__(window)
+        self.setWindowTitle("Add data" if add else "Open data")
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         self._window, self._add, self.preview = window, add, preview
         self._parts = list(preview.parts)  # ahead of the preview while a job runs
-        self.files = QTabBar(expanding=False, accessibleName="Files")
+        self.files = QTabBar(expanding=False)
+        self.files.setAccessibleName("Files")
         self.summary, self.notes = text_label(role="lead"), text_label(role="muted")
         self.question, self._banner = text_label(), framed("message")
         self.answers: list[QPushButton] = []
@@ -131,7 +133,8 @@ class ImportDialog(QDialog):
         for index, part in enumerate(self._parts):
             asked = isinstance(part.problem, AmbiguousFileError) and part.problem.option == name
             if index == self.files.currentIndex() or (everywhere and asked):
-                changes = {name: value[0]} | ({"series": ""} if name in _RELISTING else {})
+                changes: dict[str, Any] = {"series": ""} if name in _RELISTING else {}
+                changes[name] = value[0]
                 self._parts[index] = part.with_options(replace(part.options, **changes))
         self.open_button.setEnabled(False)
         work = preview_work(

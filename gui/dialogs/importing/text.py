@@ -9,7 +9,8 @@ from gui.theme import colours
 
 class FileText(QPlainTextEdit):
     def __init__(self) -> None:
-        super().__init__(readOnly=True, accessibleName="The file’s text", tabChangesFocus=True)
+        super().__init__(readOnly=True, tabChangesFocus=True)
+        self.setAccessibleName("The file’s text")
         self.setLineWrapMode(QPlainTextEdit.LineWrapMode.NoWrap)
         self.setUndoRedoEnabled(False)
         font = QFontDatabase.systemFont(QFontDatabase.SystemFont.FixedFont)

@@ -67,7 +67,7 @@ def test_parts_that_disagree_stay_apart(first):
 
 
 def test_parts_with_and_without_dates_cannot_be_joined(first):
-    with pytest.raises(RecordError, match="has dates and .* has none"):
+    with pytest.raises(RecordError, match=r"has dates and .* has none"):
         combine([first(periods("2001-01", 14, "M", 100)), first("1\n4\n2\n")])
 
 

@@ -1,0 +1,96 @@
+"""Which of the rows above a table names its columns."""
+
+import re
+
+import numpy as np
+
+from engine.records.errors import ReadError
+from engine.records.files.cells import Sort, sort_of
+from engine.records.files.words import names_time, part_named, words_in
+
+_HEADER_ROWS = 40
+_SPLIT = r"-?\d+,\d+(\.\d+)?"
+COMMENT = re.compile(r"^(?:#+|%+|//|!|;)\s*(?=\S)")
+
+
+def is_unit(label: str) -> bool:
+    return words_in(label) in (["unit"], ["units"], ["einheit"])
+
+
+def extent(row: list[str]) -> int:
+    return max((index + 1 for index, cell in enumerate(row) if cell), default=0)
+
+
+def uncommented(row: list[str], spaced: bool) -> list[str]:
+    if spaced and row[0] in ("#", "%", "//", "##"):
+        return [*row[1:], ""]
+    return [COMMENT.sub("", row[0]), *row[1:]]
+
+
+def header_row(rows: list[list[str]], figures: list[int], anchor: int, used: int) -> int | None:
+    """Of the rows above the data, the one that names its columns."""
+    values = [column for column in figures if column != anchor] or figures
+    full = []
+    for index in range(len(rows) - 1, max(-1, len(rows) - 1 - _HEADER_ROWS), -1):
+        row = rows[index]
+        named = [bool(re.search(r"[^\W_]", row[column])) for column in values]
+        if (np.mean(named) >= 0.5 and (sum(named) > 1 or row[values[-1]] or row[anchor])) or (
+            len(values) > 1 and extent(row) == used - 1 and all(row[: used - 1])
+        ):
+            full.append(index)
+        elif used > 1 and extent(row) == used - 1 and not full and index == len(rows) - 1:
+            full += [index] if used > 2 or len(row[0].split()) == 1 else []
+        elif full and not any(row):
+            break
+    worded = [
+        i for i in full if any(sort_of(rows[i][c]) in (Sort.TEXT, Sort.PERIOD) for c in values)
+    ]
+    worded = [i for i in worded if _are_distinct(rows[i], values)] or worded
+    fitting = [i for i in worded if extent(rows[i]) <= used] or worded
+    timed = [i for i in worded if heads_time(rows[i][anchor])] * (len(figures) > 1)
+    corners = ("", "title", "name")
+    open_corner = [
+        i for i in fitting[::-1] if " ".join(words_in(rows[i][anchor])) in corners or not rows[i][0]
+    ]
+    ranked = timed or open_corner * (len(figures) > 1) or fitting or full
+    if len(ranked) > 1 and ranked[1] == ranked[0] - 1 and _are_units(rows[ranked[0]], values):
+        return ranked[1]
+    return ranked[0] if ranked else None
+
+
+def heads_time(label: str) -> bool:
+    return (names_time(label) or bool(part_named(label, ("year",)))) and len(words_in(label)) <= 6
+
+
+def _are_distinct(row: list[str], columns: list[int]) -> bool:
+    return len({row[column] for column in columns}) > 0.5 * len(columns)
+
+
+def _are_units(row: list[str], columns: list[int]) -> bool:
+    units = [re.search(r"^[(\[]|[/°%^]|^([a-z]{0,3}|deg.|.?Pa)$", row[c]) for c in columns]
+    return sum(map(bool, units)) >= 0.8 * len(columns)
+
+
+def aligned(names: list[str], body: list[list[str]], used: int, line: int, mark: str) -> list[str]:
+    """The names over their own columns, where the header is a cell short."""
+    count = extent(names)
+    if count != used - 1 or not count:
+        return names
+    rows = [row for row in body if extent(row) >= count]
+    firsts = [row[0] for row in rows]
+    counter = firsts == [str(number + 1) for number in range(len(rows))]
+    split = [row for row in rows if row[count]]
+    numbers = [",".join(row[count - 1 : used]) for row in split]
+    if mark == "comma" and not counter and all(re.fullmatch(_SPLIT, text) for text in numbers):
+        raise ReadError(
+            f"Line {line + body.index(split[0])} has more cells than there are names, and "
+            f"“{numbers[0]}” looks like one number split at its comma. "
+            "Put such numbers in quotes, or give every column a name."
+        )
+    if (counter or sort_of(firsts[0]) == Sort.DATE) and not names_time(names[0]):
+        return ["", *names[:-1]]
+    if counter and sort_of(rows[0][1]) == Sort.DATE:
+        return ["", *names[:-1]]
+    if sort_of(rows[0][1]) == Sort.CLOCK and not names_time(names[1]):
+        return [names[0], "", *names[1:-1]]
+    return names
