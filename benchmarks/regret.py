@@ -95,7 +95,7 @@ class Game:
     def variances(self, spectrum: LogDensity) -> Floats:
         """At the fast rate and at the slow one."""
         rates = [Sampling(1, self.kind), Sampling(self.step, self.kind)]
-        return finish(error_variances(spectrum, Goal(self.step, self.kind), rates)).ravel()
+        return finish(error_variances(spectrum, Goal(self.step, self.kind), rates)).known.ravel()
 
     @cached_property
     def truth(self) -> Floats:

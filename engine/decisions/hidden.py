@@ -69,14 +69,14 @@ class Hidden:
         return np.asarray(mean * sizes / sizes.mean())
 
     def learned(self, ends: Ints, widths: Ints, root: Floats) -> Floats:
-        """The share of that variance which the first 0, 1, 2, … of these means remove.
+        """How much of that variance the first 0, 1, 2, … of these means remove.
 
         `root` is the Cholesky factor of their covariance apart from the pattern.
         """
-        shares, doubt = np.zeros(len(ends) + 1), np.eye(len(self.form))
+        removed, doubt = np.zeros(len(ends) + 1), np.eye(len(self.form))
         if self.form.size:
             for k, row in enumerate(np.linalg.solve(root, self.means(ends, widths) @ self.basis)):
                 gain = doubt @ row
                 doubt -= np.outer(gain, gain) / (1 + row @ gain)
-                shares[k + 1] = 1 - (self.form * doubt).sum() / self.form.trace()
-        return shares
+                removed[k + 1] = self.form.trace() - (self.form * doubt).sum()
+        return removed

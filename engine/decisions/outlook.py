@@ -36,7 +36,8 @@ _LEAST_DRAWS = 50
 class Outlook:
     """Error variances as (draws, rates), with rates from fastest to slowest.
 
-    `seasonal` is the part of them that comes from a pattern which the rate hides.
+    `unlearned` is the part of them that comes from what the rate can never show: a hidden seasonal
+    pattern, and aliases. The variances of `clues` (see `Errors`) add up to the aliases' part.
     `early_variances` are those at `early_lead`, when no faster rate has fresher data than the
     current one: what it still gains then, it gains by knowing the series better.
     """
@@ -45,7 +46,8 @@ class Outlook:
     samplings: tuple[Sampling, ...]
     current: int
     variances: Floats
-    seasonal: Floats
+    unlearned: Floats
+    clues: Floats
     early_lead: int | None = None
     early_variances: Floats | None = None
     trials: tuple[Trial, ...] = ()
@@ -93,14 +95,18 @@ def compare_rates(
         leads.append(min(-(-goal.lead // current) * current, LONGEST_INTERVAL))
     circle = circle_length(replace(goal, lead=leads[-1]), samplings[-1].interval, fit.seasons)
     spectra = _at_most(fit, max(_LEAST_DRAWS, 2 * _MOST_CELLS // circle)).log_spectrum_draws
-    variances = yield from error_variances(spectra, goal, samplings, fit.seasons, leads)
+    known, aliasing, clues = yield from error_variances(
+        spectra, goal, samplings, fit.seasons, leads
+    )
     hidden = yield from _hidden(fit, goal, samplings)
-    twins = twins_of(variances[0])
+    twins = twins_of(known[0])
     ranks = np.random.default_rng(fit.settings.seed).random(len(twins))[twins]
-    seasonal = goal.scale**2 * np.column_stack([part.errors(ranks) for part in hidden])
-    variances = goal.scale**2 * variances + seasonal
+    unlearned = aliasing + np.column_stack([part.errors(ranks) for part in hidden])
+    variances, unlearned = goal.scale**2 * (known + unlearned), goal.scale**2 * unlearned[0]
+    spread = clues.var(axis=0).sum(axis=0)
+    clues *= goal.scale * np.sqrt(aliasing[0].mean(axis=0) / np.where(spread > 0, spread, 1))
     early = (leads[1], variances[1]) if len(leads) > 1 else (None, None)
-    return Outlook(goal, samplings, current, variances[0], seasonal, *early)
+    return Outlook(goal, samplings, current, variances[0], unlearned, clues, *early)
 
 
 def _hidden(fit: Fit, goal: Goal, samplings: Sequence[Sampling]) -> Work[list[Hidden]]:
@@ -125,17 +131,22 @@ def with_trials(fit: Fit, outlook: Outlook, seed: int = 0) -> Work[Outlook]:
     waves = np.cos(2 * np.pi * np.outer(fit.pattern.frequencies, np.arange(lags)))
     typical, autocovariance = autocovariance.mean(axis=0), autocovariance + doubts @ waves
     hidden = yield from portion(_hidden(fit, outlook.goal, outlook.samplings), 0, 0)
-    spectral = outlook.variances - outlook.seasonal
+    known, whole = outlook.variances - outlook.unlearned, outlook.unlearned.mean(axis=0)[:, None]
 
     due, trials = outlook.goal.interval, []
     periods = _TRIAL_LENGTHS * -(-outlook.current // due)
     periods = periods[: max(_USUAL_LENGTHS, np.count_nonzero(periods * due <= fit.record.length))]
     for index, design in enumerate(designs):
         rng = np.random.default_rng([seed, index])
-        work = simulate_trial(autocovariance, spectral, design, recent, due, periods, rng)
-        trial = yield from portion(work, index / len(designs), (index + 1) / len(designs))
-        learned = pattern_learned(hidden, typical, design, recent, periods * due)
-        trials.append(replace(trial, learned=learned))
+        work = simulate_trial(
+            autocovariance, known, outlook.clues, design, recent, due, periods, rng
+        )
+        beliefs, learned = yield from portion(
+            work, index / len(designs), (index + 1) / len(designs)
+        )
+        pattern = pattern_learned(hidden, typical, design, recent, periods * due)
+        shares = (learned + outlook.goal.scale**2 * pattern) / np.where(whole > 0, whole, 1)
+        trials.append(Trial(design, periods, beliefs, shares))
     return replace(outlook, trials=tuple(trials))
 
 

@@ -29,7 +29,7 @@ class Trial:
     """`beliefs` is (rates, lengths, runs): expected error variances, less a constant in each run.
 
     Run r has draw r mod draws as its truth. `learned` is (rates, lengths): the share that the
-    trial removes of the error from a hidden seasonal pattern, which the beliefs leave out.
+    trial removes of `Outlook.unlearned`, which the beliefs leave out.
     """
 
     design: Design
@@ -55,14 +55,18 @@ def block_ends(design: Design) -> Ints:
 def simulate_trial(
     autocovariance: Floats,
     variances: Floats,
+    clues: Floats,
     design: Design,
     recent: Recent,
     due: int,
     periods: Ints,
     rng: np.random.Generator,
     repeats: int = 2,
-) -> Work[Trial]:
-    """From (draws, lags) autocovariances and (draws, rates) error variances."""
+) -> Work[tuple[Floats, Floats]]:
+    """`Trial.beliefs`, and the (rates, lengths) variance of the clues that the trial explains.
+
+    Shapes: (draws, lags) autocovariances, (draws, rates) variances, (draws, clues, rates) clues.
+    """
     ends = block_ends(design)
     roots = _conditional_roots(autocovariance, design, ends, recent)
     yield Progress(0.15, "Simulating trials")
@@ -98,20 +102,26 @@ def simulate_trial(
 
     twins = twins_of(variances)
     others = twins[:, None] != np.tile(twins, repeats)
-    beliefs = []
+    contrasts = variances - variances.mean(axis=1, keepdims=True)
+    prior, clues = contrasts.mean(axis=0), clues - clues.mean(axis=0)
+    facts = (contrasts - prior, clues.reshape(draws, -1))
+    beliefs, explained, truths = [], [], np.tile(clues, (repeats, 1, 1))
     for index, (prefix, n) in enumerate(zip(prefix_of, blocks.tolist(), strict=True)):
         log_weights = log_likelihoods[prefix]
         if n > 1:
             log_weights = n**0.5 * log_weights + (n - n**0.5) * expected
-        beliefs.append(_believe(log_weights, others, variances).T)
+        belief, guesses = _believe(log_weights, others, facts)
+        beliefs.append((prior + belief).T)
+        misses = truths - guesses.reshape(truths.shape)
+        explained.append((truths**2 - misses**2).mean(axis=0).sum(axis=0).clip(min=0))
         yield Progress(0.6 + 0.4 * index / len(periods), "Simulating trials")
-    return Trial(design, periods, np.stack(beliefs, axis=1), np.zeros((1, len(periods))))
+    return np.stack(beliefs, axis=1), np.stack(explained, axis=1)
 
 
 def pattern_learned(
     hidden: Sequence[Hidden], autocovariance: Floats, design: Design, recent: Recent, spans: Ints
 ) -> Floats:
-    """`Trial.learned` after that many steps. Values past the first block are not counted."""
+    """The (rates, spans) variance removed. Values past the first block are not counted."""
     ends = block_ends(design)
     root = _conditional_roots(autocovariance[None], design, ends, recent)[0]
     counts = np.searchsorted(ends, spans, side="right")
@@ -156,33 +166,37 @@ def covariance_of_means(autocovariance: Floats, ends: Ints, widths: Ints) -> Flo
     return np.asarray(sums / np.outer(widths, widths) + variance[:, :, None])
 
 
-def _believe(log_weights: NDArray[np.float32], others: Bools, variances: Floats) -> Floats:
-    """(runs, rates) beliefs from (draws, runs) log-weights.
+def _believe(
+    log_weights: NDArray[np.float32], others: Bools, facts: Sequence[Floats]
+) -> list[Floats]:
+    """Each run's expectation of each (draws, columns) table of centred facts.
 
     An informative trial leaves nearly all weight on a few draws, whose mean is noisy. So weights
     are also tried at powers ½, ¼, …, and the beliefs nearest to the runs' truths are kept.
     """
-    contrasts = variances - variances.mean(axis=1, keepdims=True)
-    prior = contrasts.mean(axis=0)
-    truths = np.resize(contrasts - prior, (log_weights.shape[1], len(prior)))
-    spread = truths.std(axis=0)
-    if not spread.any():
-        return np.asarray(prior + truths)
+    runs = log_weights.shape[1]
+    beliefs = [np.zeros((runs, table.shape[1])) for table in facts]
+    if not others.any():
+        return beliefs
     log_weights = np.where(others, log_weights, -np.inf)
     log_weights -= log_weights.max(axis=0)
     weights = np.exp(np.maximum(log_weights / 2 ** (_TEMPERINGS - 1), -5)) * others
-    scale = np.maximum(spread, 1e-9 * spread.max())
-    table = np.column_stack([np.ones(len(variances)), (contrasts - prior) / scale])
-    best = (np.inf, truths)
+    tempered = []
     for _ in range(_TEMPERINGS):
-        sums = weights.T @ table.astype(np.float32)
-        guesses = sums[:, 1:] / sums[:, :1]
+        tempered.append(weights / weights.sum(axis=0))
         weights *= weights
-        guesses -= guesses.mean(axis=0)
-        # Tempering shrinks a belief towards the prior; a regression on the truth undoes that.
-        slope = (guesses * truths / scale).sum() / max((guesses**2).sum(), 1e-30)
-        guesses = np.clip(slope, 0, 2) * guesses
-        error = ((guesses - truths / scale) ** 2).sum()
-        if error < best[0]:
-            best = (error, guesses.astype(float) * scale)
-    return np.asarray(prior + best[1])
+    for table, belief in zip(facts, beliefs, strict=True):
+        spread = table.std(axis=0)
+        if (varied := spread > 1e-9 * spread.max(initial=0)).any():
+            scores = (table[:, varied] / spread[varied]).astype(np.float32)
+            truths = np.resize(scores, (runs, scores.shape[1]))
+            tried = [_stretched(each.T @ scores, truths) for each in tempered]
+            belief[:, varied] = spread[varied] * min(tried, key=lambda g: ((g - truths) ** 2).sum())
+    return beliefs
+
+
+def _stretched(guesses: NDArray[np.float32], truths: NDArray[np.float32]) -> NDArray[np.float32]:
+    """Tempering shrinks a belief towards the prior; a regression on the truth undoes that."""
+    guesses = guesses - guesses.mean(axis=0)
+    slope = float((guesses * truths).sum() / max((guesses**2).sum(), 1e-30))
+    return np.asarray(min(max(slope, 0), 2) * guesses)

@@ -89,9 +89,9 @@ class Valuation:
         return best if self.expected[best] < self.expected[now] * (1 - 1e-6) else now
 
     @cached_property
-    def seasonal(self) -> Floats:
-        """The part of the totals that knowing the seasonal pattern would remove."""
-        return np.asarray(self.per_variance * self.outlook.seasonal.T)
+    def unlearned(self) -> Floats:
+        """The part of the totals that knowing what each rate hides would remove."""
+        return np.asarray(self.per_variance * self.outlook.unlearned.T)
 
     @cached_property
     def regrets(self) -> Floats:
@@ -100,7 +100,7 @@ class Valuation:
 
     @cached_property
     def perfect_information(self) -> float:
-        least = (self.totals - self.seasonal).min(axis=0)
+        least = (self.totals - self.unlearned).min(axis=0)
         return float(_excess(self.totals[self.best], least).mean())
 
     def break_even(self) -> Floats:
@@ -137,8 +137,8 @@ class Valuation:
         if lengths is None:
             lengths = self.lengths_within_horizon(trial)
         periods, draws = trial.periods[:lengths], self.totals.shape[1]
-        relief = self.seasonal[:, None] * trial.learned[:, :lengths, None]
-        known = self.sampling + self.switching + self.seasonal.mean(axis=1)
+        relief = self.unlearned[:, None] * trial.learned[:, :lengths, None]
+        known = self.sampling + self.switching + self.unlearned.mean(axis=1)
         believed = self.per_variance * trial.beliefs[:, :lengths]
         believed += (known[:, None] - relief.mean(axis=2))[:, :, None]
         least = believed[self.best]

@@ -8,11 +8,15 @@ Wiener-Kolmogorov theory on a frequency grid. With z the samples and T a due val
 so a forecast made before sample j0 has error variance
 var(residual) + var(e) Σ_(j ≥ j0) (Σ_k a_k ψ_(k-j))². Where T is the next sample this is
 Kolmogorov's formula. A is bounded and log f_z is integrable, so unit roots do no harm.
+
+A depends on how power divides among aliases, which the samples never show. Whoever is unsure of
+that must use the posterior's A, and errs further by the predictable part of the difference.
 """
 
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 from math import gcd
+from typing import NamedTuple
 
 import numpy as np
 from scipy import fft
@@ -30,6 +34,20 @@ _MOST_FOR_SEASONS = 36_000
 _MOST_PHASES = 31
 _FREQUENCIES_AT_ONCE = 1024
 _CELLS_AT_ONCE = 200_000
+_CLUES = 6
+_NEGLIGIBLE = 0.01  # of a forecast's error variance
+
+
+class Errors(NamedTuple):
+    """Variances as (leads, draws, rates): with the spectrum `known`, and what aliasing adds.
+
+    `clues` are (draws, clues, rates) random projections of each draw's A. To learn a share of
+    their variance is to remove that share of the addition.
+    """
+
+    known: Floats
+    aliasing: Floats
+    clues: Floats
 
 
 def circle_length(goal: Goal, interval: int, seasons: Sequence[float]) -> int:
@@ -51,8 +69,8 @@ def error_variances(
     samplings: Sequence[Sampling],
     seasons: Sequence[float] = (),
     leads: Sequence[int | None] | None = None,
-) -> Work[Floats]:
-    """(leads, draws, rates) variances, averaged over the ways that due dates fall between samples.
+) -> Work[Errors]:
+    """Averaged over the ways that due dates fall between samples.
 
     `leads` replaces the goal's own, for several answers at the price of one.
     """
@@ -66,7 +84,7 @@ def error_variances(
         if 2 * len(density) != count * sampling.interval:
             density = yield from _on_circle(log_density, count * sampling.interval, progress)
         columns.append((yield from _at_rate(density, goal, sampling, leads, progress)))
-    return np.stack(columns, axis=-1)
+    return Errors(*(np.stack(part, axis=-1) for part in zip(*columns, strict=True)))
 
 
 def _on_circle(log_density: LogDensity, circle: int, progress: Progress) -> Work[Floats]:
@@ -81,19 +99,51 @@ def _on_circle(log_density: LogDensity, circle: int, progress: Progress) -> Work
 
 def _at_rate(
     density: Floats, goal: Goal, sampling: Sampling, leads: Sequence[int | None], progress: Progress
-) -> Work[Floats]:
+) -> Work[Errors]:
     count, phases = 2 * len(density) // sampling.interval, _phases(goal, sampling.interval)
     aliases, weights = _folding(goal, sampling, phases, count)
+    draws = density.shape[1]
+    known, aliasing = np.zeros((2, len(leads), draws))
+    clues = np.zeros((draws, _CLUES))
     if _one_sample_short(goal, sampling, leads):
         log_samples = np.log(weights[:, :1] @ density[aliases])[:, 0].T
         share = sampling.interval / goal.interval if goal.kind == "mean" else 1.0
-        return np.tile((share * _wold(log_samples, 1)[:, 0]) ** 2, (len(leads), 1))
-    at_once, results = max(1, _CELLS_AT_ONCE // max(len(density), count * len(phases))), []
-    for start in range(0, density.shape[1], at_once):
-        folded = (weights @ density[:, start : start + at_once][aliases]).transpose(1, 2, 0)
-        results.append(_from_folded(np.ascontiguousarray(folded), sampling, phases, leads))
+        return Errors(known + (share * _wold(log_samples, 1)[:, 0]) ** 2, aliasing, clues)
+
+    def fold(part: Floats) -> tuple[Floats, Floats, Floats]:
+        """f_z, f_T, and the real parts of A at each phase followed by the imaginary ones."""
+        folded = np.ascontiguousarray((weights @ part[aliases]).transpose(1, 2, 0))
+        samples = folded[0] + sampling.noise
+        return samples, folded[1], folded[2:] / samples
+
+    usual_samples, _, usual = fold(density.mean(axis=1, keepdims=True))
+    directions = np.random.default_rng(0).standard_normal((len(usual), count // 2, _CLUES))
+    directions *= np.sqrt(usual_samples.T)
+    spanned = sampling.interval == 1 or replace(goal, lead=0).is_read_off(sampling)
+    at_once = max(1, _CELLS_AT_ONCE // max(len(density), count * len(phases)))
+    for start in range(0, draws, at_once):
+        own = slice(start, start + at_once)
+        samples, due, response = fold(density[:, own])
+        residual = (due - _power(response, samples)).mean(axis=1)
+        # Where samples give the due value exactly, all that is left is rounding.
+        rounding = 1e-14 * due.mean(axis=1)
+        found = _unpredictable(response, samples, sampling, phases, leads)
+        found += np.where(residual > rounding, residual, 0.0)
+        known[:, own] = np.where(found > 1e-6 * rounding, found, 0.0)
+        if not spanned:
+            response -= usual
+            added = _power(response, samples).mean(axis=1)
+            if goal.lead is None or added.sum() > _NEGLIGIBLE * found[0].sum():
+                added = added - _unpredictable(response, samples, sampling, phases, leads)
+                aliasing[:, own] = added.clip(min=0)
+                clues[own] = (response @ directions).sum(axis=0)
         yield progress
-    return np.concatenate(results, axis=1)
+    return Errors(known, aliasing, clues)
+
+
+def _power(response: Floats, samples: Floats) -> Floats:
+    """|A|² f_z, averaged over phases."""
+    return np.asarray(2 * samples * (response**2).mean(axis=0))
 
 
 def _one_sample_short(goal: Goal, sampling: Sampling, leads: Sequence[int | None]) -> bool:
@@ -141,15 +191,16 @@ def _folding(goal: Goal, sampling: Sampling, phases: Ints, count: int) -> tuple[
     return np.minimum(index, circle - 1 - index), np.concatenate(rows, axis=1) / sampling.interval
 
 
-def _from_folded(
-    folded: Floats, sampling: Sampling, phases: Ints, leads: Sequence[int | None]
+def _unpredictable(
+    response: Floats,
+    samples: Floats,
+    sampling: Sampling,
+    phases: Ints,
+    leads: Sequence[int | None],
 ) -> Floats:
-    samples, due = folded[0] + sampling.noise, folded[1]
-    real, imaginary = np.split(folded[2:] / samples, 2)
-    residual = (due - samples * (real**2 + imaginary**2).mean(axis=0)).mean(axis=1)
-    # Where samples give the due value exactly, all that is left is rounding.
-    rounding = 1e-14 * due.mean(axis=1)
-    variances = np.tile(np.where(residual > rounding, residual, 0.0), (len(leads), 1))
+    """(leads, draws) variances of the part of Σ a_k z_k that comes too late to be seen."""
+    real, imaginary = np.split(response, 2)
+    variances = np.zeros((len(leads), len(samples)))
     unseen = {
         row: (phases - lead) // sampling.interval + 1
         for row, lead in enumerate(leads)
@@ -167,7 +218,7 @@ def _from_folded(
     for row, starts in unseen.items():
         counted = first + np.arange(reach) >= starts[:, None]
         variances[row] += np.einsum("pdk,pk->d", surprises, counted / len(phases))
-    return np.where(variances > 1e-6 * rounding, variances, 0.0)
+    return variances
 
 
 def _smoother(real: Floats, imaginary: Floats, first: int) -> Floats:

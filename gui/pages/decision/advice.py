@@ -34,18 +34,18 @@ def answer(study: Study) -> Work[Answer]:
     around = replace(costs, error_cost=costs.error_cost or _MAP_MIDDLE / size**2)
     extent, others = price_range(outlook, around), replace(costs, error_cost=0, sample_cost=0)
 
-    def rough() -> Answer:
+    def sketch() -> Answer:
         return _answer(case, outlook, rate_map(outlook, others, extent), size, unseen)
 
     # Advice waits for the trials, so that it never takes back what it has said.
     trials = remembered(trials_for, fit, case.problem)
-    outlook = yield from _meanwhile(trials, None if case.priced else rough, 0.55, 0.8)
-    prices = yield from _meanwhile(remembered(price_map, outlook, others, extent), rough, 0.8, 1)
+    outlook = yield from _meanwhile(trials, None if case.priced else sketch, 0.55, 0.8)
+    prices = yield from _meanwhile(remembered(price_map, outlook, others, extent), sketch, 0.8, 1)
     return _answer(case, outlook, prices, size, unseen)
 
 
 def _meanwhile(
-    work: Work[Result], rough: Callable[[], Answer] | None, start: float, end: float
+    work: Work[Result], sketch: Callable[[], Answer] | None, start: float, end: float
 ) -> Work[Result]:
     """The work, after a rough answer to show if it is not done at once."""
     try:
@@ -53,7 +53,7 @@ def _meanwhile(
     except StopIteration as done:
         result: Result = done.value
         return result
-    yield Progress(start, first.text, rough() if rough else None)
+    yield Progress(start, first.text, sketch() if sketch else None)
     return (yield from portion(work, start, end))
 
 

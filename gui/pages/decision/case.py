@@ -15,13 +15,13 @@ from engine.records.record import KIND_NAMES, Grid, Record
 from engine.work import Work, portion
 from gui.analysis.memory import remembered
 from gui.analysis.study import Study
-from gui.formats import number, quantity
+from gui.formats import quantity
 from gui.pages.decision.settings import CostSettings, rate_prices, usual_horizon
 
 
-def money(amount: float) -> str:
-    """An expected cost, to the three figures that mean something."""
-    return number(float(f"{amount:.3g}"))
+def rough(estimate: float, unit: str = "") -> str:
+    """To the three figures that mean something."""
+    return quantity(float(f"{estimate:.3g}"), unit)
 
 
 @dataclass(frozen=True, eq=False)
@@ -39,6 +39,10 @@ class Case:
     @property
     def error_size(self) -> float:
         return self.entered.error_size or 1.0
+
+    @property
+    def priced_error(self) -> str:
+        return quantity(self.error_size, self.record.unit, 6)
 
     @property
     def priced(self) -> bool:
@@ -78,10 +82,11 @@ class Case:
         return self.length(count * self.problem.goal.interval)
 
     def every(self, steps: int) -> str:
-        return f"every {self.length(steps).removeprefix('1 ')}"
+        length = self.length(steps)
+        return "twice a month" if length == "0.5 months" else f"every {length.removeprefix('1 ')}"
 
     def amount(self, value: float) -> str:
-        return quantity(value, self.record.unit)
+        return rough(value, self.record.unit)
 
     @property
     def subject(self) -> str:

@@ -10,8 +10,8 @@ from engine.work import Work, portion
 from gui.analysis.answer import Answer, Table
 from gui.analysis.memory import remembered
 from gui.analysis.study import Study
-from gui.formats import number, percent
-from gui.pages.decision.case import Case, fit_for, money, rates_for, refit
+from gui.formats import percent
+from gui.pages.decision.case import Case, fit_for, rates_for, refit, rough
 from gui.pages.decision.figures import change_figure
 from gui.pages.decision.words import option_name, rival
 
@@ -38,7 +38,7 @@ def answer(study: Study) -> Work[Answer]:
         rows += [
             ("Best rate", *(case.every(advice.interval).capitalize() for advice in advices)),
             ("Chance that it is wrong", *(percent(a.probability_wrong) for a in advices)),
-            ("Expected loss from that", *(money(a.expected_regret) for a in advices)),
+            ("Expected loss from that", *(rough(a.expected_regret) for a in advices)),
         ]
     table = Table.of_rows("Before and after the faster data", ("Figure", "Before", "After"), rows)
     return Answer(
@@ -63,7 +63,7 @@ def _before(record: Record, problem: Problem, settings: FitSettings) -> Work[Out
 
 def _error_range(case: Case, outlook: Outlook, rate: int) -> str:
     band = outlook.error_band()
-    low, high = number(band.lower[rate]), number(band.upper[rate])
+    low, high = rough(band.lower[rate]), rough(band.upper[rate])
     return f"{case.amount(band.centre[rate])} ({low} to {high})"
 
 

@@ -5,7 +5,7 @@ import numpy as np
 from engine.decisions.advice import Advice
 from engine.decisions.outlook import Outlook
 from engine.decisions.price_map import TRIAL, PriceMap
-from gui.pages.decision.case import Case, money
+from gui.pages.decision.case import Case, rough
 from gui.pages.decision.words import trial_name
 from gui.plots.figure import (
     Axis,
@@ -117,7 +117,7 @@ def trial_figure(case: Case, advice: Advice) -> Figure:
             Segments(x, low, x, high, name, colour, opacity=0.5),
         ]
     perfect = advice.perfect_information
-    layers.append(Rule(perfect, f"Perfect information: {money(perfect)}", vertical=False))
+    layers.append(Rule(perfect, f"Perfect information: {rough(perfect)}", vertical=False))
     reach = perfect
     if best := advice.trial:
         at, net = np.array([float(best.periods)]), np.array([best.net])

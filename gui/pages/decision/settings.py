@@ -5,10 +5,11 @@ from dataclasses import dataclass
 from typing import Any
 
 from engine.decisions.defaults import defaults_for
-from engine.decisions.lengths import name_of, steps_per_step, usual_lengths
+from engine.decisions.lengths import name_of
 from engine.decisions.question import Question, lengths_for, pose, steps_in
 from engine.errors import MultirateError
 from engine.records.record import KIND_NAMES, Grid, Kind, Record
+from engine.records.zones import DAY
 from gui.analysis.controls import Choice, Duration, Entry, Group, Number
 from gui.analysis.study import Study
 
@@ -78,12 +79,12 @@ def _money(field: str, label: str, tip: str, blank: str = "0") -> Number:
 
 
 def usual_horizon(record: Record) -> str:
-    """About as long as the record, and at most ten years."""
+    """It does not depend on the record's length, so a trial's data leave it as it was."""
     usual = defaults_for(record)
-    span = record.length * steps_per_step(record.grid, usual.grid)
-    lengths = [steps for steps in usual_lengths(usual.grid).values() if steps <= 1.03 * span]
-    enough = lengths and lengths[-1] >= min(span / 3, 10 * usual.current)
-    return _typed(usual.grid, lengths[-1] if enough else float(f"{span:.2g}"))
+    days = usual.current * usual.grid.seconds / DAY
+    if usual.grid.dated and days < 370:
+        return "1 year" if days < 0.99 else "10 years"
+    return _typed(usual.grid, 100 * usual.current)
 
 
 def _typed(grid: Grid, steps: float) -> str:

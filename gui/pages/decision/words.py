@@ -9,7 +9,7 @@ from engine.decisions.outlook import Outlook
 from engine.decisions.valuation import Valuation, break_even_ratios
 from engine.records.record import KIND_NAMES
 from gui.formats import listed, number, percent
-from gui.pages.decision.case import Case, money
+from gui.pages.decision.case import Case, rough
 
 METHOD = (
     "For each posterior draw of the spectrum and each sampling interval, Wiener–Kolmogorov theory "
@@ -18,8 +18,8 @@ METHOD = (
     "option's expected cost adds the priced squared errors and the samples over the horizon to any "
     "one-off cost. A trial is valued by simulating its data from each draw, reweighting the other "
     "draws by their likelihood, and scoring the decision that follows against the draw that made "
-    "the data. What a rate can never show of the fixed seasonal pattern counts as error until "
-    "faster samples settle it. Options that Monte Carlo error cannot tell apart are called a tie."
+    "the data. Doubt that a rate can never settle, about aliases and the fixed seasonal pattern, "
+    "counts as error too. Options that Monte Carlo error cannot tell apart are called a tie."
 )
 
 
@@ -56,7 +56,7 @@ def effect(case: Case, outlook: Outlook, rate: int) -> str:
         return f"{start} change nothing: either way, {case.subject} have no error."
     if abs(after - before) <= 0.005 * before:
         return f"{start} leave {error} at about {case.amount(before)}."
-    verb, ends = "raise" if after > before else "cut", f"{number(before)} to {case.amount(after)}"
+    verb, ends = "raise" if after > before else "cut", f"{rough(before)} to {case.amount(after)}"
     share = f" by {percent(abs(after / before - 1))}," if 0 < after < 3 * before else ""
     return f"{start} {verb} {error}{share} from {ends}."
 
@@ -71,17 +71,17 @@ def verdict(case: Case, outlook: Outlook, advice: Advice) -> str:
         return (
             f"{opening}: {trial_name(case, curve.design)} for "
             f"{case.periods(advice.trial_periods)}, then decide. It costs "
-            f"{money(curve.cost[index])}, and what it teaches should save "
-            f"{money(curve.value[index])} over {case.horizon}."
+            f"{rough(curve.cost[index])}, and what it teaches should save "
+            f"{rough(curve.value[index])} over {case.horizon}."
         )
     changes = (
         (advice.sampling_costs[other] - advice.sampling_costs[now], "on samples"),
         (advice.error_costs[other] - advice.error_costs[now], "through errors"),
     )
-    parts = [f"{money(abs(x))} {'more' if x > 0 else 'less'} {on}" for x, on in changes if x]
-    parts += [f"{money(case.costs.switch_cost)} to switch"] * bool(case.costs.switch_cost)
+    parts = [f"{rough(abs(x))} {'more' if x > 0 else 'less'} {on}" for x, on in changes if x]
+    parts += [f"{rough(case.costs.switch_cost)} to switch"] * bool(case.costs.switch_cost)
     why = f" ({listed(parts)})" if len(parts) > 1 else ""
-    gap = money(abs(advice.options[other].cost - advice.options[now].cost))
+    gap = rough(abs(advice.options[other].cost - advice.options[now].cost))
     every = case.every(outlook.intervals[other])
     if advice.action == "switch":
         return f"Switch to sampling {every}: it should save {gap} over {case.horizon}{why}."
@@ -95,7 +95,7 @@ def risk(case: Case, advice: Advice) -> str:
     after = " even after the trial" if advice.trial_periods else ""
     text = (
         f"The chance of choosing the wrong rate is {percent(advice.probability_wrong)}{after}, "
-        f"a risk worth {money(advice.expected_regret)}."
+        f"a risk worth {rough(advice.expected_regret)}."
         if advice.probability_wrong
         else "The chance of choosing the wrong rate is under 1%."
     )
@@ -142,8 +142,8 @@ def break_even(case: Case, outlook: Outlook) -> str:
     for rate in rates:
         tie, faster = ties[rate], rate < now
         if tie and entered.sample and entered.error is None:
-            price = money(entered.sample / tie * case.error_size**2)
-            error = f"an error of {case.amount(case.error_size)}"
+            price = rough(entered.sample / tie * case.error_size**2)
+            error = f"an error of {case.priced_error}"
             when = f"pays if {error} costs {'over' if faster else 'under'} {price}"
         elif tie:
             when = f"pays if a sample costs {paying_price(case, tie, faster)}"
@@ -161,7 +161,7 @@ def tie_prices(case: Case, outlook: Outlook) -> Floats:
 def paying_price(case: Case, tie: float, faster: bool) -> str:
     """In money if an error has a price, and otherwise as the error that costs as much."""
     if case.entered.error:
-        return f"{'under' if faster else 'over'} {money(tie)}"
+        return f"{'under' if faster else 'over'} {rough(tie)}"
     return f"{'less' if faster else 'more'} than one error of {case.amount(np.sqrt(tie))}"
 
 
@@ -200,7 +200,7 @@ def assumptions(case: Case) -> list[tuple[str, str]]:
         ("Sampling now", f"A {KIND_NAMES[problem.sample_kind]} {case.every(problem.current)}."),
     ]
     if entered.error is not None:
-        price = f"An error of {case.amount(case.error_size)} costs {number(entered.error)}"
+        price = f"An error of {case.priced_error} costs {number(entered.error)}"
         rows.append(("Errors", f"{price}; one twice as large costs four times as much."))
     prices = [f"{number(cost)} if taken {case.every(rate)}" for rate, cost in costs.rate_costs]
     if entered.sample is not None:

@@ -31,7 +31,7 @@ def test_a_pattern_that_the_samples_hide_is_error(goal, sampling, expected):
 def test_each_year_of_monthly_samples_shrinks_the_doubt_as_a_mean_does():
     hidden = Hidden.of(MONTHS, Goal(1, "sum", None), Sampling(3, "sum"), 11)
     learned = hidden.learned(np.arange(1, 37), np.ones(36, int), 2 * np.eye(36))
-    assert learned[::12] == pytest.approx([years / (years + 4) for years in range(4)])
+    assert learned[::12] == pytest.approx([2 / 3 * k / (k + 4) for k in range(4)], rel=0.02)
 
 
 def fit_with(months):

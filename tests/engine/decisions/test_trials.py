@@ -5,7 +5,7 @@ from engine.decisions.costs import Costs
 from engine.decisions.designs import Design, designs_for
 from engine.decisions.goal import Goal, Sampling
 from engine.decisions.outlook import Outlook
-from engine.decisions.trials import Recent, covariance_of_means, simulate_trial
+from engine.decisions.trials import Recent, Trial, covariance_of_means, simulate_trial
 from engine.decisions.valuation import Valuation
 from engine.inference.rows import Sums
 from engine.work import finish
@@ -35,9 +35,11 @@ def outlook_of(phi, size, design, seed=0):
     gamma = size[:, None] * phi[:, None] ** np.arange(200)
     recent = Recent(ENDS, np.ones(PAST, int), np.zeros(PAST))
     rng = np.random.default_rng(seed)
-    trial = finish(simulate_trial(gamma, variances, design, recent, STEP, LENGTHS, rng))
+    clues = np.zeros((len(phi), 1, 2))
+    work = simulate_trial(gamma, variances, clues, design, recent, STEP, LENGTHS, rng)
+    trial = Trial(design, LENGTHS, *finish(work))
     rates = (Sampling(1), Sampling(STEP))
-    return Outlook(Goal(STEP), rates, STEP, variances, 0 * variances, trials=(trial,))
+    return Outlook(Goal(STEP), rates, STEP, variances, 0 * variances, clues, trials=(trial,))
 
 
 @pytest.mark.parametrize("style", ["burst", "staggered"])
@@ -92,8 +94,10 @@ def test_a_trial_that_cannot_tell_the_draws_apart_is_worth_nothing():
     gamma = np.tile(0.5 ** np.arange(200), (240, 1))
     recent = Recent(ENDS, np.ones(PAST, int), np.zeros(PAST))
     design = Design("burst", Sampling(1), STEP)
-    trial = finish(simulate_trial(gamma, variances, design, recent, STEP, LENGTHS, rng))
-    assert np.ptp(trial.beliefs, axis=2).max() < 1e-3
+    work = simulate_trial(gamma, variances, variances[:, None], design, recent, STEP, LENGTHS, rng)
+    beliefs, explained = finish(work)
+    assert np.ptp(beliefs, axis=2).max() < 1e-3
+    assert explained.max() < 1e-3
 
 
 def test_covariance_of_means_matches_the_sum_over_steps():

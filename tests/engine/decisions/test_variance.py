@@ -18,7 +18,7 @@ def spectrum(white=0.0, variance=1.0, **coefficients):
 
 
 def variance(log_density, goal, sampling, seasons=()):
-    return finish(error_variances(log_density, goal, [sampling], seasons)).item()
+    return finish(error_variances(log_density, goal, [sampling], seasons)).known.item()
 
 
 def gain(log_density, step, kind, lead=1):
@@ -104,6 +104,22 @@ QUESTIONS = [
 def test_agrees_with_dense_conditioning(process, tolerance, goal, sampling):
     expected = by_conditioning(process, goal, sampling)
     assert variance(process, goal, sampling, (12,)) == pytest.approx(expected, rel=tolerance)
+
+
+@pytest.mark.parametrize("lead", [None, 0, 1, 3])
+def test_doubt_between_aliases_adds_what_conditioning_on_their_mixture_does(lead):
+    """Samples at every second step see one and the same spectrum under both signs."""
+    goal, sampling = Goal(1, "point", lead), Sampling(2)
+
+    def both(frequencies):
+        return np.concatenate([spectrum(ar=[phi])(frequencies) for phi in (0.8, 0.8, -0.8)])
+
+    def mixture(frequencies):
+        return np.log(np.exp(both(frequencies)).mean(axis=0, keepdims=True))
+
+    known, aliasing, _ = finish(error_variances(both, goal, [sampling]))
+    assert aliasing.mean() > 0.05 * known.mean()
+    assert (known + aliasing).mean() == pytest.approx(by_conditioning(mixture, goal, sampling))
 
 
 def test_a_spread_of_phases_stands_in_for_all_of_them():
