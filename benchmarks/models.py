@@ -35,6 +35,7 @@ def run() -> Iterator[Result]:
         values = np.cumsum(rng.normal(size=count)) + rng.normal(size=count)
         for name in _SMOOTHED:
             yield _smoothing(values, name)
+        yield _estimating(values)
         yield _gibbs(rng.normal(size=count))
         for chain in _CHAINS:
             yield from _regimes(chain, count)
@@ -59,6 +60,16 @@ def _smoothing(values: Floats, name: str) -> Result:
         seconds(lambda: smooth(model, seen)),
         seconds(lambda: peer.smooth(variances, cov_type="none")),
         10,
+    )
+
+
+def _estimating(values: Floats) -> Result:
+    seen, peer = Observations.of(_record(values)), UnobservedComponents(values, "local level")
+    return _speed_up(
+        f"Estimating a local level, {len(values):,} values, vs statsmodels",
+        seconds(lambda: finish(estimate(seen, StateSpaceSettings()))),
+        seconds(lambda: peer.fit(disp=False, return_params=True), 1),
+        2,
     )
 
 

@@ -149,12 +149,10 @@ def correlogram_figures(
     )
 
 
-def histogram_figure(
-    shape: Distribution, axis: Axis, tab: str, *over: Layer, title: str = "Histogram"
-) -> Figure:
+def histogram_figure(shape: Distribution, axis: Axis, tab: str, *over: Layer) -> Figure:
     bars = Bars(shape.edges[:-1], shape.edges[1:], shape.density, "", "grey", opacity=0.45)
     normal = Curve(shape.grid, shape.normal_density, "Normal", "ink", width=1.2, dash="dashed")
-    return Figure(title, axis, Axis("Density"), (bars, normal, *over), tab=tab)
+    return Figure("Histogram", axis, Axis("Density"), (bars, normal, *over), tab=tab)
 
 
 def qq_figure(shape: Distribution, axis: Axis, tab: str, *over: Layer) -> Figure:

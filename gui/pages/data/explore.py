@@ -172,4 +172,5 @@ SECTION = Section(
         ),
     ),
     needs_fit=False,
+    in_report=False,
 )

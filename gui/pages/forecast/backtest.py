@@ -64,11 +64,10 @@ def _answer(record: Record, found: Backtest) -> Answer:
     unit = unit_of(record, series, Preparation())
     errors = [layer for s in scores.ranked for layer in _line(x, s.errors, s)]
     held = [layer for s in scores.ranked for layer in _line(x, 100 * s.coverages, s)]
-    # Methods that do far worse would flatten the contest, so the first view leaves them out.
-    worst = min(3 * np.nanmax(scores.fit.errors), max(np.nanmax(s.errors) for s in scores.ranked))
-    error_axis = Axis(
-        f"Mean error ({unit})" if unit else "Mean error", limits=(0, 1.05 * worst or None)
-    )
+    # On an even scale, methods that do far worse would flatten the contest.
+    wide = scores.ranked[-1].error > 4 * scores.ranked[0].error > 0
+    label = f"Mean error ({unit})" if unit else "Mean error"
+    error_axis = Axis(label, log=True) if wide else Axis(label, limits=(0, None))
     figures = (
         Figure("Error at each horizon", ahead, error_axis, tuple(errors), tab="Error"),
         Figure(
@@ -77,6 +76,7 @@ def _answer(record: Record, found: Backtest) -> Answer:
             Axis("Coverage (%)", limits=(None, 103)),
             (Rule(100 * LEVEL, vertical=False), *held),
             tab="Coverage",
+            in_report=False,
         ),
         _forecasts(record, found),
     )

@@ -6,7 +6,7 @@ from engine.arrays import Floats, Ints
 from engine.band import Band, band_of_draws
 from engine.errors import MultirateError
 from engine.forecasting.gibbs import CHAINS, effective_size, r_hat
-from engine.forecasting.regression import LeastSquares, Posterior, posterior
+from engine.forecasting.regression import DRAWS, LeastSquares, Posterior, posterior
 from engine.forecasting.regressors import SEASON, TREND, aligned, calendar_columns
 from engine.forecasting.series import Series
 from engine.inference.settings import FitSettings
@@ -23,6 +23,7 @@ from gui.pages.preparing import axis_of, described, digits_for, prepared, unit_o
 from gui.plots.figure import Axis
 
 _HIGH_R_HAT = 1.05
+_QUICK_ORDER = 8
 
 
 def answer(study: Study) -> Work[Answer]:
@@ -32,12 +33,19 @@ def answer(study: Study) -> Work[Answer]:
     data, following = yield from remembered(
         _least_squares, record, series, settings.trend, settings.season, others
     )
-    yield Progress(0.4, "Sampling")
+    if settings.errors == "auto" and data.order > _QUICK_ORDER:  # so that sliders stay live
+        yield Progress(0.4, "Sampling", _answer(study, series, data, following, DRAWS // 10))
+    return _answer(study, series, data, following, DRAWS)
+
+
+def _answer(
+    study: Study, series: Series, data: LeastSquares, following: Floats, draws: int
+) -> Answer:
+    record, settings = study.record, study.settings(MeanSettings)
     seed, level = study.settings(FitSettings).seed, settings.level
-    first = independent = posterior(data, settings.prior, seed=seed)
+    first = independent = posterior(data, settings.prior, draws=draws, seed=seed)
     if settings.errors == "auto" and data.order:
-        first = posterior(data, settings.prior, autocorrelated=True, seed=seed)
-    yield Progress(0.7, "Drawing")
+        first = posterior(data, settings.prior, autocorrelated=True, draws=draws, seed=seed)
     axis, unit = axis_of(record, series, settings.series), unit_of(record, series, settings.series)
     mean_axis = Axis(f"Mean ({unit})" if unit else "Mean")
     predicted, band = first.predictive(1, following)[:, 0], first.interval(level)
@@ -54,7 +62,7 @@ def answer(study: Study) -> Work[Answer]:
             figures.beliefs_figure(first, independent, mean_axis, level),
             *figures.joint_figures(independent, mean_axis, unit, bool(first.order)),
             figures.learning_figure(first, record.grid, mean_axis, level),
-            figures.predictive_figure(predicted, next_value, level, axis, bool(others)),
+            figures.predictive_figure(predicted, next_value, level, axis, bool(settings.columns)),
             *figures.chain_figures(first, mean_axis),
         ),
         (*_intervals(first, independent, level), checks),

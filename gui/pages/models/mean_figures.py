@@ -77,7 +77,7 @@ def joint_figures(belief: Posterior, axis: Axis, unit: str, correlated: bool) ->
         layers.append(Curve(*outline, f"{percent(_REGIONS[index])} region", series_colour(index)))
     title = "Mean and variance together" + ", if the values were independent" * correlated
     y = Axis(f"Variance ({unit}²)" if unit and " " not in unit else "Variance")
-    return [Figure(title, axis, y, tuple(layers), tab="Joint")]
+    return [Figure(title, axis, y, tuple(layers), tab="Joint", in_report=False)]
 
 
 def learning_figure(belief: Posterior, grid: Grid, axis: Axis, level: float) -> Figure:
@@ -88,7 +88,9 @@ def learning_figure(belief: Posterior, grid: Grid, axis: Axis, level: float) -> 
     layers = fan(x, {level: band}, "Posterior mean")
     caption = "The variance, the effects and any autocorrelation are held at their estimates."
     title = "The posterior, one value at a time"
-    return Figure(title, time_axis(grid), y, layers, tab="Learning", caption=caption)
+    return Figure(
+        title, time_axis(grid), y, layers, tab="Learning", caption=caption, in_report=False
+    )
 
 
 def predictive_figure(draws: Floats, band: Band, level: float, axis: Axis, held: bool) -> Figure:
@@ -97,9 +99,8 @@ def predictive_figure(draws: Floats, band: Band, level: float, axis: Axis, held:
     lower, upper = float(band.lower), float(band.upper)
     name = f"{percent(level)}: {number(lower, 4)} to {number(upper, 4)}"
     title = "The next value" + ", if the other columns stay as they last were" * held
-    return histogram_figure(
-        shape, axis, "Next value", Span(lower, upper, name, "blue"), title=title
-    )
+    figure = histogram_figure(shape, axis, "Next value", Span(lower, upper, name, "blue"))
+    return replace(figure, title=title, in_report=False)
 
 
 def chain_figures(belief: Posterior, axis: Axis) -> tuple[Figure, ...]:

@@ -1,6 +1,6 @@
 """Regimes: the series as switching between a few states."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -87,7 +87,7 @@ def _answer(study: Study, choice: RegimeChoice) -> Answer:
         lead,
         (
             *_states(found, grid, axis),
-            *_mixture(found, axis),
+            *(replace(figure, in_report=False) for figure in _mixture(found, axis)),
             *_forecast(found, grid, axis, int(np.clip(horizon, 2, _LONGEST_HORIZON))),
         ),
         _tables(choice, grid),
@@ -149,7 +149,14 @@ def _forecast(found: Regimes, grid: Grid, axis: Axis, horizon: int) -> tuple[Fig
     gap = (Rule(0, vertical=False), Curve(x, found.gap(found.probabilities[-1], horizon)))
     return (
         Figure("Regime forecast", time_axis(grid), axis, layers, tab="Forecast", weight=1.6),
-        Figure("Gap between the two forecasts", time_axis(grid), Axis("Gap"), gap, tab="Forecast"),
+        Figure(
+            "Gap between the two forecasts",
+            time_axis(grid),
+            Axis("Gap"),
+            gap,
+            tab="Forecast",
+            in_report=False,
+        ),
     )
 
 

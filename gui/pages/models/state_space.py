@@ -1,5 +1,7 @@
 """State-space models of the whole record: states, gain, precision, innovations and forecasts."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from engine.band import Band
@@ -75,6 +77,7 @@ def answer(study: Study) -> Work[Answer]:
         *(Column(f"{n}, filtered", result.filtered.states[:, i]) for i, n in enumerate(names)),
         *(Column(f"{n}, smoothed", result.smoothed.states[:, i]) for i, n in enumerate(names)),
     )
+    checks = (*_updates(record, result, names), _innovations(record, result))
     notes = [
         f"Without noise the series now stands at {quantity(signal[now - 1], unit, 4)} (standard "
         f"error {number(variance[now - 1] ** 0.5, 2)}). The last value had a weight of "
@@ -90,8 +93,7 @@ def answer(study: Study) -> Work[Answer]:
         (
             Figure("State-space forecast", shown, step_axis(record), layers, tab="Series"),
             *_states(record, result, names),
-            *_updates(record, result, names),
-            _innovations(record, result),
+            *(replace(figure, in_report=False) for figure in checks),
             correlogram_figures(errors, lags, "Innovations", in_report=False)[0],
         ),
         (
