@@ -29,7 +29,7 @@ def calendar_columns(
 ) -> dict[str, Floats]:
     grid, columns = record.grid, dict[str, Floats]()
     if trend:
-        columns[TREND + grid.unit] = times * grid.units_per_step
+        columns[TREND + grid.unit] = times.astype(float) * grid.units_per_step
     for length in record.seasons if season else ():
         if length <= times[-1] - times[0]:
             for index, column in enumerate(harmonics(times, length, step)):

@@ -11,7 +11,7 @@ Structure = Literal["level", "trend", "custom"]
 class Preparation:
     """Which rate of the record a tool sees, and how it is transformed."""
 
-    interval: str = ""  # a length of time; the nearest rate is used, by default the fullest
+    interval: str = ""  # a length of time; the rate nearest to it is used
     log: bool = False
     deseason: bool = False
     lag: str = ""  # a length of time over which to take differences, such as "1 year"

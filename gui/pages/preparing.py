@@ -15,6 +15,8 @@ from gui.formats import counted, listed, number, percent, quantity
 from gui.plots.figure import Axis, value_axis
 from gui.plots.series import period_name
 
+_AUTOMATIC = ("", "Automatic")
+
 
 def prepared(record: Record, preparation: Preparation) -> Work[Series]:
     yield from ()
@@ -98,8 +100,8 @@ def preparation_group(settings: type, *, expert: bool = False) -> Group:
 
 def _rates(study: Study) -> Options:
     if study.loaded is None:
-        return (("", "The fullest"),)
+        return (_AUTOMATIC,)
     grid = study.loaded.grid
     intervals = sorted({source.interval for source in study.loaded.active})
     choices = [(grid.duration(steps), f"Every {period_name(grid, steps)}") for steps in intervals]
-    return (("", "The fullest"), *dict.fromkeys(choices))
+    return (_AUTOMATIC, *dict.fromkeys(choices))

@@ -42,7 +42,7 @@ def answer(study: Study) -> Work[Answer]:
     level = f"The trend goes from {start} to {end}" if start != end else f"The level is {end}"
     season = f"the season spans {number(swing)}" if swing > 0.2 * spread else "any season is slight"
     columns = (time_column(grid, steps), *(Column(*item) for item in named.items()))
-    notes = ["The three parts add up to the hindcast and, right of the dashed line, the forecast."]
+    notes = ["The three parts add up to the hindcast and, beyond the dashed line, the forecast."]
     if first > first_step(record):
         notes.append(f"Only the latest {grid.duration(_LONGEST)} are shown.")
     return Answer(

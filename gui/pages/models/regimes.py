@@ -109,8 +109,9 @@ def _name(state: int) -> str:
 
 def _states(found: Regimes, grid: Grid, axis: Axis) -> tuple[Figure, ...]:
     x = middles(grid, found.series)
+    rising = slice(None, None, -1 if grid.backwards else 1)
     shades = (
-        Shading(x, share, _name(state), series_colour(state))
+        Shading(x[rising], share[rising], _name(state), series_colour(state))
         for state, share in enumerate(found.probabilities.T)
     )
     path = Curve(x, found.means[found.path], "Likeliest path", width=1.6)

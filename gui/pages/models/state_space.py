@@ -174,7 +174,7 @@ def _updates(record: Record, result: Smoothed, names: tuple[str, ...]) -> tuple[
 def _innovations(record: Record, result: Smoothed) -> Figure:
     seen = result.observations
     x = record.grid.positions(seen.first + seen.times)
-    layers = (
+    layers: tuple[Layer, ...] = (
         *(Rule(edge, vertical=False) for edge in (-2.0, 2.0)),
         Points(x, result.innovations.standardised, "", "blue", size=marker_size(len(x))),
     )
