@@ -1,5 +1,7 @@
 """What to say first about a fit: which seasons matter, and which alias holds a peak's power."""
 
+from collections.abc import Collection
+
 import numpy as np
 
 from engine.arrays import Floats
@@ -7,8 +9,13 @@ from engine.inference.findings import prior_share
 from engine.inference.linear_bayes import LinearBayes
 from engine.inference.peaks import Peak
 from engine.inference.posterior import Fit
+from engine.spectra.classical import Estimate
+from engine.spectra.folding import folded
 
 _NOTABLE = 0.15  # of the variance in the octave around a harmonic
+_NEIGHBOURS = 21
+_SHOWING = 10  # times the median; an ordinate of noise gets there less than once in 100
+_FAINT = 0.01
 _HARMONICS = 3
 
 
@@ -26,18 +33,30 @@ def is_harmonic(frequency: float, season: float) -> bool:
     return round(turns) >= 1 and abs(turns - round(turns)) <= 0.08
 
 
-def notable_seasons(fit: Fit) -> list[float]:
-    """A model has all the record's seasons or none, so it may have one that hardly matters."""
+def notable_seasons(fit: Fit, periodograms: Collection[Estimate]) -> list[float]:
+    """A model has all the record's seasons or none, so it may have one that the data lack."""
+
+    def notable(frequency: float) -> bool:
+        fixed = any(np.isclose(line.frequency, frequency) for line in fit.lines)
+        seen = fixed or any(_shows(periodogram, frequency) for periodogram in periodograms)
+        return seen and _standing(fit, frequency) >= _NOTABLE
+
     seasons = sorted(fit.seasons) if fit.shares.season >= 0.5 else []
     return [
         season
         for season in seasons
         if any(
-            _standing(fit, k / season) >= _NOTABLE
+            notable(k / season)
             for k in range(1, min(_HARMONICS, int(season / 2)) + 1)
             if not any(is_harmonic(k / season, other) for other in seasons if other < season)
         )
     ]
+
+
+def _shows(periodogram: Estimate, frequency: float) -> bool:
+    apart = np.abs(periodogram.frequencies - folded(np.array(frequency), periodogram.step))
+    nearest = periodogram.density[np.argsort(apart)[:_NEIGHBOURS]]
+    return bool(nearest[:2].max() > _SHOWING * np.median(nearest))
 
 
 def _standing(fit: Fit, frequency: float) -> float:
@@ -49,6 +68,12 @@ def _standing(fit: Fit, frequency: float) -> float:
     line = sum(line.variance for line in fit.lines if np.isclose(line.frequency, frequency))
     excess, whole = (2 * np.trapezoid(f, around) + line for f in (density - ground, density))
     return float(excess / whole)
+
+
+def is_faint(frequency: float, frequencies: Floats, density: Floats) -> bool:
+    """Whether the octave around a peak holds next to none of the variance."""
+    power = density * np.gradient(frequencies)
+    return bool(power[np.abs(np.log2(frequencies / frequency)) < 0.5].sum() < _FAINT * power.sum())
 
 
 def prior_decides(fit: Fit, frequencies: Floats) -> Floats:

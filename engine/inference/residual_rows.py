@@ -35,7 +35,7 @@ def residual_rows(record: Record, *, trend: bool = True) -> Rows:
     for _ in range(2):  # the second pass removes what rounding left of a large level
         values = values - np.linalg.lstsq(weighted @ design.T, weighted @ values)[0] @ design
     if np.abs(values).max() <= 1e-14 * np.abs(rows.values).max():
-        shape = "a straight line" if trend else "a constant"
+        shape = "a straight line" if trend and np.ptp(rows.values) else "a constant"
         raise FitError(f"The values are exactly {shape}, so nothing is left to describe.")
     return replace(rows, values=values)
 

@@ -26,6 +26,8 @@ Criterion = Literal["aic", "bic"]
 SPACED_STARTS = 8
 _MOST_ALIAS_STARTS = 8  # for each order: the likeliest of all assignments
 _LONGEST_SEASON = 60
+_MOST_CALLS = 150
+_WORK_PER_YIELD = 4e8
 _NUDGE = 1e-4
 _WORK = 1e6  # multiplications for one likelihood
 _GRID = np.linspace(0, 0.5, 257)
@@ -80,10 +82,9 @@ def fit_sarmas(
     guesses = _alias_spectra(record) if starts == "aliases" else np.empty((0, 0))
     fits = []
     for i, family in enumerate(orders):
-        reached = []
+        reached, progress = [], Progress(i / len(orders), f"Fitting {family.name}")
         for theta in _starts(family, starts, guesses, likelihood):
-            yield Progress(i / len(orders), f"Fitting {family.name}")
-            reached.append(_maximise(likelihood, family, theta))
+            reached.append((yield from _maximise(likelihood, family, theta, progress)))
         heights, variances = finish(likelihood.work(_arma(family, np.array(reached))))
         if np.isfinite(heights[best := heights.argmax()]):
             fits.append(SarmaFit(family, reached[best], variances[best], heights[best], len(rows)))
@@ -131,7 +132,9 @@ def _arma(family: Sarma, theta: Floats) -> Arma:
     return Arma.seasonal(*family.coefficients(theta), family.period)
 
 
-def _maximise(likelihood: GridLikelihood, family: Sarma, theta: Floats) -> Floats:
+def _maximise(
+    likelihood: GridLikelihood, family: Sarma, theta: Floats, progress: Progress
+) -> Work[Floats]:
     """L-BFGS-B, with the variance profiled out. One pass of the filter gives the slopes too."""
     size, count = family.size, len(likelihood.rows)
     if not size:
@@ -147,8 +150,15 @@ def _maximise(likelihood: GridLikelihood, family: Sarma, theta: Floats) -> Float
         ahead, behind = heights[1:].reshape(2, size)
         return (first - heights[0]) / count, (behind - ahead) / (2 * _NUDGE * count)
 
-    found = scipy.optimize.minimize(
-        loss, theta, jac=True, method="L-BFGS-B", bounds=[(-5.0, 5.0)] * size,
-        options={"ftol": 1e-5 / count, "maxfun": 150},
-    )  # fmt: skip
-    return np.asarray(found.x)
+    cost = len(stencil) * likelihood.cost(_arma(family, theta[None]))
+    calls = int(np.clip(_WORK_PER_YIELD / cost, 15, _MOST_CALLS))
+    for _ in range(_MOST_CALLS // calls):
+        yield progress
+        found = scipy.optimize.minimize(
+            loss, theta, jac=True, method="L-BFGS-B", bounds=[(-5.0, 5.0)] * size,
+            options={"ftol": 1e-5 / count, "maxfun": calls},
+        )  # fmt: skip
+        theta = found.x
+        if found.nfev < calls:
+            break
+    return theta

@@ -23,6 +23,7 @@ from engine.spectra.folding import aliases, filter_gain, folded
 from engine.work import Progress, Work, portion
 
 MOST_WAYS = 256
+_ALL_LAGS = 200_000  # over all the ways that are tried
 _WORK = 2e6  # multiplications for one likelihood
 _LOG_VARIANCES = (-10.0, 6.0)
 
@@ -52,7 +53,8 @@ def split_modes(rows: Rows, peaks: Floats, moduli: Floats, step: int) -> Work[Sp
     start = np.r_[2 * step * folded(peaks, step), moduli / 0.99, np.full(count, 0.6)].clip(
         0.01, 0.99
     )
-    ways, found = list(islice(_ways(step, count), MOST_WAYS)), []
+    most = int(np.clip(_ALL_LAGS // likelihood.layout.lags, 9, MOST_WAYS))
+    ways, found = list(islice(_ways(step, count), most)), []
     for i, way in enumerate(ways):
         heights = partial(_heights, likelihood, weights, step, way)
         done = i / len(ways), (i + 1) / len(ways)

@@ -70,7 +70,8 @@ def survey(box: Slice, step: int, side: int | None = None) -> Work[Surface]:
     masses = np.bincount(basins, np.exp(flat - tops[0]), len(flat))[summits]
     masses = np.bincount(owners, masses, len(owners))
     for i in np.unique(owners[tops > tops[0] - 15]):
-        own = yield from portion(_narrow_mass(box, places[i], tops[i], 1 / (side - 1)), 0.95, 1)
+        narrow = _narrow_mass(box, places[i], float(tops[i]), 1 / (side - 1))
+        own = yield from portion(narrow, 0.95, 1)
         if own is not None:
             masses[i] = own * np.exp(tops[i] - tops[0])
 

@@ -6,7 +6,7 @@ beyond ½ folds back, so variance = 2∫f over [0, ½] as everywhere else.
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cached_property, lru_cache
+from functools import lru_cache
 
 import numpy as np
 import scipy
@@ -82,69 +82,6 @@ class SplineBasis:
         chosen = np.eye(self.size + 2 * degree)[:, degree : degree + self.size]
         splines = scipy.interpolate.BSpline(padded, chosen, degree, extrapolate=False)
         return np.asarray(np.nan_to_num(splines(frequencies)).clip(min=0))
-
-
-@dataclass(frozen=True)
-class Spline:
-    """The family of splines on even knots whose log weights vary smoothly along frequency.
-
-    They are Gaussian with standard deviation `spread`, and their correlation fades over `reach`.
-    """
-
-    pieces: int = 12
-    degree: int = 2
-    spread: float = 1.5
-    reach: float = 0.15
-
-    @property
-    def name(self) -> str:
-        return "B-spline"
-
-    @cached_property
-    def basis(self) -> SplineBasis:
-        return SplineBasis.covering(np.linspace(0, 0.5, self.pieces + 1), self.degree)
-
-    @property
-    def size(self) -> int:
-        return self.basis.size
-
-    @cached_property
-    def _centres(self) -> Floats:
-        return np.convolve(
-            self.basis.knots, np.full(self.degree + 2, 1 / (self.degree + 2)), "valid"
-        )
-
-    @cached_property
-    def _root(self) -> Floats:
-        """The symmetric root of the prior covariance, so that reversing θ mirrors f."""
-        apart = np.abs(self._centres[:, None] - self._centres) / self.reach
-        variances, directions = np.linalg.eigh(np.exp(-apart))
-        return np.asarray(self.spread * directions * np.sqrt(variances) @ directions.T)
-
-    def _weights(self, theta: Floats) -> Floats:
-        # A spline centred on 0 or ½ is its own mirror image, and would count twice.
-        halved = np.where(np.abs(np.abs(self._centres - 0.25) - 0.25) < 1e-9, 0.5, 1.0)
-        return np.asarray(halved * np.exp(theta @ self._root))
-
-    def log_density(self, theta: Floats, frequencies: Floats) -> Floats:
-        return np.asarray(np.log(self._weights(theta) @ self.basis.density(frequencies)))
-
-    def autocovariance(self, theta: Floats, lags: int) -> Floats:
-        return self._weights(theta) @ whole_lags(self.basis, lags)
-
-    def jacobian(self, theta: Floats, lags: int) -> tuple[Floats, Floats]:
-        parts = self._weights(theta)[:, None] * whole_lags(self.basis, lags)
-        return parts.sum(axis=0), self._root @ parts
-
-    def start(self, log_density: Floats) -> Floats:
-        shapes = self.basis.density(np.linspace(0, 0.5, log_density.shape[1]))
-        local = log_density @ shapes.T / shapes.sum(axis=1)
-        local -= local.mean(axis=1, keepdims=True)
-        softened = self._root @ self._root + 0.1 * np.eye(self.size)
-        return np.asarray(local @ np.linalg.solve(softened, self._root))
-
-    def mirror(self, theta: Floats) -> Floats:
-        return theta[..., ::-1]
 
 
 @lru_cache(maxsize=8)

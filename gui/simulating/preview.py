@@ -51,7 +51,7 @@ def _figures(series: Floats, record: Record, truth: Truth) -> list[Figure]:
         np.arange(float(len(series))), series, "Whole series", "grey", width=1, opacity=0.6
     )
     seen = (layer for layer in source_layers(record) if not isinstance(layer, Curve))
-    spectrum = (*STEPS.truth_curves(truth), *STEPS.nyquist_rules(record))
+    spectrum: tuple[Layer, ...] = (*STEPS.truth_curves(truth), *STEPS.nyquist_rules(record))
     return [
         Figure(record.name, time_axis(record.grid), Axis("Value"), (whole, *seen), tab="Series"),
         Figure("Spectrum", STEPS.axis(), power_axis(), spectrum, top=STEPS.periods(), tab="Series"),

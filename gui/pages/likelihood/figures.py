@@ -108,7 +108,8 @@ def _heat_map(drawing: Drawing, heights: Floats, regions: list[tuple[float, str]
     depth = max(-float(np.quantile(finite, 0.3)), 5.0) if finite.size else 5.0
     contours = [(-depth * share, "") for share in (0.1, 0.25, 0.45, 0.7)]
     return HeatMap(
-        *(drawing.coordinates(axis, len(heights)) for axis in (0, 1)),
+        drawing.coordinates(0, len(heights)),
+        drawing.coordinates(1, len(heights)),
         np.where(np.isfinite(heights), heights, np.nan).T,
         "Below the maximum",
         limits=(-depth, 0),
@@ -118,7 +119,7 @@ def _heat_map(drawing: Drawing, heights: Floats, regions: list[tuple[float, str]
 
 def part_figures(drawing: Drawing, parts: dict[int, Floats]) -> list[Figure]:
     """Each source's part of a surface, less its own maximum."""
-    figures = []
+    figures: list[Figure] = []
     for place, part in list(parts.items())[:_MOST_PARTS]:
         title = drawing.record.sources[place].name + ", given the slower" * bool(figures)
         layers: list[Layer] = [_heat_map(drawing, part - part.max(), [])]

@@ -142,4 +142,6 @@ def on_click(study: Study, answer: Answer, click: Click) -> LikelihoodSettings |
     return replace(study.settings(LikelihoodSettings), point=named)
 
 
-SECTION = Section("likelihood", "Likelihood", answer, GROUPS, needs_fit=False, on_click=on_click)
+SECTION = Section(
+    "likelihood", "Likelihood", answer, GROUPS, needs_fit=False, in_report=False, on_click=on_click
+)

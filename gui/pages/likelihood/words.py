@@ -9,6 +9,7 @@ from gui.analysis.answer import Column, Table
 from gui.formats import counted, listed, number, percent
 from gui.pages.likelihood.figures import Drawing, Walk
 
+_ZERO = "frequency zero"
 _CLICK = "Click the plot to try a model."
 METHOD = (
     "The exact Gaussian log-likelihood of the values as observed, less their level and any "
@@ -22,6 +23,7 @@ def lead(drawing: Drawing, step: int) -> str:
     alias = next((mode for mode in others if mode.alias_of == 0), None)
     if alias is None:
         likeliest = f"The likeliest {drawing.surface.box.model.name} has {_cycles(drawing, best)}"
+        likeliest += " (slow change, not a cycle)" * likeliest.endswith(f"peak at {_ZERO}")
         if best.share < 0.99:
             modes = len(others) + 1
             return f"{likeliest}, with {percent(best.share)} of the posterior among {modes} modes."
@@ -35,7 +37,7 @@ def lead(drawing: Drawing, step: int) -> str:
 
 def _periods(drawing: Drawing, mode: SurfaceMode) -> str:
     slowest = 0.5 / drawing.record.length
-    periods = [drawing.scale.period(f) if f > slowest else "frequency zero" for f in mode.peaks]
+    periods = [drawing.scale.period(f) if f > slowest else _ZERO for f in mode.peaks]
     return listed(list(dict.fromkeys(periods)))
 
 

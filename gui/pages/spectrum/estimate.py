@@ -8,7 +8,7 @@ import numpy as np
 
 from engine.arrays import Floats
 from engine.errors import MultirateError
-from engine.inference.cycles import prior_decides
+from engine.inference.cycles import notable_seasons, prior_decides
 from engine.inference.findings import Finding, findings
 from engine.inference.linear_bayes import LinearBayes
 from engine.inference.peaks import Peak, find_peaks
@@ -75,7 +75,9 @@ def _picture(fit: Fit, style: BandStyle, axis: str) -> Work[Picture]:
     lowest = min(1 / max(fit.rows.ends[-1] - fit.rows.starts[0], 1), 0.05)
     frequencies = _frequencies(lowest, marked, log)
     bands = {p: power_band(fit.log_spectrum(frequencies, p, style=style)) for p in (0.9, 0.5)}
-    lead = words.lead(fit, peaks, frequencies, bands[0.9])
+    periodograms = yield from remembered(_periodograms, fit.record)
+    seasons = notable_seasons(fit, periodograms.values())
+    lead = words.lead(fit, peaks, seasons, frequencies, bands[0.9])
     return Picture(fit, lead, peaks, frequencies, bands, prior_decides(fit, frequencies), log)
 
 

@@ -197,7 +197,10 @@ def covariance_figures(fit: Fit, rivals: list[RivalEstimate]) -> Work[list[Figur
     reach, figures = max(sample.reach for sample in samples), []
     models = [(rival, rival.autocovariance(reach)) for rival in rivals if rival.autocovariance]
     for sample, band in zip(samples, fitted_covariances(fit, samples), strict=True):
-        x, source = np.arange(len(band.centre)) * grid.units_per_step, record.sources[sample.source]
+        x, source = (
+            np.arange(len(band.centre), dtype=float) * grid.units_per_step,
+            record.sources[sample.source],
+        )
         layers = [
             Rule(0, vertical=False, dash="solid"),
             *fan(x, {0.9: band}, "Fit"),

@@ -22,7 +22,7 @@ from gui.analysis.answer import Column, Table
 from gui.analysis.memory import remembered
 from gui.analysis.study import Truth
 from gui.formats import number, percent
-from gui.pages.spectrum.settings import Rival, RivalSettings
+from gui.pages.spectrum.settings import RIVAL_NAMES, Rival, RivalSettings
 from gui.plots.figure import Colour, Dash
 from gui.plots.frequencies import FrequencyScale, squared_unit
 
@@ -63,14 +63,14 @@ def estimates(
     record: Record, settings: RivalSettings
 ) -> Work[tuple[list[RivalEstimate], list[str]]]:
     """Those that are ticked, and a sentence for each that cannot be had."""
-    found, failures = list[RivalEstimate](), []
+    found, failures = list[RivalEstimate](), dict[str, list[str]]()
     for i, kind in enumerate(settings.shown):
         done = i / len(settings.shown), (i + 1) / len(settings.shown)
         try:
             found += yield from portion(_estimate(record, kind, settings), *done)
         except MultirateError as error:
-            failures.append(f"The {kind} estimate is left out. {error}")
-    return found, failures
+            failures.setdefault(str(error), []).append(RIVAL_NAMES[kind])
+    return found, [f"Left out: {'; '.join(names)}. {why}" for why, names in failures.items()]
 
 
 def _estimate(record: Record, kind: Rival, settings: RivalSettings) -> Work[list[RivalEstimate]]:

@@ -20,6 +20,16 @@ Rival = Literal[
     "interpolation",
     "spline",
 ]
+RIVAL_NAMES: dict[Rival, str] = {
+    "welch": "Welch",
+    "multitaper": "Multitaper",
+    "lomb-scargle": "Lomb–Scargle",
+    "sarma-one": "SARMA, one start",
+    "sarma-spaced": "SARMA, well-spaced starts",
+    "sarma-aliases": "SARMA, starts at the aliases",
+    "interpolation": "Interpolate, then estimate",
+    "spline": "B-spline",
+}
 
 
 @dataclass(frozen=True)
@@ -54,8 +64,8 @@ def _showing(*starts: str) -> Callable[[Study], bool]:
     return lambda study: any(r.startswith(starts) for r in study.settings(RivalSettings).shown)
 
 
-def _rival(member: Rival, label: str, tip: str) -> Tick:
-    return Tick("shown", label, tip, member=member)
+def _rival(member: Rival, tip: str) -> Tick:
+    return Tick("shown", RIVAL_NAMES[member], tip, member=member)
 
 
 def _coefficients(field: str, label: str) -> Numbers:
@@ -142,7 +152,7 @@ RIVALS = Group(
     "Compare with",
     RivalSettings,
     (
-        _rival("welch", "Welch", "The mean periodogram of overlapping segments of each source."),
+        _rival("welch", "The mean periodogram of overlapping segments of each source."),
         Slider(
             "segments",
             "Segments",
@@ -152,11 +162,11 @@ RIVALS = Group(
             whole=True,
             when=_showing("welch"),
         ),
-        _rival("multitaper", "Multitaper", "The mean periodogram of each source under tapers."),
-        _rival("lomb-scargle", "Lomb–Scargle", "Sinusoids fitted to the values at their times."),
-        _rival("sarma-one", "SARMA, one start", "Maximum likelihood as most programs do it."),
-        _rival("sarma-spaced", "SARMA, well-spaced starts", "The best of 8 starts for each order."),
-        _rival("sarma-aliases", "SARMA, starts at the aliases", "Tries each peak at its aliases."),
+        _rival("multitaper", "The mean periodogram of each source under tapers."),
+        _rival("lomb-scargle", "Sinusoids fitted to the values at their times."),
+        _rival("sarma-one", "Maximum likelihood as most programs do it."),
+        _rival("sarma-spaced", "The best of 8 starts for each order."),
+        _rival("sarma-aliases", "Tries each peak at its aliases."),
         Choice(
             "criterion",
             "Order by",
@@ -166,7 +176,6 @@ RIVALS = Group(
         ),
         _rival(
             "interpolation",
-            "Interpolate, then estimate",
             "Fills in every step and takes the multitaper estimate, as if all had been seen.",
         ),
         Choice(
@@ -184,7 +193,7 @@ RIVALS = Group(
             10,
             when=_showing("multitaper", "interpolation"),
         ),
-        _rival("spline", "B-spline", "A sum of B-splines with weights of zero or more."),
+        _rival("spline", "A sum of B-splines with weights of zero or more."),
         Slider(
             "degree",
             "Degree",

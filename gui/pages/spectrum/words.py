@@ -4,7 +4,7 @@ import numpy as np
 
 from engine.arrays import Floats
 from engine.band import Band
-from engine.inference.cycles import alias_odds, is_harmonic, notable_seasons
+from engine.inference.cycles import alias_odds, is_faint, is_harmonic
 from engine.inference.findings import FEWEST_ERRORS, Finding
 from engine.inference.peaks import Peak
 from engine.inference.posterior import Fit
@@ -20,11 +20,13 @@ _LONG_ODDS = 50  # beyond this the draws are too few to count
 _NAMED_ALIASES = 3
 
 
-def lead(fit: Fit, peaks: tuple[Peak, ...], frequencies: Floats, band: Band) -> str:
+def lead(
+    fit: Fit, peaks: tuple[Peak, ...], seasons: list[float], frequencies: Floats, band: Band
+) -> str:
     scale, shares = FrequencyScale.of(fit.record), fit.shares
     modelled = fit.seasons if shares.season >= 0.5 else ()
     others = [p for p in peaks if not any(is_harmonic(p.frequency, s) for s in modelled)]
-    if seasons := notable_seasons(fit):
+    if seasons:
         every = listed([f"every {period_name(scale.grid, season)}" for season in seasons])
         pattern = f"A seasonal pattern repeats {every}"
         pattern += ", on top of a trend" * (shares.trend >= 0.5)
@@ -32,6 +34,9 @@ def lead(fit: Fit, peaks: tuple[Peak, ...], frequencies: Floats, band: Band) -> 
             return f"{pattern}; no other cycle stands out."
         cycle = _either(alias_odds(fit, others[0]), scale)
         return f"{pattern}, and there is a cycle of about {cycle}."
+    if others and is_faint(others[0].frequency, frequencies, band.centre):
+        cycle = _either(alias_odds(fit, others[0]), scale)
+        return f"Slow changes dominate, with a faint cycle of about {cycle}."
     if others:
         return _peak_sentence(others[0], alias_odds(fit, others[0]), scale)
     if shares.trend >= 0.5:
@@ -63,7 +68,9 @@ def _peak_sentence(peak: Peak, odds: Odds, scale: FrequencyScale) -> str:
     sentence = f"The strongest cycle lasts {scale.period(first)}"
     if rest and first > (slowest := min(frequency for frequency, _ in rest)) > 0:
         return f"{sentence}, though in the slow values it looks like {scale.period(slowest)}."
-    return sentence + f" (90% interval: {_interval(peak, scale)})" * (first == peak.frequency) + "."
+    if first != peak.frequency or scale.period(peak.lower) == scale.period(peak.upper):
+        return f"{sentence}."
+    return f"{sentence} (90% interval: {_interval(peak, scale)})."
 
 
 def _interval(peak: Peak, scale: FrequencyScale) -> str:

@@ -3,7 +3,7 @@ import pytest
 from scipy import integrate, interpolate
 
 from engine.errors import MultirateError
-from engine.spectra.bspline import Spline, SplineBasis
+from engine.spectra.bspline import SplineBasis
 
 KNOTS = (-0.05, 0, 0.05, 0.1, 0.2, 0.3, 0.5, 0.7)
 
@@ -47,17 +47,3 @@ def test_knots_that_already_cover_the_band_are_kept():
 def test_bad_knots_get_a_sentence(knots, degree):
     with pytest.raises(MultirateError):
         SplineBasis.covering(knots, degree)
-
-
-@pytest.mark.parametrize("degree", [1, 2, 3])
-def test_the_family_is_flat_at_zero_mirrors_and_has_its_jacobian(degree):
-    family, grid = Spline(degree=degree), np.linspace(0, 0.5, 65)
-    theta = np.random.default_rng(0).standard_normal((1, family.size))
-    np.testing.assert_allclose(family.log_density(0 * theta, grid), 0, atol=1e-9)
-    mirrored = family.log_density(family.mirror(theta), grid)
-    np.testing.assert_allclose(mirrored, family.log_density(theta, grid)[:, ::-1], atol=1e-9)
-    gamma, slopes = family.jacobian(theta[0], 6)
-    nudged = family.autocovariance(theta + 1e-7 * np.eye(family.size), 6)
-    np.testing.assert_allclose(slopes, (nudged - gamma) / 1e-7, atol=1e-5)
-    wanted = np.cos(2 * np.pi * grid)[None]
-    assert np.std(family.log_density(family.start(wanted), grid) - wanted) < 0.1
