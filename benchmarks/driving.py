@@ -10,7 +10,7 @@ from tempfile import TemporaryDirectory
 from typing import Any
 from unittest.mock import patch
 
-from PySide6.QtCore import QEventLoop, Qt, QTimer
+from PySide6.QtCore import QEventLoop, Qt, QTimer, qInstallMessageHandler
 from PySide6.QtWidgets import QApplication, QFileDialog, QMessageBox
 
 from engine.work import Result, Work
@@ -24,10 +24,17 @@ def application() -> Iterator[Path]:
     """Qt as the product sets it up, with a scratch folder that also holds the preferences."""
     if "DISPLAY" not in os.environ and sys.platform == "linux":
         os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
+    qInstallMessageHandler(_unless_about_size_hints)
     with TemporaryDirectory() as folder:
         os.environ["MULTIRATE_HOME"] = folder
         prepare(QApplication([]))
         yield Path(folder)
+
+
+def _unless_about_size_hints(_: object, __: object, text: str) -> None:
+    """With no screen, Qt complains each time that a window's least size changes."""
+    if "propagateSizeHints" not in text:
+        print(text, file=sys.stderr)
 
 
 def ready_window() -> Window:
@@ -81,7 +88,7 @@ class Watch:
         def watched(channel: str, work: Work[Any], *rest: Any, **options: Any) -> None:
             start(channel, work if options.get("quiet") else self._timed(work), *rest, **options)
 
-        window.jobs.start = watched  # type: ignore[method-assign, assignment]
+        patch.object(window.jobs, "start", watched).start()
 
     def reset(self) -> None:
         self.stall = self.deafness = 0.0

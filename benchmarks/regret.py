@@ -77,7 +77,7 @@ class Game:
         rng = np.random.default_rng([2017, index])
         step, kind, slow, fast = RECORDS[index % len(RECORDS)]
         spectrum = random_spectrum(index // len(RECORDS), rng)
-        root = np.exp(spectrum(np.fft.rfftfreq(LENGTH))[0] / 2)
+        root = np.exp(spectrum(np.arange(LENGTH // 2 + 1) / LENGTH)[0] / 2)
         series = np.fft.irfft(root * np.fft.rfft(rng.standard_normal(LENGTH)))
         ends = np.r_[step - 1 : slow * step : step, slow * step + np.arange(fast)]
         return cls(step, kind, ends, series, spectrum)

@@ -143,15 +143,19 @@ class Wanderer:
         pause(self._random.choice([10, 50, 300]))
 
     def _reopen_window(self) -> None:
-        """Closes it in the middle of whatever it is doing."""
+        self.close()
+        self.window = ready_window()
+        self.window.jobs.cancel("compile")
+
+    def close(self) -> None:
+        """In the middle of whatever the window is doing."""
         while self._dialog():
             self._leave_dialog()
-        self.window.close()
+        with patch.object(self.window.project, "may_drop_exports"):
+            self.window.close()
         settle(self.window, limit=_PATIENCE)
         self.window.deleteLater()
         QApplication.sendPostedEvents(None, QEvent.Type.DeferredDelete)
-        self.window = ready_window()
-        self.window.jobs.cancel("compile")
 
     def _operate(self) -> None:
         kinds = QLineEdit | QComboBox | QAbstractButton | QSlider | QTabBar | PlotView
@@ -232,7 +236,7 @@ def run() -> Iterator[Result]:
             wanderer.wander(actions // 4)
             wanderer.rest()
             held.append(_held())
-        wanderer.window.close()
+        wanderer.close()
     memory, widgets = zip(*held, strict=True)
     done = ", ".join(f"{count} {name}" for name, count in wanderer.counts.most_common())
     yield Result(

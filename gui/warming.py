@@ -32,6 +32,6 @@ def rehearse(every_section: bool) -> Work[None]:
 
 def note_first_run() -> bool:
     """Whether this version has not run before, and so has its loops still to compile."""
-    first = preferences().value("last_version") != version()
+    first: bool = preferences().value("last_version") != version()
     preferences().setValue("last_version", version())
     return first

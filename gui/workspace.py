@@ -37,7 +37,7 @@ class Workspace(QSplitter):
         row.addWidget(self.tabs)
         row.addStretch()
         row.addWidget(report)
-        paper = framed("paper")
+        self._paper = paper = framed("paper")
         column = QVBoxLayout(paper)
         column.setContentsMargins(0, 0, 0, 0)
         column.setSpacing(0)
@@ -68,7 +68,7 @@ class Workspace(QSplitter):
         siblings = pages()[name]
         self._last[name] = section
         if section.key not in self._views:
-            view = SectionView(section, self._window.fitter, self._window.jobs, self.widget(1))
+            view = SectionView(section, self._window.fitter, self._window.jobs, self._paper)
             self._views[section.key] = view
             self._stack.addWidget(view)
         view = self._views[section.key]

@@ -81,13 +81,13 @@ def simulate_trial(
     half_log_determinants = np.log(np.diagonal(roots, axis1=1, axis2=2)) @ seen.T
     # Single precision is plenty for weights, and takes half the time.
     log_likelihoods = np.empty((len(prefixes), draws, repeats * draws), np.float32)
-    values, single, halves = (
+    data, single, halves = (
         np.ascontiguousarray(a, np.float32)
         for a in (values.reshape(size, -1), whiteners, -seen / 2)
     )
     for start in range(0, draws, _DRAWS_AT_ONCE):
         for draw in range(start, min(start + _DRAWS_AT_ONCE, draws)):
-            log_likelihoods[:, draw] = halves @ np.square(single[draw] @ values)
+            log_likelihoods[:, draw] = halves @ np.square(single[draw] @ data)
         yield Progress(0.15 + 0.45 * start / draws, "Simulating trials")
     log_likelihoods -= half_log_determinants.T[:, :, None].astype(np.float32)
 

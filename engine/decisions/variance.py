@@ -15,7 +15,7 @@ that must use the posterior's A, and errs further by the predictable part of the
 
 from collections.abc import Callable, Sequence
 from dataclasses import replace
-from math import gcd
+from math import gcd, lcm
 from typing import NamedTuple
 
 import numpy as np
@@ -76,13 +76,15 @@ def error_variances(
     """
     leads = (goal.lead,) if leads is None else leads
     farthest = replace(goal, lead=max(lead or 0 for lead in leads))
+    common = lcm(*(sampling.interval for sampling in samplings))
     density, columns = np.empty((0, 0)), []
     for index, sampling in enumerate(samplings):
         progress = Progress(index / len(samplings), "Comparing sampling rates")
         least = circle_length(farthest, sampling.interval, seasons)
-        count = _folded_count(least, sampling.interval, seasons)
-        if 2 * len(density) != count * sampling.interval:
-            density = yield from _on_circle(log_density, count * sampling.interval, progress)
+        # Rates share one grid where that leaves enough sizes to choose from.
+        unit = common if 32 * common <= least else sampling.interval
+        if (circle := unit * _folded_count(least, unit, seasons)) != 2 * len(density):
+            density = yield from _on_circle(log_density, circle, progress)
         columns.append((yield from _at_rate(density, goal, sampling, leads, progress)))
     return Errors(*(np.stack(part, axis=-1) for part in zip(*columns, strict=True)))
 

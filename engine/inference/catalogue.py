@@ -19,34 +19,33 @@ def families(structured: bool, period: int | None) -> dict[Family, float]:
     if structured:
         return {Sarma(): 30, Sarma(1): 1, Sarma(2): 1, Sarma(4): 0.3, FLEXIBLE: 0.3}
     weights: dict[Family, float] = {
-        Sarma(): 1,
-        Sarma(1): 2,
-        Sarma(2): 2,
-        Sarma(3): 1,
-        Sarma(4): 1,
-        Sarma(8): 0.5,
-        Sarma(0, 1): 1,
+        Sarma(): 0.5,
+        Sarma(1): 1.5,
+        Sarma(2): 5,
+        Sarma(4): 0.6,
+        Sarma(6): 1,
+        Sarma(0, 1): 0.3,
         Sarma(0, 2): 0.5,
-        Sarma(1, 1): 1,
-        Sarma(2, 1): 1,
-        Sarma(2, 2): 0.5,
-        Sarma(4, 1): 1,
-        Sarma(4, 4): 0.5,
-        Cosine(1.0, 0.5, terms=6): 1,
-        Cosine(0.8, 0.75, terms=10): 1,
-        FLEXIBLE: 1,
-        Cosine(0.6, 0.93, terms=32): 0.5,
-        Cosine(1.2, 1.0, 1.0, terms=24): 1,
+        Sarma(0, 5): 1.2,
+        Sarma(1, 1): 2.5,
+        Sarma(1, 2): 1,
+        Sarma(2, 1): 0.3,
+        Sarma(2, 2): 0.6,
+        Sarma(4, 1): 2.5,
+        Sarma(4, 4): 0.4,
+        Cosine(1.0, 0.5, terms=6): 0.5,
+        Cosine(0.8, 0.75, terms=10): 1.5,
+        FLEXIBLE: 1.5,
+        Cosine(0.7, 0.9, terms=32): 1,
+        Cosine(1.2, 1.0, 1.0, terms=24): 1.5,
         Cosine(0.3, 0.8, terms=10, baseline=Sarma(1)): 0.5,
         Cosine(0.4, 0.8, terms=10, baseline=Sarma(2)): 0.5,
     }
     if period:
-        seasonal = Sarma(0, 0, 1, 0, period)
+        seasonal = Sarma(1, 0, 1, 0, period)
         weights |= {
-            seasonal: 0.5,
-            Sarma(1, 0, 1, 0, period): 0.5,
-            Sarma(0, 0, 1, 1, period): 0.5,
-            Sarma(1, 0, 1, 1, period): 0.5,
-            Cosine(0.6, 0.7, terms=8, baseline=Sarma(0, 0, 1, 1, period)): 0.5,
+            seasonal: 1.2,
+            Sarma(1, 0, 1, 1, period): 1.5,
+            Cosine(0.2, 0.85, terms=10, baseline=seasonal): 0.6,
         }
     return weights

@@ -100,7 +100,7 @@ def krige(draw: Draws, targets: Sums, role: Role | None = None) -> Work[tuple[Fl
         variance[index] = sums.variances(gamma) - explained + (given.from_fixed**2).sum(axis=1)
         yield Progress(done / len(parts), "Predicting")
     if fixed := evidence.fixed:
-        series = {None: fixed, "trend": fixed.trend, "season": fixed.pattern}[role]
+        series = {None: fixed.__call__, "trend": fixed.trend, "season": fixed.pattern}[role]
         mean += targets.total(series(targets.steps))
     return mean, variance.clip(min=0)
 

@@ -47,7 +47,7 @@ class Predictive:
         return self._below(0).clip(max=1 - 1e-9)
 
     def quantile(self, probability: float) -> Floats:
-        values = self.observed + special.ndtri(probability) * self.observed_sds
+        values: Floats = self.observed + special.ndtri(probability) * self.observed_sds
         wanted = self._excluded + probability * (1 - self._excluded)
         means, sds = np.ascontiguousarray(self.means.T), np.ascontiguousarray(self.sds.T)
         values[self._unseen] = _quantiles(

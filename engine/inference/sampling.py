@@ -20,6 +20,7 @@ PARTICLES = 300
 STAGES = 3
 MOVES = 3
 WIDEN = 1.15
+HEAT = 0.8  # no family is exactly true, so their evidence counts to this power
 CHEAP_COST = 2e5  # of one likelihood, at about 300 evenly spaced rows
 
 
@@ -74,7 +75,7 @@ class _Cloud:
 def _share_out(weights: Floats, count: int) -> Ints:
     """Systematic resampling: which weight each of `count` evenly spaced points falls on."""
     bounds = np.cumsum(weights)
-    return np.searchsorted(bounds, (np.arange(count) + 0.5) / count * bounds[-1])
+    return np.searchsorted(bounds, (np.arange(count) + 0.5) / count * float(bounds[-1]))
 
 
 def paired_scores(count: int, size: int, random: np.random.Generator) -> Floats:
@@ -98,7 +99,8 @@ def corrected_draws(modes: list[Mode], seed: int) -> Work[tuple[Draws, ...]]:
     cost = modes[0].target.evidence.layout.cost
     each = int(np.clip(cost // CHEAP_COST + 1, 1, MOVES + 1))
     allotted = _allotted(modes, PARTICLES // each, heat=0.7, fewest=2)
-    clouds, gathered = [], []
+    clouds: list[_Cloud] = []
+    gathered = []
     for cloud, count in allotted:
         cloud = cloud.at(paired_scores(count, len(cloud.mode.theta), random))
         log_weights = cloud.ratios / (STAGES + 1) - np.log(count)
@@ -109,8 +111,8 @@ def corrected_draws(modes: list[Mode], seed: int) -> Work[tuple[Draws, ...]]:
         clouds.append(cloud)
         gathered.append(log_weights)
 
-    picks = _share_out(special.softmax(np.concatenate(gathered)), DRAWS // each)
-    groups = []
+    picks = _share_out(_tempered(clouds, gathered), DRAWS // each)
+    groups: list[Draws] = []
     for cloud, own in zip(clouds, split_picks(picks, [len(w) for w in gathered]), strict=True):
         if len(own):
             chain = [cloud.take(own)]
@@ -119,6 +121,17 @@ def corrected_draws(modes: list[Mode], seed: int) -> Work[tuple[Draws, ...]]:
                 yield Progress(0.5 + 0.5 * len(groups) / len(clouds), "Drawing from the posterior")
             groups.append(cloud.draws(np.concatenate([state.scores for state in chain[-each:]])))
     return tuple(groups)
+
+
+def _tempered(clouds: list[_Cloud], gathered: list[Floats]) -> Floats:
+    """The particles' weights, when each model weighs as its prior times its evidence^HEAT."""
+    pairs = [(cloud.mode.target, own) for cloud, own in zip(clouds, gathered, strict=True)]
+    evidence = {target: -np.inf for target, _ in pairs}
+    for target, own in pairs:
+        total = np.logaddexp.reduce(own) - target.log_prior
+        evidence[target] = np.logaddexp(evidence[target], total)
+    logs = [own - (1 - HEAT) * max(evidence[target], -1e300) for target, own in pairs]
+    return np.asarray(special.softmax(np.concatenate(logs)))
 
 
 def _allotted(

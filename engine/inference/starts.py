@@ -60,4 +60,4 @@ def _peak_regions(folded: Floats) -> Ints:
     """0 or 1 for each frequency: which side of the deepest valley between two peaks it is on."""
     walls = np.minimum(np.maximum.accumulate(folded), np.maximum.accumulate(folded[::-1])[::-1])
     depth = walls / folded
-    return (np.arange(len(folded)) > depth.argmax()).astype(np.int64) * (depth.max() > 1.5)
+    return (np.arange(len(folded)) > depth.argmax()).astype(np.int64) * bool(depth.max() > 1.5)

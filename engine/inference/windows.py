@@ -55,9 +55,8 @@ class Layout:
     @property
     def cost(self) -> float:
         """Roughly the multiplications in one evaluation."""
-        return (
-            sum(window.cost for window in self.windows) + 4.0 * self.entries.nnz + 100 * self.lags
-        )
+        table = 4 * int(self.entries.nnz) + 100 * self.lags
+        return table + sum(window.cost for window in self.windows)
 
     def within(self, cost: float) -> "Layout":
         """The windows that tell most for their cost."""
@@ -92,7 +91,7 @@ def _cost(shape: tuple[int, ...], lead: int) -> float:
 
 
 def _kinds(rows: Rows) -> Ints:
-    return rows.shapes * (rows.sources.max() + 1) + rows.sources
+    return rows.shapes * (int(rows.sources.max()) + 1) + rows.sources
 
 
 def _runs(rows: Rows) -> Ints:

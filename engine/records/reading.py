@@ -63,10 +63,12 @@ class Contents:
             f"from 1 to {len(names)}, or a name: {', '.join(f'“{name}”' for name in listed)}{more}"
         )
 
-    def chosen(self) -> int:
-        """The series that the options name; else the likeliest that has values."""
+    def chosen(self, like: str = "") -> int:
+        """The one that the options name, or one named `like` an earlier part, or the likeliest."""
         if self.options.series:
             return self.find(self.options.series)
+        if like in self.names:
+            return self.names.index(like)
         return next((i for i, series in enumerate(self.series) if series.has_values()), 0)
 
     def reading(self, index: int) -> Work[Reading]:

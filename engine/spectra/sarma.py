@@ -70,7 +70,7 @@ class Sarma:
     def _spread(self) -> Floats:
         ar = np.where(np.arange(self.ar) < 4, 1.0, 0.4)
         ma = 0.7 / np.sqrt(1 + np.arange(self.ma) / 2)
-        return np.r_[ar, ma, np.ones(self.seasonal_ar), np.full(self.seasonal_ma, 0.7)]
+        return np.concatenate([ar, ma, np.ones(self.seasonal_ar), np.full(self.seasonal_ma, 0.7)])
 
     def coefficients(self, theta: Floats) -> tuple[Floats, Floats, Floats, Floats]:
         """AR, MA, seasonal AR and seasonal MA coefficients of each draw, statsmodels' signs."""

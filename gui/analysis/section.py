@@ -40,7 +40,7 @@ class Section:
     It runs again when the record, the fit (if it `needs_fit`) or the settings of its groups and of
     `also_reads` change. Unless it `waits_for_full_fit`, it also runs on the quick fit. `on_click`
     and `on_drag` return new settings, of any type, or None. A report holds the sections that are
-    `in_report` unless the user chooses others.
+    `in_report` or whose settings were changed, unless the user chooses others.
     """
 
     key: str

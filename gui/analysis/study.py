@@ -86,10 +86,14 @@ class Study:
     @property
     def record(self) -> Record:
         """The record within the selection: the same object for as long as neither changes."""
-        selection = self.settings(Selection)
-        if selection == Selection():
-            return self.whole
-        return finish(remembered(_select, self.whole, selection))
+        record, selection = self.whole, self.settings(Selection)
+        if selection != Selection():
+            record = finish(remembered(_select, record, selection))
+        if not record.active:
+            raise MultirateError(
+                "No source is in use. Tick one that has values in the chosen range."
+            )
+        return record
 
     @property
     def fit(self) -> Fit:

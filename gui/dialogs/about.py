@@ -9,9 +9,11 @@ from gui.version import version
 
 
 def show_guide(parent: QWidget) -> None:
-    dialog = QDialog(parent, windowTitle="Terms and keys")
+    dialog = QDialog(parent)
+    dialog.setWindowTitle("Terms and keys")
     dialog.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
-    text = QTextBrowser(accessibleName="Terms and keys")
+    text = QTextBrowser()
+    text.setAccessibleName("Terms and keys")
     text.document().setDocumentMargin(16)
     text.setMarkdown((files("resources") / "guide.md").read_text(encoding="utf-8"))
     QVBoxLayout(dialog).addWidget(text)
@@ -24,7 +26,7 @@ def show_about(parent: QWidget) -> None:
         f"Multirate {version()}\n\nSpectra, forecasts and costed sampling advice from data that "
         "were collected at more than one rate."
     )
-    box = QMessageBox(parent, windowTitle="About Multirate", text=text)
+    box = QMessageBox(QMessageBox.Icon.NoIcon, "About Multirate", text, parent=parent)
     box.setIconPixmap(parent.windowIcon().pixmap(64, 64))
     box.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
     box.open()

@@ -10,7 +10,7 @@ from PySide6.QtWidgets import QCheckBox, QComboBox, QDialog, QDialogButtonBox, Q
 
 from engine.work import Work, portion
 from gui.analysis.catalogue import ReportSettings
-from gui.report.answers import answers_work, chosen_sections, report_order
+from gui.report.answers import answers_work, chosen_sections, report_order, usual_sections
 from gui.report.formats import KINDS, report_file
 from gui.widgets.exporting import export
 from gui.widgets.labels import text_label
@@ -21,7 +21,9 @@ if TYPE_CHECKING:
 
 class ReportDialog(QDialog):
     def __init__(self, window: Window) -> None:
-        super().__init__(window, windowTitle="Export report", minimumWidth=340)
+        super().__init__(window)
+        self.setWindowTitle("Export report")
+        self.setMinimumWidth(340)
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         self._window = window
         layout = QVBoxLayout(self)
@@ -36,7 +38,8 @@ class ReportDialog(QDialog):
         layout.addWidget(text_label("The data files and settings are always listed.", "muted"))
         layout.addSpacing(8)
         layout.addWidget(text_label("Format", "heading"))
-        self.kind = QComboBox(accessibleName="Format")
+        self.kind = QComboBox()
+        self.kind.setAccessibleName("Format")
         for suffix, name in KINDS.items():
             self.kind.addItem(name, suffix)
         layout.addWidget(self.kind)
@@ -51,7 +54,7 @@ class ReportDialog(QDialog):
     def accept(self) -> None:
         window, suffix = self._window, self.kind.currentData()
         keys = tuple(key for key, tick in self.ticks.items() if tick.isChecked())
-        usual = tuple(section.key for section in report_order() if section.in_report)
+        usual = tuple(section.key for section in usual_sections(window.document.study))
         window.document.set(ReportSettings(() if keys == usual else keys), "Choose report sections")
         super().accept()
         export_report(window, suffix)

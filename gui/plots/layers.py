@@ -117,9 +117,9 @@ def _polygon(x: Floats, y: Floats) -> QPolygonF:
 
 
 def _runs(values: Floats) -> list[slice]:
-    """The stretches between gaps."""
+    """The stretches between gaps, of two points or more."""
     edges = np.flatnonzero(np.diff(np.isfinite(values), prepend=False, append=False))
-    return [slice(start, end) for start, end in edges.reshape(-1, 2).tolist()]
+    return [slice(start, end) for start, end in edges.reshape(-1, 2).tolist() if end > start + 1]
 
 
 def _travel(y: Floats) -> float:
@@ -167,8 +167,9 @@ def _ribbon(
 def _strokes(canvas: Canvas, ends: tuple[Floats, Floats, Floats, Floats], line: QPen) -> None:
     x0, y0, x1, y1 = ends
     rows = _finite_rows(canvas.across(x0), canvas.up(y0), canvas.across(x1), canvas.up(y1))
-    canvas.painter.setPen(line)
-    canvas.painter.drawLines([QLineF(*row) for row in rows])
+    if rows:
+        canvas.painter.setPen(line)
+        canvas.painter.drawLines([QLineF(*row) for row in rows])
 
 
 def _points(canvas: Canvas, x: Floats, y: Floats, layer: Points, colour: QColor) -> None:

@@ -37,7 +37,7 @@ def paint_figure(
     top = paint_legend(Canvas(painter, frame, x, y, colours), figure) + (36 if figure.top else 8)
     bottom = frame.bottom() - 40
     painter.setFont(figure_font(11))
-    y_ticks = ticks(figure.y, *y, max(3.5, (bottom - top) / 42))
+    y_ticks = ticks(figure.y, *y, max(3.5, (bottom - top) / 32))
     left = frame.left() + max([_LEFT, *(_width(painter, text) + 28 for _, text in y_ticks)])
     right = frame.right() - (84 if scale else 16)
     area = QRectF(left, top, max(right - left, 10), max(bottom - top, 10))
@@ -111,11 +111,11 @@ def _horizontal_axis(
     taken: list[QRectF] = []
     for place, text in marks:
         across, width = float(canvas.across(place)), _width(painter, text)
-        box = QRectF(min(across - width / 2, frame.right() - width) - 4, 0, width + 8, 1)
+        box = QRectF(min(across - width / 2, frame.right() - width) - 6, 0, width + 12, 1)
         if not any(box.intersects(other) for other in taken):
             taken.append(box)
             painter.drawLine(QLineF(across, level, across, level + 4 * outward))
-            painter.drawText(QPointF(box.left() + 4, level + 4 + 12 * outward), text)
+            painter.drawText(QPointF(box.left() + 6, level + 4 + 12 * outward), text)
     painter.translate(area.center().x(), level + (29 if outward > 0 else -27))
     _label(canvas, label, area.width())
     painter.restore()

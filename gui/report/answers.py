@@ -3,12 +3,13 @@
 from dataclasses import replace
 
 from engine.errors import MultirateError
+from engine.inference.settings import FitSettings
 from engine.work import Work, portion
 from gui.analysis.answer import Answer
 from gui.analysis.catalogue import ReportSettings
 from gui.analysis.failures import sentence
 from gui.analysis.section import Section, pages
-from gui.analysis.study import Study
+from gui.analysis.study import Selection, Study
 
 Answers = list[tuple[Section, Answer]]
 
@@ -28,7 +29,15 @@ def chosen_sections(study: Study) -> list[Section]:
     if unknown := set(keys) - {"all", *(section.key for section in known)}:
         names = ", ".join(section.key for section in known)
         raise MultirateError(f"There is no section “{min(unknown)}”. Choose from {names}.")
-    return [s for s in known if s.key in keys or "all" in keys or (s.in_report and not keys)]
+    return [s for s in known if s.key in keys or "all" in keys] if keys else usual_sections(study)
+
+
+def usual_sections(study: Study) -> list[Section]:
+    """The main ones, and those whose own settings the user has changed."""
+    main = [section for section in report_order() if section.in_report]
+    shared = {FitSettings, Selection, *(kind for s in main for kind in s.settings_types)}
+    changed = {kind for kind in study.chosen if study.settings(kind) != kind()} - shared
+    return [s for s in report_order() if s in main or changed & {g.settings for g in s.groups}]
 
 
 def answers_work(study: Study) -> Work[Answers]:

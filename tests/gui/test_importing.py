@@ -103,6 +103,14 @@ def test_a_guess_can_be_changed_and_is_kept_with_the_file(user, window):
     assert window.document.study.origins[0].choices["kind"] == "mean"
 
 
+def test_all_parts_follow_the_series_chosen_in_the_first(user):
+    later = MONTHS.replace("/2004", "/2006").replace("/2005", "/2007") + "\n"
+    dialog = user.choose(MONTHS, later)
+    user.pick(dialog.choices.fields["series"], "Rain")
+    assert [part.reading.record.name for part in dialog.preview.parts] == ["Rain", "Rain"]
+    assert len(dialog.preview.record.sources[0].values) == 48
+
+
 def test_an_open_question_is_asked(user):
     dialog = user.choose("Date,Level\n01/02/2020,1\n01/03/2020,2\n01/04/2020,4\n")
     assert "Line 2 has “01/02/2020”" in dialog.question.text()

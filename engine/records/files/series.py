@@ -112,7 +112,8 @@ def read_one(series: Series, options: ReadOptions) -> Work[Reading]:
 
     remarks = table.remarks[series.column]
     # Loggers write a period's mean or total when it is over.
-    closing = {"ending", "ended", "end"} & set(words_in(time_label)) or {"Avg", "Tot"} & {*remarks}
+    words = {word for column in series.roles.values() for word in words_in(table.names[column])}
+    closing = {"ending", "ended", "end"} & words or {"Avg", "Tot"} & {*remarks}
     stamped = "end" if options.stamped == "auto" and closing else options.stamped
     ticks, sources, used = -starts if grid.backwards else starts, [], []
     for block in blocks_of(ticks, ends):

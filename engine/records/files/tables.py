@@ -205,7 +205,7 @@ def _headed(
     if index is None:
         return Table(sheet.columns, sheet.lines, [""] * width, [[]] * width, preamble, 0, sheet)
     names = aligned(rows[index], body, used, int(sheet.lines[start]), sheet.separator)
-    names = [name.rstrip(",") for name in names]
+    names = [name.rstrip(",; ") for name in names]
     others = [row for row in rows[index + 1 :] if sum(map(bool, row)) > 1 or not row[0]]
     remarks = [
         [f"Unit: {row[c]}" if c and is_unit(row[0]) else row[c] for row in others if row[c]]

@@ -226,7 +226,8 @@ def _with_intervals(timing: Timing, numbers: Floats) -> Timing:
 
 def _closed(timing: Timing) -> Timing:
     """Ranges with exclusive ends: 1 to 31 January ends on 1 February, and 00:59 at 01:00."""
-    assert timing.ends is not None
+    if timing.ends is None:
+        return timing
     starts, ends = timing.starts, timing.ends
     ends = np.where((ends < starts - HOUR) & (starts - ends < DAY), ends + DAY, ends)
     known = ~np.isnan(starts + ends)

@@ -104,6 +104,7 @@ def _bare_months(sheet: Sheet, head: list[list[str]]) -> Table | None:
     if len(at) < 3 or len({*map(len, texts)}) > 1 or (width := len(texts[0])) > 14:
         return None
     rows = np.array([parse_numbers(cells_of(row), "point") for row in texts])
+    rows = np.nan_to_num(rows)
     years, totals = np.diff(rows[:, 0]).tolist(), rows[:, 1:13].sum(axis=1)
     if width == 14 and years == [0, 0] and rows[:, 1].tolist() == [1, 2, 3]:
         names = ["Year", "Day"]

@@ -89,7 +89,7 @@ class Choices(QWidget):
             else:
                 field = line = QLineEdit()
                 line.editingFinished.connect(lambda n=name, f=line: self._type(n, f.text()))
-            field.setFixedWidth(176)
+            field.setFixedWidth(196)
             field.setToolTip(tip_text(tips[name]))
             field.setAccessibleName(label)
             self._form.addRow(label, field)
@@ -111,7 +111,8 @@ class Choices(QWidget):
             value, guess, default = (getattr(o, name) for o in (options, guessed, _DEFAULTS))
             if isinstance(field, QLineEdit):
                 field.setText("" if value == default else str(value))
-                field.setPlaceholderText("Auto" if guess == default else f"{guess} (auto)")
+                nothing = "None (auto)" if part.reading else "Auto"
+                field.setPlaceholderText(nothing if guess in (default, 0) else f"{guess} (auto)")
                 continue
             items = CHOICES.get(name) or lists[name]
             if name == "series":

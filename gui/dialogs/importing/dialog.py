@@ -64,9 +64,10 @@ class ImportDialog(QDialog):
         self.answers: list[QPushButton] = []
         self.text, self.table, self.plot = FileText(), TableView(), PlotView()
         self.choices = Choices()
-        self._next = push_button("Next line left out", "link")
+        self._next = push_button("Next red line", "link", "Red lines are left out, or in question.")
         self._status = text_label(role="muted")
-        buttons = QDialogButtonBox(QDialogButtonBox.StandardButton.Cancel)
+        buttons = QDialogButtonBox()
+        buttons.addButton(push_button("Cancel"), buttons.ButtonRole.RejectRole)
         self.open_button = buttons.addButton(
             "Add" if add else "Open", buttons.ButtonRole.AcceptRole
         )
@@ -98,7 +99,7 @@ class ImportDialog(QDialog):
         side.addWidget(self.choices)
         side.addSpacing(4)
         side.addWidget(self.notes, 1)
-        (column := scrolled(inside)).setFixedWidth(310)
+        (column := scrolled(inside)).setFixedWidth(320)
         grid = QGridLayout()
         grid.setHorizontalSpacing(14)
         grid.addLayout(heading, 0, 0)

@@ -39,6 +39,7 @@ class Part:
     data: bytes | None = None
     options: ReadOptions = ReadOptions()  # noqa: RUF009 (it is frozen)
     contents: Contents | None = None
+    like: str = ""  # the name of the series in an earlier part
     index: int = 0
     reading: Reading | None = None
     problem: MultirateError | None = None
@@ -86,10 +87,13 @@ class Preview:
 
 def preview_work(parts: Sequence[Part], existing: Record | None) -> Work[Preview]:
     """Raises only for a file that no option can help, such as an empty one."""
-    done = []
+    done, like = [], existing.name if existing else ""
     for index, part in enumerate(parts):
-        shares = index / len(parts), (index + 1) / len(parts)
-        done.append(part if part.lines else (yield from portion(_read(part), *shares)))
+        if not part.lines or part.like != like:
+            work = _read(replace(part, like=like))
+            part = yield from portion(work, index / len(parts), (index + 1) / len(parts))
+        done.append(part)
+        like = like or (part.reading.record.name if part.reading else "")
     records = [part.reading.record for part in done if part.reading]
     if len(records) < len(done):
         return Preview(tuple(done))
@@ -99,7 +103,7 @@ def preview_work(parts: Sequence[Part], existing: Record | None) -> Work[Preview
     except MultirateError as error:
         return Preview(tuple(done), problem=error)
     yield Progress(1, "Drawing")
-    figure = Figure("As read", time_axis(record.grid), Axis(record.unit), source_layers(record))
+    figure = Figure(record.name[:60], time_axis(record.grid), Axis(record.unit), source_layers(record))
     geometry(figure)
     return Preview(tuple(done), record, figure)
 
@@ -109,7 +113,7 @@ def _read(part: Part) -> Work[Part]:
     contents, index, reading, problem = part.contents, 0, None, None
     try:
         contents = contents or (yield from portion(survey(data, part.name, part.options), 0, 0.7))
-        index = contents.chosen()
+        index = contents.chosen(part.like)
         reading = yield from portion(contents.reading(index), 0.7, 0.95)
     except MultirateError as error:
         if isinstance(error, UnusableFileError):

@@ -19,7 +19,6 @@ class FileText(QPlainTextEdit):
         )
         font.setPointSizeF(9)
         self.setFont(font)
-        self.setTabStopDistance(self.fontMetrics().horizontalAdvance("0" * 4))
         self._lines: tuple[Line, ...] = ()
 
     @property
@@ -43,7 +42,8 @@ class FileText(QPlainTextEdit):
                 cursor.insertBlock()
             cursor.setBlockFormat(blocks[line.fate])
             cursor.insertText(f"{line.number or '':>{width}} ", muted)
-            cursor.insertText(line.text, muted if line.fate == "unused" else plain)
+            text = line.text.replace("\t", " → ")
+            cursor.insertText(text, muted if line.fate == "unused" else plain)
         cursor.endEditBlock()
         fates = [line.fate for line in lines]
         first = next((fates.index(f) for f in ("names", "read", "left out") if f in fates), 0)

@@ -73,10 +73,10 @@ def _answer(
     advice = weigh(outlook, case.costs) if case.priced else None
     effect = words.effect(case, outlook, words.rival(outlook, advice))
     drawn, listed = [figures.error_figure(case, outlook)], [tables.error_table(case, outlook)]
-    pays = f"{words.break_even(case, outlook)} {words.missing_prices(case)}".strip()
+    pays = words.break_even(case, outlook)
     doubt = "" if unseen is None else words.unseen(case, outlook, unseen)
-    timing = words.freshness(case, outlook)
-    lead, said, notes = effect, {}, [pays, doubt or timing]
+    timing, missing = words.freshness(case, outlook), words.missing_prices(case)
+    lead, said, notes = effect, {"Why is there no advice?": missing}, [pays, doubt or timing]
     if advice:
         drawn.insert(0, figures.cost_figure(case, outlook, advice))
         listed.insert(0, tables.cost_table(case, outlook, advice))
@@ -102,7 +102,7 @@ def _answer(
         tuple(filter(None, notes)),
         summary=(brief, assumed),
         method=words.METHOD,
-        hint="In the Prices tab, click on the map to try the prices there.",
+        hint=missing and f"{missing} Or click on the map under Prices.",
         results=_results(case, outlook, advice, unseen),
         detail=size,
     )

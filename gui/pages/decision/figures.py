@@ -118,7 +118,7 @@ def trial_figure(case: Case, advice: Advice) -> Figure:
         ]
     perfect = advice.perfect_information
     layers.append(Rule(perfect, f"Perfect information: {rough(perfect)}", vertical=False))
-    reach = perfect
+    depth = perfect / 2
     if best := advice.trial:
         at, net = np.array([float(best.periods)]), np.array([best.net])
         label = "Best length" if best.net > 0 else "Least loss"
@@ -130,7 +130,7 @@ def trial_figure(case: Case, advice: Advice) -> Figure:
             ),
             Points(at, net, label, symbol="diamond", size=11),
         ]
-        reach = max(perfect, -2 * best.net)
+        depth = max(depth, -3 * best.net)
     lengths = advice.curves[0].periods.tolist()
     return Figure(
         "Net value of a trial",
@@ -140,7 +140,7 @@ def trial_figure(case: Case, advice: Advice) -> Figure:
             ticks=tuple((count, case.periods(count)) for count in lengths[::2] + lengths[1::2]),
             readout=case.periods,
         ),
-        Axis("Expected saving less the trial's cost", limits=(-reach or -1, 1.5 * reach or 1)),
+        Axis("Expected saving less the trial's cost", limits=(-depth or -1, max(1.25 * perfect, depth / 4) or 1)),
         tuple(layers),
         tab="Trial",
         caption="A trial pays above zero. Bars span two Monte Carlo standard errors each way.",

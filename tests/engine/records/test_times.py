@@ -65,6 +65,12 @@ def test_stamps_at_either_end_mean_the_same_period(first, stamps):
     assert (frame.end == edges[1:]).all()
 
 
+def test_a_row_about_the_series_end_does_not_move_the_months(first):
+    text = table(pd.date_range("2004-01-01", periods=12, freq="MS").date, "sales")
+    record = first(text.replace("time,sales", ",sales\nSeries End,2004-12-01"))
+    assert record.grid.label(0) == "Jan 2004"
+
+
 def test_business_days_have_no_weekend_gaps(first):
     record = first(table(pd.bdate_range("2021-01-04", periods=30).delete(11).date))
     assert record.sources[0].times.tolist() == [*range(11), *range(12, 30)]

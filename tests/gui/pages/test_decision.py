@@ -68,7 +68,7 @@ def test_with_no_costs_it_gives_the_fall_in_error_and_the_break_even_price(study
 
 def test_one_known_price_gives_the_other_in_money(study, even):
     by_error = ask(study, replace(even, sample=None)).notes[0]
-    assert f"a sample costs under {even.sample:.3g}. For advice" in by_error
+    assert f"a sample costs under {even.sample:.3g}." in by_error
     assert "an error of 1 t costs over 100." in ask(study, replace(even, error=None)).notes[0]
 
 

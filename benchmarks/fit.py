@@ -1,0 +1,133 @@
+"""The default fit: its speed and accuracy beside an ARMA search, and its cost on long records."""
+
+import itertools
+import time
+import tracemalloc
+import warnings
+from collections.abc import Callable, Iterator
+from dataclasses import replace
+
+import numpy as np
+from scipy import signal
+from statsmodels.tsa.arima.model import ARIMA
+
+from benchmarks.measure import Result, seconds
+from engine import Record, fit
+from engine.arrays import Floats
+from engine.inference.fitting import fit_work
+from engine.inference.settings import FitSettings
+from engine.simulation.processes import SarmaProcess
+from engine.spectra.sarma import sarma_log_density
+
+FREQUENCIES = (np.arange(128) + 0.5) / 256
+DESIGNS = ((2, 128, 32, False), (3, 100, 36, True), (1, 0, 256, False))  # step, slow, fast, totals
+
+# Spectra that none of the families holds, as log f of frequency and a place between 0 and 1.
+SHAPES: dict[str, Callable[[Floats, float], Floats]] = {
+    "bump": lambda w, at: np.log1p(20 * np.exp(-(((w - 0.05 - 0.4 * at) / 0.05) ** 2))),
+    "cliff": lambda w, at: -2.2 * np.tanh((w - 0.1 - 0.3 * at) / 0.015) / 2,
+    "power law": lambda w, at: -(0.5 + at) * np.log(w + 0.004),
+    "tent": lambda w, at: -12 * np.abs(w - 0.1 - 0.3 * at),
+}
+
+
+def run() -> Iterator[Result]:
+    yield from _beside_arma()
+    yield from _long_records()
+    yield from _well()
+
+
+def _cases(seed: int) -> Iterator[tuple[Record, Floats, Floats]]:
+    """A record, its readings with gaps as an ARMA model takes them, and the true log f."""
+    random, grid = np.random.default_rng(seed), np.arange(4097) / 8192.0
+    for shape, (step, slow, fast, totals) in itertools.product(SHAPES.values(), DESIGNS):
+        at = random.random()
+        x = np.fft.irfft(np.exp(shape(grid, at) / 2) * np.fft.rfft(random.normal(size=8192)))
+        times = np.r_[step - 1 : slow * step : step, slow * step + np.arange(fast)]
+        widths = np.r_[np.full(slow, step if totals else 1), np.ones(fast, int)]
+        sums = np.r_[0, np.cumsum(x)]
+        values = sums[times + 1] - sums[times + 1 - widths]
+        readings = np.full(times[-1] + 1, np.nan)
+        readings[times] = values
+        record = Record.from_arrays(times, values, widths, "sum", period=12)
+        yield record, readings[-fast:] if totals else readings, shape(FREQUENCIES, at)
+
+
+def _best_arma(readings: Floats) -> Floats:
+    """log f of the best by AICc of 20 orders."""
+    with warnings.catch_warnings(action="ignore"):
+        fits = [
+            ARIMA(readings, order=(p, 0, q), seasonal_order=(seasonal, 0, 0, 12)).fit()
+            for p, q, seasonal in itertools.product(range(5), range(2), range(2))
+        ]
+    best = min(fits, key=lambda result: result.aicc)
+    shape = sarma_log_density(
+        FREQUENCIES, best.arparams, best.maparams, best.seasonalarparams, (), 12
+    )
+    return np.asarray(np.log(best.params[-1]) + shape)
+
+
+def _beside_arma() -> Iterator[Result]:
+    ours, theirs = [], []
+    for record, readings, truth in _cases(0):
+        error = np.mean((fit(record).log_spectrum(FREQUENCIES).centre - truth) ** 2)
+        start = time.perf_counter()
+        fit(record)
+        middle = time.perf_counter()
+        rival = np.mean((_best_arma(readings) - truth) ** 2)
+        ours.append((middle - start, float(error)))
+        theirs.append((time.perf_counter() - middle, float(rival)))
+    own, rivals = np.median(ours, axis=0)[0], np.median(theirs, axis=0)[0]
+    note = f"{own:.2f} s against {rivals:.2f} s"
+    yield Result(
+        "Fit: times faster than a search of 20 ARMA orders", rivals / own, at_least=15, note=note
+    )
+    ratio = np.exp(np.mean(np.log(np.divide(ours, theirs))[:, 1]))
+    yield Result("Spectra in no family: error over that of ARMA", ratio, at_most=0.5)
+    inside = []
+    for record, _, truth in itertools.chain(*map(_cases, range(1, 6))):
+        band = fit(record).log_spectrum(FREQUENCIES)
+        inside.append(np.mean((band.lower < truth) & (truth < band.upper)))
+    name = f"Spectra in no family: share inside the 90% band, {len(inside)} cases"
+    yield Result(name, float(np.mean(inside)), at_least=0.87, at_most=0.93)
+
+
+def _long_records() -> Iterator[Result]:
+    x = 50 + SarmaProcess.with_peaks((0.11,), 0.9, (0.4,)).draw(10**6, np.random.default_rng(0))
+    costs = []
+    for length in (10**4, 10**5, 10**6):
+        record = Record.from_arrays(np.arange(length), x[:length])
+        taken = seconds(lambda: fit(record), repeats=3, budget=4)  # noqa: B023
+        tracemalloc.start()
+        fit(record)
+        costs.append((taken, tracemalloc.get_traced_memory()[1]))
+        tracemalloc.stop()
+        yield Result(f"Fit of {length:,} values", taken, "s")
+    welch = seconds(lambda: signal.welch(x, nperseg=1024))
+    note = f"Welch takes {welch:.3f} s"
+    yield Result("A million values: time over Welch's", taken / welch, at_most=15, note=note)
+    yield Result("A million values: memory allocated", costs[-1][1] / 1e6, "MB", at_most=1000)
+    growth = np.max(np.divide(costs[1:], costs[:-1]), axis=0)
+    yield Result("Ten times the values: growth in time", growth[0], at_most=12)
+    yield Result("Ten times the values: growth in memory", growth[1], at_most=12)
+    kept = np.flatnonzero(np.random.default_rng(1).random(len(x)) > 0.02)
+    gappy = Record.from_arrays(kept, x[kept])
+    yield Result("Fit of a million values, 2% missing", seconds(lambda: fit(gappy), 1), "s")
+
+
+def _well() -> Iterator[Result]:
+    """37 years of a slow series with a yearly cycle: visits about fortnightly, then a logger."""
+    random, days = np.random.default_rng(0), np.arange(13_500)
+    x = (
+        200
+        + 20 * np.sin(2 * np.pi * days / 365.25)
+        + SarmaProcess((0.99,), sd=2).draw(len(days), random)
+    )
+    times = np.r_[np.cumsum(random.integers(13, 18, 720)), 11_000:13_500]
+    record = replace(Record.from_arrays(times, x[times].round()), seasons=(7.0, 365.25))
+    taken = seconds(lambda: fit(record).predict(days), repeats=2)
+    yield Result(
+        f"{len(times):,} readings over 13,500 days: fit and hindcast", taken, "s", at_most=3
+    )
+    first = seconds(lambda: next(fit_work(record, FitSettings())))
+    yield Result("The same: first picture", first, "s", at_most=0.2)

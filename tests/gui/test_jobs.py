@@ -1,0 +1,90 @@
+"""The thread runner: only the current job is heard, and every job has an outcome."""
+
+import threading
+
+import pytest
+
+from engine.errors import MultirateError
+from engine.work import Progress
+from gui.jobs import Jobs
+
+
+@pytest.fixture
+def jobs(application):
+    jobs = Jobs()
+    yield jobs
+    jobs.close(patience=10)
+
+
+def held(gate, result):
+    while not gate.wait(0.001):
+        yield Progress(0.5, "Waiting")
+    return result
+
+
+def failing(error):
+    yield from ()
+    raise error
+
+
+def test_work_runs_off_the_windows_thread_and_reports_on_it(jobs, qtbot):
+    heard = []
+
+    def work():
+        yield Progress(0.5, "Half", "rough")
+        return threading.current_thread()
+
+    def hear(value):
+        heard.append((value, threading.current_thread()))
+
+    jobs.start("a", work(), hear, hear)
+    qtbot.waitUntil(lambda: len(heard) == 2)
+    assert heard[0] == ("rough", threading.main_thread())
+    assert heard[1][0] is not threading.main_thread() is heard[1][1]
+
+
+def test_a_finished_but_undelivered_result_is_dropped_when_replaced(jobs, qtbot):
+    heard, gate = [], threading.Event()
+    gate.set()
+    jobs.start("a", held(gate, "stale"), heard.append)
+    for thread in threading.enumerate():
+        if thread.name == "a":
+            thread.join()
+    for result in range(50):
+        jobs.start("a", held(gate, result), heard.append)
+    qtbot.waitUntil(lambda: not jobs.busy)
+    assert heard == [49]
+
+
+def test_cancel_stops_all_but_quiet_jobs(jobs, qtbot):
+    heard, gate = [], threading.Event()
+    jobs.start("fit", held(threading.Event(), "fit"), heard.append)
+    jobs.start("save", held(gate, "save"), heard.append, quiet=True)
+    assert jobs.progress
+    jobs.stop()
+    assert not jobs.progress
+    gate.set()
+    qtbot.waitUntil(lambda: not jobs.busy)
+    assert heard == ["save"]
+
+
+@pytest.mark.parametrize(
+    ("error", "words"),
+    [
+        (MultirateError("Too few values."), "Too few values."),
+        (MemoryError(), "not enough memory"),
+        (FileNotFoundError(2, "No such file", "a.csv"), "a.csv could not be used: no such file."),
+        (RuntimeError("oops"), "a fault in Multirate (RuntimeError: oops)"),
+    ],
+)
+def test_an_error_arrives_as_a_sentence(jobs, qtbot, error, words):
+    with qtbot.waitSignal(jobs.failure) as failure:
+        jobs.start("a", failing(error), pytest.fail)
+    assert words in failure.args[0]
+
+
+def test_closing_ends_the_threads_and_refuses_more(jobs):
+    jobs.start("a", held(threading.Event(), None), pytest.fail)
+    jobs.close(patience=10)
+    jobs.start("b", held(threading.Event(), None), pytest.fail)
+    assert not jobs.busy
