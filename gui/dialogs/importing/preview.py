@@ -103,7 +103,9 @@ def preview_work(parts: Sequence[Part], existing: Record | None) -> Work[Preview
     except MultirateError as error:
         return Preview(tuple(done), problem=error)
     yield Progress(1, "Drawing")
-    figure = Figure(record.name[:60], time_axis(record.grid), Axis(record.unit), source_layers(record))
+    figure = Figure(
+        record.name[:60], time_axis(record.grid), Axis(record.unit), source_layers(record)
+    )
     geometry(figure)
     return Preview(tuple(done), record, figure)
 

@@ -140,7 +140,10 @@ def trial_figure(case: Case, advice: Advice) -> Figure:
             ticks=tuple((count, case.periods(count)) for count in lengths[::2] + lengths[1::2]),
             readout=case.periods,
         ),
-        Axis("Expected saving less the trial's cost", limits=(-depth or -1, max(1.25 * perfect, depth / 4) or 1)),
+        Axis(
+            "Expected saving less the trial's cost",
+            limits=(-depth or -1, max(1.25 * perfect, depth / 4) or 1),
+        ),
         tuple(layers),
         tab="Trial",
         caption="A trial pays above zero. Bars span two Monte Carlo standard errors each way.",
