@@ -11,7 +11,7 @@ from typing import Any
 from unittest.mock import patch
 
 from PySide6.QtCore import QEventLoop, Qt, QTimer, qInstallMessageHandler
-from PySide6.QtWidgets import QApplication, QFileDialog, QMessageBox
+from PySide6.QtWidgets import QApplication, QDialog, QFileDialog, QMessageBox
 
 from engine.work import Result, Work
 from gui.application import prepare
@@ -51,6 +51,14 @@ def ready_window() -> Window:
 def saving_to(path: Path) -> AbstractContextManager[object]:
     """Answers each Save dialog with that path."""
     return patch.multiple(QFileDialog, exec=lambda _: True, selectedFiles=lambda _: [str(path)])
+
+
+def open_files(window: Window, paths: list[Path]) -> None:
+    """Open them, and take what the import dialog proposes."""
+    window.open_paths(paths)
+    settle(window, lambda: not window.jobs.running("import"))
+    for dialog in filter(QDialog.isVisible, window.findChildren(QDialog)):
+        dialog.accept()
 
 
 def pause(milliseconds: int) -> None:

@@ -16,7 +16,15 @@ import numpy as np
 import pandas as pd
 from PySide6.QtWidgets import QDialog
 
-from benchmarks.driving import Watch, application, pause, ready_window, saving_to, settle
+from benchmarks.driving import (
+    Watch,
+    application,
+    open_files,
+    pause,
+    ready_window,
+    saving_to,
+    settle,
+)
 from benchmarks.measure import Result
 from gui.analysis.section import sections
 from gui.window import Window
@@ -99,7 +107,7 @@ def _actions(window: Window, path: Path) -> Iterator[tuple[str, Callable[[], obj
                     dialog.accept()
 
     window.show_section("data")
-    yield "open the file and fit it", partial(window.open_paths, [path])
+    yield "open the file and fit it", partial(open_files, window, [path])
     for key, section in sections().items():
         yield f"page “{section.title}”", partial(look_through, key)
     yield "advice from costs", price

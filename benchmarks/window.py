@@ -7,7 +7,7 @@ from statistics import quantiles
 from PySide6.QtCore import QPoint, Qt
 from PySide6.QtTest import QTest
 
-from benchmarks.driving import Watch, application, pause, ready_window, settle
+from benchmarks.driving import Watch, application, open_files, pause, ready_window, settle
 from benchmarks.measure import Result
 from benchmarks.scaling import write_series
 from engine.inference.settings import FitSettings
@@ -28,12 +28,12 @@ def run() -> Iterator[Result]:
             yield Result(f"Longest stall in example “{key}”", watch.stall, "s", at_most=0.05)
 
         window.show_section("forecast")
-        window.open_paths([write_series(folder / "short.csv", 10_000)])
+        open_files(window, [write_series(folder / "short.csv", 10_000)])
         settle(window)
         yield Result("Slowest of 10 Cancels in a fit", _cancel(window), "s", at_most=0.2)
 
         window.show_section("data")
-        window.open_paths([write_series(folder / "long.csv", 1_000_000)])
+        open_files(window, [write_series(folder / "long.csv", 1_000_000)])
         settle(window)
         for key in ("data", "forecast"):
             view = window.show_section(key)

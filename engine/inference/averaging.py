@@ -62,10 +62,8 @@ def average(
 
 
 def _symmetric(group: Draws) -> Draws:
-    """Data that see only even lags cannot tell a spectrum from its mirror image about ¼."""
+    """Data that see only even lags cannot tell a remainder from its mirror image about ¼."""
     assert isinstance(group.model, Model)
-    if group.model.structure.terms:
-        return group
     half = group.theta[::2]
     return replace(group, theta=np.concatenate([half, group.model.mirror(half)]))
 

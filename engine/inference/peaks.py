@@ -32,7 +32,7 @@ class Peak:
 
 @dataclass(frozen=True)
 class _Tops:
-    """Every peak of every draw, with the frequencies between which it is half its prominence."""
+    """Every peak of every draw, with the frequencies at which it has fallen by PROMINENCE."""
 
     draws: Ints
     frequencies: Floats
@@ -87,12 +87,13 @@ def _tops(draws: Floats, grid: Floats) -> _Tops:
     for draw, curve in enumerate(draws):
         # f is even about ½, so a peak may sit there.
         curve = np.r_[curve, curve[-2::-1]]
-        at, shape = signal.find_peaks(curve, prominence=PROMINENCE, width=0)
+        at, shape = signal.find_peaks(curve, prominence=PROMINENCE)
+        drop = np.full(len(at), PROMINENCE), shape["left_bases"], shape["right_bases"]
+        widths, _, left, right = signal.peak_widths(curve, at, 1, drop)
         # 1 / f is a parabola near a peak, which places it between the points of the grid.
         before, after = np.exp(curve[at] - curve[at - 1]), np.exp(curve[at] - curve[at + 1])
         place = at + (before - after) / (before + after - 2).clip(min=1e-12) / 2
-        power = curve[at] + np.log(shape["widths"])
-        table = [np.full(len(at), draw), place, shape["left_ips"], shape["right_ips"], power]
+        table = [np.full(len(at), draw), place, left, right, curve[at] + np.log(widths)]
         parts.append(np.array(table)[:, at < len(grid)])
     which, *places, log_powers = np.hstack(parts)
     frequencies, lefts, rights = np.multiply(places, grid[1])

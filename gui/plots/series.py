@@ -129,7 +129,7 @@ def fan(
 def correlogram_figures(
     found: Correlogram, lag: Axis, tab: str, per_lag: float = 1.0, in_report: bool = True
 ) -> tuple[Figure, ...]:
-    lags = per_lag * np.arange(1, len(found.acf) + 1)
+    lags = per_lag * np.arange(1, len(found.acf) + 1, dtype=np.float64)
     wide = np.concatenate([[per_lag / 2], lags, [lags[-1] + per_lag / 2]])
 
     def figure(title: str, short: str, values: Floats, limit: Floats) -> Figure:

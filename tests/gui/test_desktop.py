@@ -48,21 +48,13 @@ def test_open_a_file_save_it_and_quit(desktop, tmp_path):
     command = [sys.executable, Path(__file__).parents[2] / "main.py", *EXAMPLES["aliased"].paths]
     with subprocess.Popen(command, env=desktop, stderr=subprocess.PIPE, text=True) as program:
         try:
-            window = focus("Simulated signal")
-            xdotool(
-                "mousemove",
-                "--window",
-                window,
-                "600",
-                "400",
-                "click",
-                "4",
-                "key",
-                "ctrl+2",
-                "ctrl+s",
-            )
+            focus("Open data")
+            xdotool("key", "Return")
+            xdotool("mousemove", "--window", focus("Simulated signal"), "600", "400", "click", "4")
+            xdotool("key", "ctrl+2", "ctrl+s")
             focus("Save as")
-            xdotool("key", "ctrl+a", "type", f"{tmp_path / 'work'}\n")
+            xdotool("type", str(tmp_path / "work"))  # over the proposed name
+            xdotool("key", "Return")
             focus("^work")
             xdotool("key", "ctrl+q")
             assert (program.wait(60), "Traceback" in program.stderr.read()) == (0, False)

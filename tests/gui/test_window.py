@@ -57,7 +57,9 @@ def test_dropped_files_become_one_record_and_a_recent_entry(window, settle):
     data.setUrls([QUrl.fromLocalFile(path) for path in EXAMPLES["sea"].paths])
     none = Qt.MouseButton.NoButton, Qt.KeyboardModifier.NoModifier
     window.dropEvent(QDropEvent(QPointF(), Qt.DropAction.CopyAction, data, *none))
-    settle(lambda: window.document.study.loaded)
+    settle(lambda: window.findChild(QDialog))
+    window.findChild(QDialog).accept()
+    settle()
     assert len(window.document.study.whole.sources) == 2
     window.entries["Close"].trigger()
     settle()
@@ -155,13 +157,14 @@ def test_every_page_fits_1280_by_720_and_is_named_and_reached_by_tab(window, for
         assert view.form.width() <= view.form.parentWidget().width(), key
         tabbed = [w for w in window.findChildren(QWidget) if w.isVisible() and w.isEnabled()]
         tabbed = [w for w in tabbed if w.focusPolicy() & Qt.FocusPolicy.TabFocus]
+        tabbed = {w.focusProxy() or w for w in tabbed}
         for widget in tabbed:
             assert widget.accessibleName() or isinstance(widget, QAbstractButton), (key, widget)
         reached = set()
         for _ in range(len(tabbed) + 1):
             window.focusNextChild()
             reached.add(window.focusWidget())
-        assert reached >= {w.focusProxy() or w for w in tabbed}, key
+        assert reached >= tabbed, key
 
 
 def test_no_two_entries_share_a_key(window):

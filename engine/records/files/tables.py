@@ -88,7 +88,7 @@ def find_tables(sheet: Sheet, header_line: int | None) -> Work[list[Table]]:
             sorts.append(Shapes(cells).spread(_is_time if dated else _is_figure, bool))
             yield Progress(0.5, "Finding the table")
         is_data &= np.concatenate(sorts)
-    (opening,) = sheet.rows(is_data.argmax(keepdims=True))
+    (opening,) = sheet.rows(np.array([is_data.argmax()]))
     if all(re.fullmatch(r"\d+[sdn]", cell) for cell in opening if cell):
         is_data[is_data.argmax()] = False  # the widths and types of the columns: 5s 15s 20d
     if not is_data.any():

@@ -101,12 +101,14 @@ def test_noise_has_no_cycle_and_an_outlier_is_named():
     assert any("step 77" in note for note in found.notes)
 
 
-def test_every_rival_but_interpolation_keeps_the_variance():
+def test_rivals_keep_the_variance_and_interpolation_moves_it_to_long_cycles():
     study = fitted(drawn(PEAKED, (200, 200), (2, 1)), QUICK)
     found = answer(study, RivalSettings(get_args(Rival)))
     variances = dict(zip(*(column(found, "Rivals", n) for n in ("Est", "Var")), strict=True))
     true = PEAKED.autocovariance(1)[0]
-    assert variances.pop("Interpolated first") < 0.95 * true
+    del variances["Interpolated first"]
+    short = dict(zip(*(column(found, "Rivals", n) for n in ("Est", "In cycles")), strict=True))
+    assert short["Interpolated first"] < 0.5 * short["This fit"]
     assert len(variances) == 11
     assert list(variances.values()) == pytest.approx([true] * 11, rel=0.3)
     assert found.notes[0].startswith("Interpolating first leaves")
