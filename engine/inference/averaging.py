@@ -10,7 +10,7 @@ from engine.inference.evidence import Evidence
 from engine.inference.model import Model
 from engine.inference.modes import Mode
 from engine.inference.rows import Rows
-from engine.inference.sampling import corrected_draws, laplace_draws
+from engine.inference.sampling import corrected_draws, sketched_draws
 from engine.inference.scaling import Scaling
 from engine.inference.search import Setting
 from engine.inference.settings import FitSettings, Presence
@@ -21,10 +21,10 @@ from engine.spectra.sarma import Sarma
 from engine.work import Work, portion
 
 SEARCH_COST = 3e6  # a costlier record is searched on part of its windows, then polished on all
-CORRECTED_ROWS = 3000  # with more, the posterior is close enough to Gaussian as it is
+CORRECTED_ROWS = 3000  # with more, a sketch of the posterior will do
 # By (trend, season). A series that drifts is forecast badly by a model that returns to a mean, and
 # a short record seldom shows the difference, so drift has the benefit of the doubt.
-PRIOR_ODDS = {(False, False): 1.0, (False, True): 0.5, (True, False): 4.0, (True, True): 16.0}
+PRIOR_ODDS = {(False, False): 1.0, (False, True): 0.1, (True, False): 4.0, (True, True): 10.0}
 
 
 def average(
@@ -55,7 +55,7 @@ def average(
     if layout.cost <= SEARCH_COST and len(rows) <= CORRECTED_ROWS:
         groups = yield from portion(corrected_draws(modes, choices.seed), 0.6, 0.95)
     else:
-        groups = laplace_draws(modes, choices.seed)
+        groups = sketched_draws(modes, choices.seed)
     if not (layout.entries.indices % 2).any():
         groups = tuple(_symmetric(group) for group in groups)
     return (yield from portion(_settled(groups, seasons, choices), 0.95, 1))

@@ -10,14 +10,21 @@ FLEXIBLE = Cosine(1.0, 0.85, terms=20)
 def pilots(structured: bool, period: int | None) -> list[Family]:
     """The few that first show whether a scale and a structure are worth pursuing."""
     if structured:
-        return [Sarma(), Sarma(1)]
+        return [Sarma(), Sarma(2), FLEXIBLE]
     return [FLEXIBLE, Sarma(2), *([Sarma(1, 0, 1, 0, period)] if period else [])]
 
 
 def families(structured: bool, period: int | None) -> dict[Family, float]:
     """Beside a trend or a season there is less left for the remainder to explain."""
     if structured:
-        return {Sarma(): 30, Sarma(1): 1, Sarma(2): 1, Sarma(4): 0.3, FLEXIBLE: 0.3}
+        return {
+            Sarma(): 8,
+            Sarma(1): 1,
+            Sarma(2): 1.5,
+            Sarma(4, 1): 0.4,
+            Cosine(1.0, 0.6, terms=6): 0.7,
+            FLEXIBLE: 0.3,
+        }
     weights: dict[Family, float] = {
         Sarma(): 0.5,
         Sarma(1): 1.5,

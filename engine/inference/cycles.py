@@ -33,6 +33,12 @@ def is_harmonic(frequency: float, season: float) -> bool:
     return round(turns) >= 1 and abs(turns - round(turns)) <= 0.08
 
 
+def beside_seasons(fit: Fit, peaks: Collection[Peak]) -> list[Peak]:
+    """The peaks that are not harmonics of a modelled season."""
+    seasons = fit.seasons if fit.shares.season >= 0.5 else ()
+    return [p for p in peaks if not any(is_harmonic(p.frequency, season) for season in seasons)]
+
+
 def notable_seasons(fit: Fit, periodograms: Collection[Estimate]) -> list[float]:
     """A model has all the record's seasons or none, so it may have one that the data lack."""
 

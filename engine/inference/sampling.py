@@ -13,14 +13,16 @@ from scipy import linalg, special
 from engine.arrays import Floats, Ints
 from engine.inference.draws import Draws, split_picks
 from engine.inference.modes import Mode
+from engine.inference.sketch import sketched
 from engine.work import Progress, Work
 
 DRAWS = 400
 PARTICLES = 300
 STAGES = 3
 MOVES = 3
+SKETCH_MOVES = 60
 WIDEN = 1.15
-HEAT = 0.8  # no family is exactly true, so their evidence counts to this power
+HEAT = 0.75  # no family is exactly true, so their evidence counts to this power
 CHEAP_COST = 2e5  # of one likelihood, at about 300 evenly spaced rows
 
 
@@ -84,13 +86,15 @@ def paired_scores(count: int, size: int, random: np.random.Generator) -> Floats:
     return np.concatenate([half, -half])[:count]
 
 
-def laplace_draws(modes: list[Mode], seed: int) -> tuple[Draws, ...]:
-    """Uncorrected, for records so long that the posterior is Gaussian about each mode."""
-    random = np.random.default_rng(seed)
-    return tuple(
-        cloud.draws(paired_scores(count, len(cloud.mode.theta), random))
-        for cloud, count in _allotted(modes, DRAWS, heat=1.0, fewest=1)
-    )
+def sketched_draws(modes: list[Mode], seed: int) -> tuple[Draws, ...]:
+    """For records so long that a sketch of the posterior about each mode will do."""
+    random, groups = np.random.default_rng(seed), []
+    for cloud, count in _allotted(list(map(sketched, modes)), DRAWS, heat=1.0, fewest=1):
+        cloud = cloud.at(paired_scores(count, len(cloud.mode.theta), random))
+        for _ in range(SKETCH_MOVES):
+            cloud = cloud.moved(1.0, random)
+        groups.append(cloud.draws(cloud.scores))
+    return tuple(groups)
 
 
 def corrected_draws(modes: list[Mode], seed: int) -> Work[tuple[Draws, ...]]:

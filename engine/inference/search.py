@@ -131,11 +131,10 @@ def explore(settings: list[Setting], modes: list[Mode], interval: int) -> Work[l
     frequencies, starts = pilot_frequencies(interval), []
     for setting in settings:
         own = [mode for mode in modes if setting.holds(mode)]
-        plain = not setting.structure.terms
         if not own or own[0].log_evidence < modes[0].log_evidence - setting.patience:
             continue
         pilot = next((m for m in own if m.target.model.family == catalogue.FLEXIBLE), own[0])
-        spectra = alias_pilots(_remainder(pilot, frequencies), interval if plain else 1)
+        spectra = alias_pilots(_remainder(pilot, frequencies), interval)
         for family in setting.families:
             starts += _starts(setting.target(family), pilot, spectra, 2 if family.size > 1 else 1)
             yield Progress(0, "Weighing models")

@@ -98,15 +98,16 @@ def season_terms(seasons: tuple[float, ...], interval: float) -> tuple[Term, ...
     for season, orders in harmonics(seasons):
         still = np.zeros(len(orders))
         drift = still + 1 / (DRIFT_SEASONS * season)
-        for name, power, rates in (
-            ("smooth pattern", 3, still),
-            ("jagged pattern", 0.5, still),
-            ("smooth drift", 3, drift),
-            ("jagged drift", 0.5, drift),
+        smooth, jagged = orders**-2, np.minimum(1, 6 / orders)
+        for name, shape, rates in (
+            ("smooth pattern", smooth, still),
+            ("jagged pattern", jagged, still),
+            ("smooth drift", smooth, drift),
+            ("jagged drift", jagged, drift),
         ):
-            weights = np.where(2 * orders == season, 0.5, 1) / orders**power
+            weights = np.where(2 * orders == season, 0.5, 1) * shape
             # The more values a smooth cycle takes, the larger it is beside one value's change.
-            offset = max(0.0, np.log(season / interval / 12)) if power > 1 else 0.0
+            offset = max(0.0, np.log(season / interval / 12)) if shape is smooth else 0.0
             terms.append(
                 Term(name, "season", weights / weights.sum(), rates, orders / season, offset)
             )

@@ -7,6 +7,7 @@ import numpy as np
 from engine.arrays import Floats
 from engine.band import Band
 from engine.inference.covariances import fitted_covariances, sample_covariances
+from engine.inference.cycles import beside_seasons
 from engine.inference.linear_bayes import LinearBayes
 from engine.inference.peaks import Peak
 from engine.inference.posterior import Fit
@@ -152,7 +153,7 @@ def _rival_layers(picture: Picture, rival: RivalEstimate) -> list[Layer]:
 
 
 def _marks(picture: Picture, floor: float) -> list[Layer]:
-    """Seasonal lines, and the peaks that are not on one of them."""
+    """Seasonal lines, and the peaks that are not part of a season."""
     scale, layers = picture.scale, list[Layer]()
     lines = sorted(picture.fit.lines, key=lambda line: -line.variance)
     at = np.array([line.frequency for line in lines])
@@ -163,7 +164,7 @@ def _marks(picture: Picture, floor: float) -> list[Layer]:
             Segments(x, np.full(len(x), floor), x, np.maximum(y, floor), name, "purple"),
             Points(x, y, name, "purple", symbol="diamond", size=8, labels=labels),
         ]
-    free = [p.frequency for p in picture.peaks if not np.isclose(at, p.frequency, 0.03).any()]
+    free = [peak.frequency for peak in beside_seasons(picture.fit, picture.peaks)]
     if free:
         y = np.interp(free, picture.frequencies, picture.centre)
         x, labels = np.array(free) * scale.steps, tuple(map(scale.period, free[:_LABELLED]))

@@ -4,7 +4,7 @@ import numpy as np
 
 from engine.arrays import Floats
 from engine.band import Band
-from engine.inference.cycles import alias_odds, is_faint, is_harmonic
+from engine.inference.cycles import alias_odds, beside_seasons, is_faint
 from engine.inference.findings import FEWEST_ERRORS, Finding
 from engine.inference.peaks import Peak
 from engine.inference.posterior import Fit
@@ -24,8 +24,7 @@ def lead(
     fit: Fit, peaks: tuple[Peak, ...], seasons: list[float], frequencies: Floats, band: Band
 ) -> str:
     scale, shares = FrequencyScale.of(fit.record), fit.shares
-    modelled = fit.seasons if shares.season >= 0.5 else ()
-    others = [p for p in peaks if not any(is_harmonic(p.frequency, s) for s in modelled)]
+    others = beside_seasons(fit, peaks)
     if seasons:
         every = listed([f"every {period_name(scale.grid, season)}" for season in seasons])
         pattern = f"A seasonal pattern repeats {every}"
