@@ -22,6 +22,7 @@ from engine.work import Work, portion
 
 SEARCH_COST = 3e6  # a costlier record is searched on part of its windows, then polished on all
 CORRECTED_ROWS = 3000  # with more, a sketch of the posterior will do
+SCALE_MARGIN = 30.0  # log evidence by which a long record's pilot may trail that of the other scale
 # By (trend, season). A series that drifts is forecast badly by a model that returns to a mean, and
 # a short record seldom shows the difference, so drift has the benefit of the doubt.
 PRIOR_ODDS = {(False, False): 1.0, (False, True): 0.1, (True, False): 4.0, (True, True): 10.0}
@@ -33,12 +34,19 @@ def average(
     layout = lay_out(rows, seasons)
     structures = _structures(rows, seasons, choices, fixed=layout.exact)
     period = next((round(s) for s in sorted(seasons) if s % 1 == 0 and 2 < s <= 60), None)
+    piloted = []
+    for scaling in scalings:
+        piloting = _piloted(Evidence(rows, layout, scaling), structures[-1], seasons, choices)
+        piloted.append((yield from portion(piloting, 0, 0.1)))
+    lead = max((pilot.log_evidence for _, pilot in piloted if pilot), default=0.0)
     whole: dict[Evidence, Evidence] = {}
     settings: list[Setting] = []
     known: list[Mode | None] = []
-    for scaling in scalings:
-        preparing = _prepared(Evidence(rows, layout, scaling), structures[-1], seasons, choices)
-        evidence, pilot = yield from portion(preparing, 0, 0.1)
+    for evidence, pilot in piloted:
+        if pilot and not layout.exact and pilot.log_evidence < lead - SCALE_MARGIN:
+            continue
+        if pilot:
+            evidence = yield from portion(_prepared(evidence, pilot, seasons, choices), 0.1, 0.1)
         whole[part := _part_of(evidence)] = evidence
         settings += [Setting(part, s, _log_odds(s), period) for s in structures]
         if pilot:
@@ -51,14 +59,22 @@ def average(
         closest = max(modes, key=lambda mode: mode.log_likelihood)
         finalists = search.moved([*_leading(modes)[:most], closest], whole.__getitem__)
         modes = yield from portion(search.race(finalists, search.MARGIN), 0.6, 0.9)
-    modes = _leading(modes)
+    even_lags = not (layout.entries.indices % 2).any()
+    modes = _leading(_even_handed(modes) if even_lags else modes)
     if layout.cost <= SEARCH_COST and len(rows) <= CORRECTED_ROWS:
         groups = yield from portion(corrected_draws(modes, choices.seed), 0.6, 0.95)
     else:
         groups = sketched_draws(modes, choices.seed)
-    if not (layout.entries.indices % 2).any():
+    if even_lags:
         groups = tuple(_symmetric(group) for group in groups)
     return (yield from portion(_settled(groups, seasons, choices), 0.95, 1))
+
+
+def _even_handed(modes: list[Mode]) -> list[Mode]:
+    """A trend or season that is likelier absent must not tilt a spectrum towards its slow alias."""
+    plain = [mode for mode in modes if not mode.target.model.structure.terms]
+    own, whole = (np.logaddexp.reduce([m.log_evidence for m in part]) for part in (plain, modes))
+    return plain if own > whole - np.log(2) else modes
 
 
 def _symmetric(group: Draws) -> Draws:
@@ -106,22 +122,29 @@ def _structures(
     ]
 
 
-def _prepared(
+def _piloted(
     evidence: Evidence, fullest: Structure, seasons: tuple[float, ...], choices: FitSettings
 ) -> Work[tuple[Evidence, Mode | None]]:
-    """Use a pilot fit to subtract a long record's fixed parts and to linearise log-scale totals."""
+    """A rough fit of one model, for the records that `_prepared` must work on."""
     long = not evidence.layout.exact
     if long:
         evidence = _less_fixed_parts(evidence, None, seasons, choices)
-    if not long and not evidence.curved:
+    elif not evidence.curved:
         return evidence, None
     setting = Setting(_part_of(evidence), fullest, 0.0, None)
-    pilot = (yield from search.race([search.first_guess(setting, Sarma(4 if long else 1))], 0))[0]
+    guess = search.first_guess(setting, Sarma(4 if long else 1))
+    return evidence, (yield from search.race([guess], 0, converged=0.2))[0]
+
+
+def _prepared(
+    evidence: Evidence, pilot: Mode, seasons: tuple[float, ...], choices: FitSettings
+) -> Work[Evidence]:
+    """Use the pilot to linearise log-scale totals and to subtract a long record's fixed parts."""
     draw = Draws(pilot.target.model, evidence, pilot.theta[None])
     evidence = yield from kriging.relinearised((draw,), 1, 2)
-    if long:
+    if evidence.fixed:
         evidence = _less_fixed_parts(evidence, draw, seasons, choices).centred()
-    return evidence, pilot
+    return evidence
 
 
 def _less_fixed_parts(

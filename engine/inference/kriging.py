@@ -1,7 +1,8 @@
 """The Gaussian law of any sums of the process given the record, under one draw of the model.
 
 A short record is used whole. In a long one each target is conditioned on the rows around it, so
-the cost is linear; forecasts get a longer look back. All is in the scaled units z.
+the cost is linear; forecasts get a longer look back. All is in the scaled units z. Unless `robust`
+is off, a row that the others cannot explain is taken as partly a one-off.
 """
 
 from dataclasses import dataclass, replace
@@ -18,6 +19,7 @@ from engine.work import Progress, Work
 
 MOST_ROWS = 720  # in one neighbourhood
 _TARGETS_AT_ONCE = 768
+SURPRISE = 6.0  # a squared leave-one-out score beyond which a value is partly a one-off
 
 
 @dataclass(frozen=True)
@@ -26,7 +28,7 @@ class Conditioned:
 
     mean: Floats
     gains: Floats
-    from_fixed: Floats  # (targets, coefficients) root of what the fixed parts' error adds
+    extra: Floats  # (targets, any) root of the covariance that one-offs and the fixed parts add
 
 
 def neighbourhoods(rows: Rows, ends: Ints) -> list[tuple[Ints, Ints]]:
@@ -56,7 +58,13 @@ def lags_between(near: Sums, targets: Sums) -> int:
 
 
 def condition(
-    evidence: Evidence, near: Ints, targets: Sums, gamma: Floats, part: Floats | None = None
+    evidence: Evidence,
+    near: Ints,
+    targets: Sums,
+    gamma: Floats,
+    part: Floats | None = None,
+    *,
+    robust: bool = True,
 ) -> Conditioned:
     """With `part`, the targets are sums of only the part that has this autocovariance."""
     sums, values = evidence.tangent
@@ -64,22 +72,50 @@ def condition(
     covariance = sums.covariance(sums, gamma)
     rounding = len(near) * np.finfo(float).eps * covariance.diagonal()
     covariance.flat[:: len(near) + 1] += evidence.noise[near] + rounding
-    columns = [values[near, None], sums.covariance(targets, gamma if part is None else part)]
+    root = np.linalg.cholesky(covariance)
+    cross = sums.covariance(targets, gamma if part is None else part)
+    extra = np.zeros((len(targets), 0))
+    if robust and (shocks := _one_offs(root, sums, values[near])):
+        steps, sds = shocks
+        impulse = np.eye(1, len(gamma))[0]
+        loads = sums.covariance(steps, impulse) * sds
+        root = np.linalg.cholesky(covariance + loads @ loads.T)
+        if part is None:
+            extra = targets.covariance(steps, impulse) * sds
+            cross += loads @ extra.T
+    columns = [values[near, None], cross]
     if fixed and part is None:
         columns.append(fixed.design(rows.ends[near], rows.shapes[near], rows.filters))
-    root = np.linalg.cholesky(covariance)
     white = linalg.solve_triangular(root, np.hstack(columns), lower=True, check_finite=False)
     gains = white[:, 1 : len(targets) + 1]
-    mean, from_fixed = white[:, 0] @ gains, np.zeros((len(targets), 0))
     if fixed and part is None:
         width = int(targets.widths[0])
         shapes, filters = np.zeros(len(targets), dtype=np.int64), (targets.weights[:width],)
         design = fixed.design(targets.starts + width - 1, shapes, filters)
-        from_fixed = (design - gains.T @ white[:, len(targets) + 1 :]) @ fixed.root
-    return Conditioned(mean, gains, from_fixed)
+        extra = np.hstack([extra, (design - gains.T @ white[:, len(targets) + 1 :]) @ fixed.root])
+    return Conditioned(white[:, 0] @ gains, gains, extra)
 
 
-def krige(draw: Draws, targets: Sums, role: Role | None = None) -> Work[tuple[Floats, Floats]]:
+def _one_offs(root: Floats, sums: Sums, values: Floats) -> tuple[Sums, Floats] | None:
+    """The steps of the rows that the others cannot explain, and the sd of a shock to each.
+
+    Such a row then sways its neighbours and the seasonal pattern less. The first and last rows are
+    spared, since there a one-off cannot be told from a lasting change.
+    """
+    whitener = linalg.lapack.dtrtri(root.T)[0]
+    precisions = np.einsum("ij,ij->i", whitener, whitener)
+    excess = (whitener @ (values @ whitener)) ** 2 / precisions - SURPRISE
+    odd = np.flatnonzero(excess[1:-1] > 0) + 1
+    if not len(odd):
+        return None
+    own = sums.take(odd)
+    variances = excess[odd] / 2 / precisions[odd] / own.total(own.weights)
+    return Sums.even(own.steps), np.repeat(np.sqrt(variances), own.widths)
+
+
+def krige(
+    draw: Draws, targets: Sums, role: Role | None = None, *, robust: bool = True
+) -> Work[tuple[Floats, Floats]]:
     """The mean and variance of each target. With a `role`, the mean of that part alone."""
     evidence, model = draw.evidence, draw.model
     pairs = neighbourhoods(evidence.rows, targets.starts + targets.widths - 1)
@@ -94,10 +130,10 @@ def krige(draw: Draws, targets: Sums, role: Role | None = None) -> Work[tuple[Fl
         part += evidence.level_variance * (role == "trend")
     mean, variance = np.empty((2, len(targets)))
     for done, (near, index, sums) in enumerate(parts):
-        given = condition(evidence, near, sums, gamma, part)
+        given = condition(evidence, near, sums, gamma, part, robust=robust)
         explained = np.einsum("ij,ij->j", given.gains, given.gains)
         mean[index] = given.mean
-        variance[index] = sums.variances(gamma) - explained + (given.from_fixed**2).sum(axis=1)
+        variance[index] = sums.variances(gamma) - explained + (given.extra**2).sum(axis=1)
         yield Progress(done / len(parts), "Predicting")
     if fixed := evidence.fixed:
         series = {None: fixed.__call__, "trend": fixed.trend, "season": fixed.pattern}[role]
@@ -117,7 +153,8 @@ def relinearised(groups: tuple[Draws, ...], most: int, passes: int) -> Work[Evid
         laws = []
         for group in thin(groups, most):
             for draw in replace(group, evidence=evidence).one_by_one():
-                laws.append((yield from krige(draw, Sums.even(steps))))
+                # A one-off's variance would raise its total, and so feed on itself.
+                laws.append((yield from krige(draw, Sums.even(steps), robust=False)))
         hindcast = np.zeros((2, len(wide)))
         hindcast[:, wide] = np.mean(laws, axis=0)[:, places]
         evidence = replace(evidence, hindcast=(hindcast[0], hindcast[1]))

@@ -61,7 +61,7 @@ class Likelihood:
         filled = []
         for window in layout.windows:
             data = values[window.members]
-            probes = data[evenly(len(data), min(math.isqrt(len(data)), 16))]
+            probes = data[evenly(len(data), min(math.isqrt(len(data)), 8))]
             if len(data) > data.shape[1]:
                 data = _root_of_scatter(data)
             counted = window.members[:, window.given :]

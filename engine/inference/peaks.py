@@ -85,8 +85,9 @@ def _tops(draws: Floats, grid: Floats) -> _Tops:
 
     parts = []
     for draw, curve in enumerate(draws):
-        # f is even about ½, so a peak may sit there.
-        curve = np.r_[curve, curve[-2::-1]]
+        if curve[-len(grid) // 10 :].argmax():
+            # f is even about ½, so a peak may sit there, or so near that it merges with its image.
+            curve = np.r_[curve, curve[-2::-1]]
         at, shape = signal.find_peaks(curve, prominence=PROMINENCE)
         drop = np.full(len(at), PROMINENCE), shape["left_bases"], shape["right_bases"]
         widths, _, left, right = signal.peak_widths(curve, at, 1, drop)

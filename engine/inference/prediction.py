@@ -154,9 +154,10 @@ def paths(groups: tuple[Draws, ...], times: Ints, count: int, seed: int, sign: S
         gamma = draw.model.autocovariance(draw.theta, lags)[0] + evidence.level_variance
         given = kriging.condition(evidence, near, targets, gamma)
         covariance = targets.covariance(targets, gamma) - given.gains.T @ given.gains
+        covariance += given.extra @ given.extra.T
         # The pivoted factor copes with the directions that the data have fixed.
         root, order, rank, _ = linalg.lapack.dpstrf(covariance, lower=True)
-        root = np.hstack([np.tril(root)[np.argsort(order), :rank], given.from_fixed])
+        root = np.tril(root)[np.argsort(order), :rank]
         mean = given.mean + (evidence.fixed(times) if evidence.fixed else 0)
         own[:] = evidence.scaling.restore(
             mean + random.normal(size=(len(own), root.shape[1])) @ root.T

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from engine.arrays import Floats
+from engine.arrays import Floats, Ints
 from engine.errors import FitError
 from engine.inference.rows import Rows
 
@@ -48,7 +48,7 @@ class Scaling:
         per_step = rows.values / np.where(carries_level, rows.masses, 1)
         if log:
             per_step = np.log(per_step + shift)
-        centre = float(np.median(per_step[carries_level])) if carries_level.any() else 0.0
+        centre = float(np.median(_some(per_step[carries_level]))) if carries_level.any() else 0.0
         away = per_step - centre * carries_level
         reach = float(np.abs(away).max())
         if reach <= 1e-14 * abs(centre):
@@ -91,6 +91,11 @@ class Scaling:
         return np.exp(x) - self.shift if self.log else x
 
 
+def _some(values: Floats | Ints) -> Floats | Ints:
+    """Enough for a quantile that only sets units."""
+    return values[:: len(values) // 20_000 + 1]
+
+
 def _spread(rows: Rows, per_step: Floats) -> float:
     """The sd of white noise with these changes, in the finest source that has enough of them."""
     best: tuple[float, float] | None = None
@@ -99,10 +104,10 @@ def _spread(rows: Rows, per_step: Floats) -> float:
         changes = np.diff(per_step[own])
         if len(changes) >= 2 and changes.any():
             # A few wild values, or a steady climb, must not set the units of the priors.
-            away = np.abs(changes - np.median(changes))
-            typical = np.sqrt(np.mean(np.minimum(away, 4 * np.quantile(away, 0.9)) ** 2) / 2)
+            away = np.abs(changes - np.median(_some(changes)))
+            typical = np.sqrt(np.mean(np.minimum(away, 4 * np.quantile(_some(away), 0.9)) ** 2) / 2)
             size = typical if typical > 1e-9 * away.max() else away.std()
-            interval = float(np.median(np.diff(rows.ends[own])))
+            interval = float(np.median(_some(np.diff(rows.ends[own]))))
             rank = interval if len(changes) >= 11 else 1e12 / len(changes)
             candidate = (rank, max(float(size), 1e-4 * float(np.abs(changes).mean())))
             best = min(best or candidate, candidate)

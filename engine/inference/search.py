@@ -55,7 +55,10 @@ class Setting:
 
 
 def race(
-    modes: Iterable[Mode | None], margin: float, settled: Iterable[Mode] = ()
+    modes: Iterable[Mode | None],
+    margin: float,
+    settled: Iterable[Mode] = (),
+    converged: float = CONVERGED,
 ) -> Work[list[Mode]]:
     """Climb until each mode has arrived, merged with another, or is out of reach of the leader."""
     runners, finished = [mode for mode in modes if mode], list(settled)
@@ -67,7 +70,7 @@ def race(
         runners, finished = [], []
         for mode in everyone:
             hope = mode.log_evidence + 2 * mode.gain + max(0, 4 - 2 * mode.steps)
-            if mode.gain > CONVERGED * (1 + lead - mode.log_evidence) and hope > lead - margin:
+            if mode.gain > converged * (1 + lead - mode.log_evidence) and hope > lead - margin:
                 runners.append(mode.climb())
                 yield Progress(1 - 0.7**lap, "Weighing models")
             else:

@@ -21,13 +21,13 @@ COMMON_SD = 1.0
 PRIORS = {
     "remainder": (-1.0, 2.0),
     "remainder beside trend or season": (-1.5, 1.5),
-    "slope": (-5.5, 2.0),
-    "walk": (-3.0, 2.0),
-    "changing slope": (-6.5, 2.0),
+    "slope": (-4.5, 2.0),
+    "walk": (-3.5, 2.2),
+    "changing slope": (-6.0, 2.0),
     "smooth pattern": (-1.0, 2.5),
     "jagged pattern": (-2.5, 2.0),
-    "smooth drift": (-2.5, 1.5),
-    "jagged drift": (-3.0, 1.5),
+    "smooth drift": (-2.0, 1.5),
+    "jagged drift": (-2.5, 1.5),
 }
 DRIFT_SEASONS = 20.0  # how long a drifting pattern remembers its shape
 SLOPE_VALUES = 20.0  # how long a changing slope remembers its direction

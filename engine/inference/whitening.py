@@ -156,23 +156,30 @@ def _add_toeplitz_inverse(
 
 
 @compiled
-def _moved(slopes: Floats, index: Index, alpha: Floats) -> Floats:
+def _moved(slopes: Floats, index: Index, lead: int, alpha: Floats) -> Floats:
     """∂K α, as (rows, parameters)."""
-    size, (entries, parameters) = len(alpha), slopes.shape
-    moved = np.zeros((size, parameters))
-    if entries > 4 * size:
-        for i in range(size):
-            for j in range(size):
-                _add(moved[i], alpha[j], slopes[index[i, j]], parameters)
-        return moved
-    # With few distinct entries it is quicker to gather α by entry and multiply matrices.
-    for first in range(0, size, 32):
-        gathered = np.zeros((min(32, size - first), entries))
-        for i in range(len(gathered)):
-            row, places = gathered[i], index[first + i]
-            for j in range(size):
-                row[np.uint32(places[j])] += alpha[j]
-        np.dot(gathered, slopes, moved[first : first + 32])
+    size, parameters = len(alpha), slopes.shape[1]
+    moved, by_lag = np.zeros((size, parameters)), np.empty((lead, parameters))
+    for lag in range(lead):
+        for k in range(parameters):
+            by_lag[lag, k] = slopes[index[0, lag], k]
+    # Within the lead, gather α by lag and multiply matrices.
+    ahead, behind, gathered = np.zeros(2 * lead), np.zeros(2 * lead), np.empty((32, lead))
+    for j in range(lead):
+        ahead[j] = behind[lead - 1 - j] = alpha[j]
+    for first in range(0, lead, 32):
+        count = min(32, lead - first)
+        for i in range(first, first + count):
+            row, later, earlier = gathered[i - first], ahead[i:], behind[lead - 1 - i :]
+            for lag in range(lead):
+                row[lag] = later[lag] + earlier[lag]
+            row[0] = alpha[i]
+        np.dot(gathered[:count], by_lag, moved[first : first + count])
+    for i in range(size):
+        for j in range(lead if i < lead else 0, size):
+            entry, weight = np.uint32(index[i, j]), alpha[j]
+            for k in range(parameters):
+                moved[i, k] += weight * slopes[entry, k]
     return moved
 
 
@@ -216,12 +223,17 @@ def score(
         _add(left[replicates + r], -count, counted[r], size)
         _add(right[replicates + r], 1.0, counted[r], size)
     left = np.ascontiguousarray(left.T)
+    diagonals = np.zeros(2 * lead)
     for first in range(0, size, 32):
         weights = left[first : first + 32] @ right
-        for i in range(len(weights)):
-            row, places = weights[i], index[first + i]
-            for j in range(size):
+        for i in range(first, first + len(weights)):
+            row, places = weights[i - first], index[i]
+            if i < lead:
+                _add(diagonals[lead - i :], 0.5, row, lead)
+            for j in range(lead if i < lead else 0, size):
                 by_entry[np.uint32(places[j])] += row[j] / 2
+    for lag in range(1 - lead, lead):
+        by_entry[index[0, abs(lag)]] += diagonals[lead + lag]
     if given < lead:
         _add_toeplitz_inverse(by_entry, -count / 2, index, head, lead)
         _add_toeplitz_inverse(by_entry, count / 2, index, head, given)
@@ -229,7 +241,8 @@ def score(
     alpha = _unwhiten(head, tail, _whiten(head, cross, root, probes))
     share = count / len(probes) * (size - given) / size / 2
     for r in range(len(probes)):
-        white = _whiten(head, cross, root, np.ascontiguousarray(_moved(slopes, index, alpha[r]).T))
+        moved = np.ascontiguousarray(_moved(slopes, index, lead, alpha[r]).T)
+        white = _whiten(head, cross, root, moved)
         gram = white @ white.T
         for k in range(parameters):
             _add(information[k], share, gram[k], parameters)

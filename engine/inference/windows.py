@@ -20,7 +20,7 @@ from engine.inference.whitening import Index
 EXACT_ROWS = 300  # any record up to this length is one window
 EXACT_REGULAR_ROWS = 600  # and up to this length, if all but a few rows are evenly spaced
 SMALL_BLOCK = 32  # rows counted, and rows given, in a window over uneven rows
-LARGE_BLOCKS = (96, 360)  # the same over evenly spaced rows: two seasons, within these limits
+LARGE_BLOCKS = (64, 360)  # the same over evenly spaced rows: two seasons, within these limits
 MOST_COST = 4e8  # caps the work of one evaluation; about 2,000 different small windows
 
 

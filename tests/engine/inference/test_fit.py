@@ -72,6 +72,18 @@ def test_a_seed_repeats_and_another_agrees_closely(cycle, sampled):
     assert 0 < np.abs(first - other).max() < 0.2
 
 
+@pytest.mark.parametrize("added", ["walk", "season"])
+def test_an_aliased_cycle_is_found_beside_a_trend_or_season(cycle, sampled, added):
+    process, steps, errors = cycle(0.38), np.arange(290), []
+    for seed in range(4):
+        walk = 0.5 * np.random.default_rng(seed + 9).normal(size=290).cumsum()
+        other = walk if added == "walk" else 6 * np.sin(2 * np.pi * steps / 12)
+        result = fit(sampled(process.values(290, seed) + other, 2, 128, period=12))
+        near = np.linspace(0.3, 0.46, 20)
+        errors.append(result.log_spectrum(near).centre - process.log_density(near))
+    assert np.mean(np.square(errors)) < 0.12
+
+
 def test_the_evidence_finds_trend_season_and_scale(cycle, sales, sampled):
     growing = fit(sampled(sales(144), 3, 36, "sum", 12))
     assert min(growing.shares.trend, growing.shares.season, growing.shares.log_scale) > 0.9

@@ -2,6 +2,7 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
+from scipy import linalg, signal
 from statsmodels.tsa.statespace.sarimax import SARIMAX
 
 from engine import MultirateError, Record, fit
@@ -31,12 +32,47 @@ def test_kriging_matches_the_kalman_smoother(cycle, length):
     model, theta = Model(Sarma(2), Structure(())), np.array([[1.3, -1.2, 0.3]])
     evidence = Evidence(rows, lay_out(rows), Scaling(False, 0.0, 1.0, 0.0, 1.0))
     unseen = np.flatnonzero(np.isnan(x))
-    mean, variance = finish(kriging.krige(Draws(model, evidence, theta), Sums.even(unseen)))
+    draw = Draws(model, evidence, theta)
+    mean, variance = finish(kriging.krige(draw, Sums.even(unseen), robust=False))
     shape, variances = model.split(theta)
     parameters = [*model.family.coefficients(shape)[0][0], variances[0, 0]]
     smoothed = SARIMAX(x, order=(2, 0, 0)).smooth(parameters)
     np.testing.assert_allclose(mean, smoothed.smoothed_state[0, unseen], atol=1e-6)
     np.testing.assert_allclose(variance, smoothed.smoothed_state_cov[0, 0, unseen], atol=1e-6)
+
+
+def test_a_one_off_is_a_shock_to_its_own_steps(cycle, sampled):
+    """Against dense conditioning, with the leave-one-out errors found by leaving each out."""
+    process, steps = cycle(), np.arange(70)
+    x = process.values(60) + 25 * (steps[:60] == 20)
+    rows = Rows.of(sampled(x, 3, 15, "sum"))
+    evidence = Evidence(rows, lay_out(rows), Scaling(False, 0.0, 1.0, 0.0, 1.0))
+    gamma, h, y = process.autocovariance(70), rows.sums.matrix(steps).toarray(), rows.values
+    prior = linalg.toeplitz(gamma)
+    covariance = h @ prior @ h.T
+    for row in range(1, len(y) - 1):
+        rest = np.arange(len(y)) != row
+        weights = np.linalg.solve(covariance[rest][:, rest], covariance[rest, row])
+        variance = covariance[row, row] - weights @ covariance[rest, row]
+        excess = (y[row] - weights @ y[rest]) ** 2 - kriging.SURPRISE * variance
+        prior += np.diag(h[row]) * max(excess, 0) / 2 / h[row].sum()
+    assert prior[20, 20] > 2 * gamma[0]
+    gain = np.linalg.solve(h @ prior @ h.T, h @ prior).T
+    given = kriging.condition(evidence, np.arange(len(y)), Sums.even(steps), gamma)
+    ours = linalg.toeplitz(gamma) + given.extra @ given.extra.T - given.gains.T @ given.gains
+    np.testing.assert_allclose(given.mean, gain @ y, atol=1e-6)
+    np.testing.assert_allclose(ours, prior - gain @ h @ prior, atol=1e-6)
+
+
+def test_a_wild_value_does_not_come_back_next_season_and_a_late_jump_is_kept():
+    random, months = np.random.default_rng(0), np.arange(60)
+    mean = 5 * np.sin(2 * np.pi * months / 12)
+    x = (mean + 0.3 * random.normal(size=60) + 6 * (months == 40))[:48]
+    result = fit(Record.from_arrays(months[:48], x, period=12))
+    assert result.predict([52]).centre[0] == pytest.approx(mean[52], abs=0.5)
+    walk = np.cumsum(random.normal(size=200)) + 8 * (np.arange(200) == 199)
+    ahead = fit(Record.from_arrays(np.arange(200), walk)).predict([200]).centre[0]
+    assert ahead - walk[-2] > 0.7 * (walk[-1] - walk[-2])
 
 
 def test_hindcasts_add_up_and_known_values_stand(seasonal):
@@ -106,6 +142,17 @@ def test_long_records_give_the_true_spectrum(cycle, length, kept):
     frequencies = np.linspace(0, 0.5, 50)
     errors = result.log_spectrum(frequencies).centre - cycle().log_density(frequencies)
     assert np.mean(errors**2) < 20 / length
+
+
+def test_a_long_records_draws_keep_the_variance_that_it_pins_down():
+    """A walk and a remainder can trade variance, but the sum is known to √(2 / n)."""
+    random, count = np.random.default_rng(0), 5000
+    slow = signal.lfilter([1], [1, -0.97], random.normal(size=count))
+    result = fit(Record.from_arrays(np.arange(count), slow + random.normal(size=count).cumsum()))
+    gamma = result.autocovariance_draws(2)
+    changes = 2 * (gamma[:, 0] - gamma[:, 1])
+    assert changes.mean() == pytest.approx(2.015, rel=0.06)
+    assert changes.std() / changes.mean() == pytest.approx((2 / count) ** 0.5, rel=0.35)
 
 
 def test_two_seasons_and_one_that_is_not_whole_are_forecast():
