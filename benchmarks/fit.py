@@ -5,6 +5,7 @@ import time
 import tracemalloc
 import warnings
 from collections.abc import Callable, Iterator
+from contextlib import suppress
 from dataclasses import replace
 
 import numpy as np
@@ -20,6 +21,7 @@ from engine.simulation.processes import SarmaProcess
 from engine.spectra.sarma import sarma_log_density
 
 FREQUENCIES = (np.arange(128) + 0.5) / 256
+REPEATS = 5
 DESIGNS = ((2, 128, 32, False), (3, 100, 36, True), (1, 0, 256, False))  # step, slow, fast, totals
 
 # Spectra that none of the families holds, as log f of frequency and a place between 0 and 1.
@@ -55,11 +57,10 @@ def _cases(seed: int) -> Iterator[tuple[Record, Floats, Floats]]:
 
 def _best_arma(readings: Floats) -> Floats:
     """log f of the best by AICc of 20 orders."""
-    with warnings.catch_warnings(action="ignore"):
-        fits = [
-            ARIMA(readings, order=(p, 0, q), seasonal_order=(seasonal, 0, 0, 12)).fit()
-            for p, q, seasonal in itertools.product(range(5), range(2), range(2))
-        ]
+    fits = []
+    for p, q, seasonal in itertools.product(range(5), range(2), range(2)):
+        with warnings.catch_warnings(action="ignore"), suppress(np.linalg.LinAlgError):
+            fits.append(ARIMA(readings, order=(p, 0, q), seasonal_order=(seasonal, 0, 0, 12)).fit())
     best = min(fits, key=lambda result: result.aicc)
     shape = sarma_log_density(
         FREQUENCIES, best.arparams, best.maparams, best.seasonalarparams, (), 12
@@ -69,7 +70,7 @@ def _best_arma(readings: Floats) -> Floats:
 
 def _beside_arma() -> Iterator[Result]:
     ours, theirs = [], []
-    for record, readings, truth in _cases(0):
+    for record, readings, truth in itertools.chain(*map(_cases, range(REPEATS))):
         error = np.mean((fit(record).log_spectrum(FREQUENCIES).centre - truth) ** 2)
         start = time.perf_counter()
         fit(record)
@@ -82,10 +83,12 @@ def _beside_arma() -> Iterator[Result]:
     yield Result(
         "Fit: times faster than a search of 20 ARMA orders", rivals / own, at_least=15, note=note
     )
-    ratio = np.exp(np.mean(np.log(np.divide(ours, theirs))[:, 1]))
+    # The mean over repeats, then the geometric mean over shapes and designs.
+    errors = np.reshape([ours, theirs], (2, REPEATS, -1, 2))[..., 1].mean(axis=1)
+    ratio = np.exp(np.mean(np.log(errors[0] / errors[1])))
     yield Result("Spectra in no family: error over that of ARMA", ratio, at_most=0.5)
     inside = []
-    for record, _, truth in itertools.chain(*map(_cases, range(1, 6))):
+    for record, _, truth in itertools.chain(*map(_cases, range(REPEATS))):
         band = fit(record).log_spectrum(FREQUENCIES)
         inside.append(np.mean((band.lower < truth) & (truth < band.upper)))
     name = f"Spectra in no family: share inside the 90% band, {len(inside)} cases"

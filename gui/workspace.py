@@ -53,6 +53,8 @@ class Workspace(QSplitter):
         self.tabs.currentChanged.connect(self.show_page)
         self._parts.currentChanged.connect(self._show_part)
         self.show_page(0)
+        # Or the first field would take the focus, and with it Paste and stray keys.
+        window.document.opened.connect(self.tabs.setFocus)
 
     @property
     def current(self) -> SectionView:

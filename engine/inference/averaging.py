@@ -18,7 +18,7 @@ from engine.inference.starts import slow_interval
 from engine.inference.structure import Structure, season_terms, trend_terms
 from engine.inference.windows import lay_out
 from engine.spectra.sarma import Sarma
-from engine.work import Work, portion
+from engine.work import Progress, Work, portion
 
 SEARCH_COST = 3e6  # a costlier record is searched on part of its windows, then polished on all
 CORRECTED_ROWS = 3000  # with more, a sketch of the posterior will do
@@ -32,6 +32,7 @@ def average(
     rows: Rows, seasons: tuple[float, ...], scalings: list[Scaling], choices: FitSettings
 ) -> Work[tuple[Draws, ...]]:
     layout = lay_out(rows, seasons)
+    yield Progress(0, "Weighing models")
     structures = _structures(rows, seasons, choices, fixed=layout.exact)
     period = next((round(s) for s in sorted(seasons) if s % 1 == 0 and 2 < s <= 60), None)
     piloted = []
@@ -128,7 +129,7 @@ def _piloted(
     """A rough fit of one model, for the records that `_prepared` must work on."""
     long = not evidence.layout.exact
     if long:
-        evidence = _less_fixed_parts(evidence, None, seasons, choices)
+        evidence = yield from _less_fixed_parts(evidence, None, seasons, choices)
     elif not evidence.curved:
         return evidence, None
     setting = Setting(_part_of(evidence), fullest, 0.0, None)
@@ -143,13 +144,14 @@ def _prepared(
     draw = Draws(pilot.target.model, evidence, pilot.theta[None])
     evidence = yield from kriging.relinearised((draw,), 1, 2)
     if evidence.fixed:
-        evidence = _less_fixed_parts(evidence, draw, seasons, choices).centred()
+        evidence = (yield from _less_fixed_parts(evidence, draw, seasons, choices)).centred()
+        yield Progress(1, "Weighing models")
     return evidence
 
 
 def _less_fixed_parts(
     evidence: Evidence, draw: Draws | None, seasons: tuple[float, ...], choices: FitSettings
-) -> Evidence:
+) -> Work[Evidence]:
     gamma = draw.model.autocovariance(draw.theta[:1], evidence.layout.lags)[0] if draw else None
     slope, insist = choices.trend != "no", choices.season == "yes"
     return evidence.less_fixed_parts(seasons, gamma, slope=slope, insist=insist)
@@ -165,6 +167,6 @@ def _settled(
         own = tuple(group for group in groups if group.evidence is old)
         evidence = yield from kriging.relinearised(own, most, 2 if most > 1 else 1)
         if evidence.fixed:
-            evidence = _less_fixed_parts(evidence, max(own, key=len), seasons, choices)
+            evidence = yield from _less_fixed_parts(evidence, max(own, key=len), seasons, choices)
         result += [replace(group, evidence=evidence) for group in own]
     return tuple(result)

@@ -11,6 +11,7 @@ from engine.inference.likelihood import Likelihood, evenly
 from engine.inference.rows import Rows, Sums
 from engine.inference.scaling import Scaling
 from engine.inference.windows import Layout
+from engine.work import Progress, Work
 
 
 @dataclass(frozen=True, eq=False)
@@ -82,7 +83,7 @@ class Evidence:
 
     def less_fixed_parts(
         self, seasons: tuple[float, ...], gamma: Floats | None, *, slope: bool, insist: bool
-    ) -> "Evidence":
+    ) -> Work["Evidence"]:
         """Estimate them under this autocovariance, or as if the rest were white noise."""
         rows, parts = self.rows, FixedParts.unknown(self.rows, seasons)
 
@@ -95,8 +96,11 @@ class Evidence:
             index = sample if len(rows) > len(sample) * 2 else evenly(len(rows), len(rows))
             white = columns(index) / np.maximum(1, np.abs(rows.masses[index, None]))
         else:
-            white = self.likelihood.whitened(gamma, columns, MOST_ROWS)[1]
-        return replace(self, fixed=parts.estimated(white, slope=slope, insist=insist))
+            white = (yield from self.likelihood.whitened(gamma, columns, MOST_ROWS))[1]
+        yield Progress(0, "Weighing models")
+        result = replace(self, fixed=parts.estimated(white, slope=slope, insist=insist))
+        yield Progress(0, "Weighing models")
+        return result
 
     def centred(self) -> "Evidence":
         """With the plain mean as the level, which suits every model.

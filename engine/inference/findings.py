@@ -19,7 +19,7 @@ from engine.inference.posterior import Fit
 from engine.inference.rows import Rows
 from engine.records.grid import counted
 from engine.records.record import Record
-from engine.work import Progress, Work
+from engine.work import Progress, Work, portion
 
 FALSE_ALARM = 0.005
 LEAST_CORRELATION = 0.1  # a long record shows up smaller ones, which do no harm
@@ -37,7 +37,8 @@ def findings(fit: Fit) -> Work[tuple[Finding, ...]]:
     yield Progress(0.0, "Checking the fit")
     found = list(contradictions(fit.record))
     changes = _rate_changes(fit.rows)
-    index, errors = _errors(thin((max(fit.groups, key=len),), 1)[0], changes)
+    work = _errors(thin((max(fit.groups, key=len),), 1)[0], changes)
+    index, errors = yield from portion(work, 0, 0.5)
     rows = fit.rows.take(index)
     yield Progress(0.5, "Checking the fit")
     if len(rows) >= FEWEST_ERRORS:
@@ -82,7 +83,7 @@ def _rate_changes(rows: Rows) -> list[int]:
     return [later[0] for earlier, later in pairwise(spans) if later[0] > earlier[1]][:8]
 
 
-def _errors(draw: Draws, changes: list[int]) -> tuple[Ints, Floats]:
+def _errors(draw: Draws, changes: list[int]) -> Work[tuple[Ints, Floats]]:
     """The rows' one-step errors, then what a unit rise in level at each change adds to them."""
     evidence, rows = draw.evidence, draw.evidence.rows
     rises = [rows.masses * (rows.starts >= step) for step in changes]

@@ -8,6 +8,7 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
+from numpy.typing import NDArray
 from scipy import fft
 
 from engine.arrays import Floats, Ints
@@ -49,11 +50,19 @@ class FixedParts:
         ages = [np.arange(len(weights))[::-1] for weights in filters]
         masses = np.array([weights.sum() for weights in filters])[shapes]
         delays = np.array([w @ age for w, age in zip(filters, ages, strict=True)])[shapes]
-        turns = -2j * np.pi * self.frequencies
-        gains = [w @ np.exp(np.outer(age, turns)) for w, age in zip(filters, ages, strict=True)]
-        waves = np.exp(-np.outer(ends, turns)) * np.array(gains)[shapes]
+        gains = [w @ self._waves(-age) for w, age in zip(filters, ages, strict=True)]
+        waves = self._waves(ends) * np.array(gains)[shapes]
         slope = (masses * (ends - self.middle) - delays) / self.span
         return np.column_stack([masses, slope, waves.real, waves.imag])
+
+    def _waves(self, steps: Ints) -> NDArray[np.complex128]:
+        """exp(2πi · frequency · step), as powers of each season's first harmonic."""
+        parts = [np.empty((len(steps), 0), complex)]
+        for season, orders in self.seasons:
+            first = np.exp(2j * np.pi * steps / season)[:, None]
+            powers = np.broadcast_to(first, (len(steps), int(orders[-1]))).cumprod(axis=1)
+            parts.append(powers[:, orders.astype(int) - 1])
+        return np.hstack(parts)
 
     def trend(self, steps: Ints) -> Floats:
         level, slope = self.coefficients[:2]
@@ -62,7 +71,8 @@ class FixedParts:
     def pattern(self, steps: Ints) -> Floats:
         total = np.zeros(len(steps))
         for season, table in self._tables:
-            place = steps % season * ((len(table) - 1) / season)
+            turns = steps / season
+            place = (turns - np.floor(turns)) * (len(table) - 1)
             below = place.astype(np.int64).clip(max=len(table) - 2)
             total += table[below] + (place - below) * np.diff(table)[below]
         return total

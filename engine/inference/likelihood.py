@@ -11,6 +11,9 @@ from engine.arrays import Floats, Ints
 from engine.inference import whitening
 from engine.inference.rows import Rows
 from engine.inference.windows import Layout, Window
+from engine.work import Progress, Work
+
+_ROWS_AT_ONCE = 4000
 
 
 def exact_log_likelihood(rows: Rows, autocovariance: Floats) -> float:
@@ -95,7 +98,7 @@ class Likelihood:
 
     def whitened(
         self, autocovariance: Floats, columns: Callable[[Ints], Floats], most: int
-    ) -> tuple[Ints, Floats]:
+    ) -> Work[tuple[Ints, Floats]]:
         """Standardised one-step errors of `columns(rows)`, a (rows, columns) array.
 
         Returns the rows in order with their errors; about `most`, spread over a longer record.
@@ -106,11 +109,13 @@ class Likelihood:
         for part in self.filled:
             window = part.window
             count, size = window.members.shape
-            members = window.members[evenly(count, -(-count * most // counted))]
-            data = np.ascontiguousarray(columns(members.ravel()).T).reshape(-1, size)
-            white = whitening.whiten(table, window.index, part.noise, window.lead, data)
-            places.append(members[:, window.given :].ravel())
-            errors.append(white[:, window.given :].reshape(-1, len(places[-1])).T)
+            chosen = window.members[evenly(count, -(-count * most // counted))]
+            for members in np.array_split(chosen, -(-chosen.size // _ROWS_AT_ONCE)):
+                data = np.ascontiguousarray(columns(members.ravel()).T).reshape(-1, size)
+                white = whitening.whiten(table, window.index, part.noise, window.lead, data)
+                places.append(members[:, window.given :].ravel())
+                errors.append(white[:, window.given :].reshape(-1, len(places[-1])).T)
+                yield Progress(0, "Finding the one-step errors")
         rows = np.concatenate(places)
         order = np.argsort(rows)
         return rows[order], np.concatenate(errors)[order]

@@ -7,6 +7,7 @@ import numpy as np
 from engine.arrays import Floats
 from engine.inference.draws import Draws, thin
 from engine.inference.fixed import FixedParts
+from engine.work import finish
 
 SMALLEST_SHARE = 0.002  # of the pattern's variance
 
@@ -72,6 +73,6 @@ def _amplitudes(draw: Draws, parts: FixedParts) -> tuple[Floats, Floats]:
     design = parts.design(rows.ends, rows.shapes, rows.filters)[:, 2:]
     columns = np.column_stack([design, evidence.values])
     gamma = draw.model.autocovariance(draw.theta, evidence.layout.lags)[0] + evidence.level_variance
-    white = evidence.likelihood.whitened(gamma, columns.__getitem__, len(rows))[1]
+    white = finish(evidence.likelihood.whitened(gamma, columns.__getitem__, len(rows)))[1]
     gains = prior * white[:, :-1]
     return white[:, -1] @ gains, np.diag(prior) - gains.T @ gains

@@ -20,6 +20,7 @@ DRAWS = 400
 PARTICLES = 300
 STAGES = 3
 MOVES = 3
+FEW_PARTICLES = 20  # effective ones
 SKETCH_MOVES = 60
 WIDEN = 1.15
 HEAT = 0.75  # no family is exactly true, so their evidence counts to this power
@@ -115,12 +116,15 @@ def corrected_draws(modes: list[Mode], seed: int) -> Work[tuple[Draws, ...]]:
         clouds.append(cloud)
         gathered.append(log_weights)
 
-    picks = _share_out(_tempered(clouds, gathered), DRAWS // each)
+    weights = _tempered(clouds, gathered)
+    picks = _share_out(weights, DRAWS // each)
+    # Copies of a few heavy particles need longer to part.
+    moves = MOVES if 1 / (weights @ weights) > FEW_PARTICLES else 3 * MOVES
     groups: list[Draws] = []
     for cloud, own in zip(clouds, split_picks(picks, [len(w) for w in gathered]), strict=True):
         if len(own):
             chain = [cloud.take(own)]
-            for _ in range(MOVES):
+            for _ in range(moves):
                 chain.append(chain[-1].moved(1.0, random))
                 yield Progress(0.5 + 0.5 * len(groups) / len(clouds), "Drawing from the posterior")
             groups.append(cloud.draws(np.concatenate([state.scores for state in chain[-each:]])))

@@ -109,16 +109,12 @@ def _lead(rows: Rows, members: Ints) -> int:
     return len(members) if alike.all() else int(alike.argmin()) + 1
 
 
-def _tile(first: int, last: int, block: int, earliest: int) -> Iterator[tuple[Ints, int, int]]:
+def _tile(first: int, last: int, block: int) -> Iterator[tuple[Ints, int, int]]:
     """Windows that count each of rows first … last - 1 once: their first rows, size and given."""
-    size = min(2 * block, last - earliest)
-    start = max(earliest, min(first - block, last - size))
-    yield np.array([start]), size, first - start
-    firsts = np.arange(start + block, last - size + 1, block)
+    firsts = np.arange(last - 2 * block, first, -block)[::-1]
+    yield np.array([first]), last - first - block * len(firsts), 0
     if len(firsts):
-        yield firsts, size, block
-    if left := last - (start + size + block * len(firsts)):
-        yield np.array([last - size]), size, size - left
+        yield firsts, 2 * block, block
 
 
 def _blocks(rows: Rows, runs: Ints, seasons: tuple[float, ...]) -> list[tuple[Ints, int, int]]:
@@ -130,16 +126,16 @@ def _blocks(rows: Rows, runs: Ints, seasons: tuple[float, ...]) -> list[tuple[In
     def add_uneven(first: int, last: int) -> None:
         bounds = [first, *outages[(outages > first) & (outages < last)].tolist(), last]
         for low, high in pairwise(bounds):
-            blocks.extend(_tile(low, high, SMALL_BLOCK, low) if high > low else ())
+            blocks.extend(_tile(low, high, SMALL_BLOCK) if high > low else ())
 
     long_runs = runs[runs[:, 1] - runs[:, 0] >= 2 * LARGE_BLOCKS[0]]
     done = 0
-    # With many runs, each one's odd last window would be a pattern of its own.
+    # With many runs, each one's odd first window would be a pattern of its own.
     for first, last in long_runs.tolist() if len(long_runs) <= 12 else []:
         in_rows = [2.1 * season / gaps[first + 1] for season in seasons]
         block = max([LARGE_BLOCKS[0]] + [int(size) for size in in_rows if size <= LARGE_BLOCKS[1]])
         add_uneven(done, first)
-        blocks.extend(_tile(first, last, block, first))
+        blocks.extend(_tile(first, last, block))
         done = last
     add_uneven(done, len(rows))
     return blocks

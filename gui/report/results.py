@@ -1,5 +1,6 @@
 """All results as JSON: each section's sentences, numbers and whole tables."""
 
+import io
 from dataclasses import asdict
 from importlib import metadata
 from typing import Any
@@ -23,28 +24,24 @@ def versions() -> dict[str, str]:
 
 def results_json(study: Study, answers: Answers) -> Work[bytes]:
     """What is not a finite number is null."""
-    sections = {}
-    for section, answer in answers:
-        tables = []
-        for table in (*answer.summary, *answer.tables):
-            columns = []
-            for column in table.columns:
-                columns.append({"name": column.name, "values": (yield from _values(column))})
-            tables.append({"title": table.title, "columns": columns})
-        results = {}
-        for name, value in answer.results.items():
-            long = isinstance(value, np.ndarray) and value.ndim
-            results[name] = (yield from _values(Column("", value))) if long else value  # type: ignore[arg-type]
-        sections[section.key] = {
+    sections = {
+        section.key: {
             "title": section.title,
             "error" if isinstance(answer, Failure) else "lead": answer.lead,
             "notes": answer.notes,
             "method": answer.method,
-            "results": results,
-            "tables": tables,
+            "results": dict(answer.results),
+            "tables": [
+                {"title": t.title, "columns": [{"name": c.name, "values": c} for c in t.columns]}
+                for t in (*answer.summary, *answer.tables)
+            ],
         }
+        for section, answer in answers
+    }
     kinds = [*(k for s, _ in answers for k in s.settings_types), *settings_types().values()]
-    return _encode(
+    out = io.BytesIO()
+    yield from _write(
+        out,
         {
             "format": "multirate results",
             "version": VERSION,
@@ -56,8 +53,9 @@ def results_json(study: Study, answers: Answers) -> Work[bytes]:
             "record": _record(study),
             "settings": {settings_name(kind): study.settings(kind) for kind in kinds},
             "sections": sections,
-        }
+        },
     )
+    return out.getvalue()
 
 
 def _record(study: Study) -> dict[str, Any] | None:
@@ -77,12 +75,31 @@ def _record(study: Study) -> dict[str, Any] | None:
     }
 
 
-def _values(column: Column) -> Work[msgspec.Raw]:
-    pieces = []
-    for start in range(0, len(column.values), _AT_ONCE):
-        pieces.append(_encode(column.exported(slice(start, start + _AT_ONCE)))[1:-1])
-        yield Progress(start / len(column.values), "Writing the results")
-    return msgspec.Raw(b"[%s]" % b",".join(pieces))
+def _write(out: io.BytesIO, value: object) -> Work[None]:
+    """In pieces, since a table may have millions of rows."""
+    if isinstance(value, np.ndarray) and value.ndim:
+        value = Column("", value)
+    if isinstance(value, Column):
+        out.write(b"[")
+        for start in range(0, len(value.values), _AT_ONCE):
+            piece = _encode(value.exported(slice(start, start + _AT_ONCE)))[1:-1]
+            out.write(b"," * bool(start) + piece)
+            yield Progress(start / len(value.values), "Writing the results")
+        out.write(b"]")
+    elif isinstance(value, dict):
+        out.write(b"{")
+        for index, (name, item) in enumerate(value.items()):
+            out.write(b"," * bool(index) + _encode(name) + b":")
+            yield from _write(out, item)
+        out.write(b"}")
+    elif isinstance(value, list):
+        out.write(b"[")
+        for index, item in enumerate(value):
+            out.write(b"," * bool(index))
+            yield from _write(out, item)
+        out.write(b"]")
+    else:
+        out.write(_encode(value))
 
 
 def _encode(value: object) -> bytes:

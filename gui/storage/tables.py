@@ -30,8 +30,12 @@ def table_text(
 
 def table_csv(table: Table) -> Work[bytes]:
     pieces = yield from table_text(table.columns, range(len(table)))
+    out = io.BytesIO()
     # Without the byte-order mark Excel reads UTF-8 as the local code page.
-    return b"".join([piece.encode() for piece in ["\ufeff", *pieces]])
+    for piece in ["\ufeff", *pieces]:
+        out.write(piece.encode())
+        yield Progress(1, "Writing the table")
+    return out.getvalue()
 
 
 def _cell(value: object) -> object:

@@ -2,6 +2,7 @@
 
 import time
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 import numpy as np
 
@@ -11,7 +12,7 @@ from engine.forecasting import outlook
 from engine.forecasting.outlook import Combine, Passing, Periods
 from engine.inference.posterior import Fit
 from engine.records.record import Record
-from engine.work import Work, finish, portion
+from engine.work import Progress, Work, portion
 from gui.analysis.answer import Answer, Column, Table, time_column
 from gui.analysis.memory import remembered
 from gui.analysis.section import Drag, Section
@@ -48,7 +49,7 @@ class _Outlook:
     def summed(self) -> bool:
         return bool(self.periods.widths.max() > 1)
 
-    @property
+    @cached_property
     def x(self) -> Floats:
         return self.record.grid.positions((self.periods.starts + self.periods.ends) / 2)
 
@@ -76,11 +77,11 @@ def answer(study: Study) -> Work[Answer]:
     ahead = yield from portion(remembered(outlook.predict, fit, coming, levels), 0, 0.2)
 
     def joined(behind: list[Band]) -> Work[Answer]:
-        bands = {
-            level: Band(*map(np.append, vars(before).values(), vars(after).values()))
-            for level, before, after in zip(levels, behind, ahead, strict=True)
-        }
-        return _answer(fit, settings, _Outlook(fit.record, periods, coming, bands))
+        bands = {}
+        for level, before, after in zip(levels, behind, ahead, strict=True):
+            bands[level] = Band(*map(np.append, vars(before).values(), vars(after).values()))
+            yield Progress(0, "Drawing")
+        return (yield from _answer(fit, settings, _Outlook(fit.record, periods, coming, bands)))
 
     deadline = time.monotonic() + _PATIENCE
     work = portion(remembered(outlook.predict, fit, past, levels), 0.2, 0.9)
@@ -91,7 +92,8 @@ def answer(study: Study) -> Work[Answer]:
             return (yield from portion(joined(stop.value), 0.9, 1))
         if time.monotonic() > deadline:
             deadline, unknown = np.inf, [Band(*np.full((3, len(past.ends)), np.nan))] * len(levels)
-            yield replace(progress, partial=finish(joined(unknown)))
+            early = yield from portion(joined(unknown), progress.fraction, progress.fraction)
+            yield replace(progress, partial=early)
 
 
 def _periods(

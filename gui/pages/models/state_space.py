@@ -58,6 +58,7 @@ def answer(study: Study) -> Work[Answer]:
     result = kalman.smooth(model, seen, last + 1 - seen.first - now)
     yield Progress(0.95, "Drawing")
     band, (signal, variance) = result.series(_LEVEL), result.smoothed.signal()
+    yield Progress(0.96, "Drawing")
     x, unit = grid.positions(result.steps), step_unit(record)
     layers = (
         *fan(x, {_LEVEL: band}, "Hindcast and forecast"),
@@ -66,7 +67,9 @@ def answer(study: Study) -> Work[Answer]:
         end_rule(record),
     )
     shown = latest_axis(grid, x, now - max(10 * (len(x) - now), 500))
+    yield Progress(0.97, "Drawing")
     errors = correlogram(result.innovations.standardised[len(names) :], 24)
+    yield Progress(0.98, "Drawing")
     lags = Axis("Lag (innovations)")
     weight = float(result.gains[-1] @ model.design * seen.masses[-1])
     columns = (
