@@ -60,11 +60,10 @@ def _cancel(window: Window) -> float:
 
 
 def _frame_rate(plot: PlotView, zoom: float) -> float:
-    from gui.plots.geometry import extent, geometry
+    from gui.plots.geometry import geometry
 
     assert plot.figure
-    ends = [extent(x) for shape in geometry(plot.figure).shapes for x in shape.xs]
-    plot.show_range((min(low for low, _ in ends), max(high for _, high in ends)))
+    plot.show_range(geometry(plot.figure).reach)
     plot.zoom(zoom)
     area, times, before = plot.viewport(), [], plot.view
     centre = area.rect().center()

@@ -145,8 +145,13 @@ def _conditional_roots(
     diagonal = np.arange(covariance.shape[1])
     # The floor outweighs rounding in covariances that a trend makes huge and nearly equal.
     covariance[:, diagonal, diagonal] += np.r_[recent.noise, noise] + 1e-12 * autocovariance[:, :1]
+    try:
+        roots = np.linalg.cholesky(covariance)
+    except np.linalg.LinAlgError:  # an exact cycle, whose covariance rounding has made indefinite
+        covariance[:, diagonal, diagonal] += 2 * np.abs(np.linalg.eigvalsh(covariance)[:, :1])
+        roots = np.linalg.cholesky(covariance)
     known = len(recent.ends)
-    return np.ascontiguousarray(np.linalg.cholesky(covariance)[:, known:, known:], dtype=float)
+    return np.ascontiguousarray(roots[:, known:, known:], dtype=float)
 
 
 def covariance_of_means(autocovariance: Floats, ends: Ints, widths: Ints) -> Floats:

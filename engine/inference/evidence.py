@@ -9,7 +9,7 @@ from engine.arrays import Floats, Ints
 from engine.inference.fixed import MOST_ROWS, FixedParts
 from engine.inference.likelihood import Likelihood, evenly
 from engine.inference.rows import Rows, Sums
-from engine.inference.scaling import Scaling
+from engine.inference.scaling import Scaling, expected_sizes
 from engine.inference.windows import Layout
 from engine.work import Progress, Work
 
@@ -49,7 +49,7 @@ class Evidence:
         """What `scaling.values` would be for totals of the hindcast."""
         assert self.hindcast
         (mean, variance), spread, masses = self.hindcast, self.scaling.spread, self.rows.masses
-        totals = self.rows.sums.total(np.exp(spread * mean + spread**2 * variance / 2))
+        totals = self.rows.sums.total(expected_sizes(spread * mean, spread**2 * variance))
         return np.asarray(np.log(totals / masses) * masses / spread)
 
     @cached_property
@@ -58,7 +58,7 @@ class Evidence:
         sums = self.rows.sums
         if self.hindcast is None:
             return sums, self.values
-        sizes = np.exp(self.scaling.spread * self.hindcast[0])
+        sizes = expected_sizes(self.scaling.spread * self.hindcast[0], 0.0)
         shares = sizes * np.repeat(self.rows.masses / sums.total(sizes), sums.widths)
         sums = replace(sums, weights=sums.weights * shares)
         path = self.hindcast[0] - (self.fixed(sums.steps) if self.fixed else 0)

@@ -17,6 +17,7 @@ from engine.inference.draws import Draws, thin
 from engine.inference.linear_bayes import LinearBayes
 from engine.inference.posterior import Fit
 from engine.inference.rows import Rows
+from engine.inference.wild import wild_rows
 from engine.records.grid import counted
 from engine.records.record import Record
 from engine.work import Progress, Work, portion
@@ -35,7 +36,7 @@ class Finding:
 def findings(fit: Fit) -> Work[tuple[Finding, ...]]:
     """Empty if nothing stands out."""
     yield Progress(0.0, "Checking the fit")
-    found = list(contradictions(fit.record))
+    found = [*contradictions(fit.record), *_left_out(fit)]
     changes = _rate_changes(fit.rows)
     work = _errors(thin((max(fit.groups, key=len),), 1)[0], changes)
     index, errors = yield from portion(work, 0, 0.5)
@@ -73,6 +74,16 @@ def contradictions(record: Record) -> Iterator[Finding]:
             f"The worst, in “{record.active[wide.sources[worst]].name}” from "
             f"{record.grid.label(wide.starts[worst])}, is {wide.values[worst]:,.7g} where its "
             f"parts give {overlaps.implied[worst]:,.7g}. The fit uses the finer values.",
+        )
+
+
+def _left_out(fit: Fit) -> Iterator[Finding]:
+    if len(fit.known) > len(fit.rows):
+        starts = fit.known.starts[wild_rows(fit.known)]
+        yield Finding(
+            "Outliers",
+            f"The fit leaves out {counted(len(starts), 'value')} so far from all the others that "
+            f"it would describe nothing else ({', '.join(map(fit.record.grid.label, starts))}).",
         )
 
 

@@ -13,6 +13,7 @@ from engine.inference.posterior import Fit
 from engine.inference.rows import Rows
 from engine.inference.scaling import Scaling, can_be_logged, log_shift
 from engine.inference.settings import FitSettings, Method, Presence, Scale
+from engine.inference.wild import wild_rows
 from engine.records.record import Record
 from engine.work import Progress, Work, finish
 
@@ -37,6 +38,9 @@ def fit_work(record: Record, settings: FitSettings, *, preview: bool = True) -> 
         raise FitError(f"A fit needs at least {FEWEST_VALUES} values, and there are {len(rows)}.")
     if settings.scale == "log" and not can_be_logged(rows):
         raise FitError("The log scale needs values above zero. Choose the linear scale.")
+    known = rows
+    if settings.method == "auto" and len(wild := wild_rows(known)):
+        rows = known.take(np.delete(np.arange(len(known)), wild))
     first = Scaling.of(rows, log=settings.scale == "log")
     if settings.method == "linear-bayes":
         return _linear_bayes(record, settings)
@@ -46,7 +50,8 @@ def fit_work(record: Record, settings: FitSettings, *, preview: bool = True) -> 
     if settings.scale == "auto" and (shift := log_shift(rows)) is not None:
         scalings.append(Scaling.of(rows, log=True, shift=shift))
     seasons = _usable_seasons(record, rows, settings)
-    return Fit(record, settings, (yield from average(rows, seasons, scalings, settings)), seasons)
+    posterior = yield from average(rows, seasons, scalings, settings)
+    return Fit(record, settings, posterior, seasons, known)
 
 
 def _linear_bayes(record: Record, settings: FitSettings) -> Fit:

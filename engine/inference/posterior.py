@@ -45,6 +45,7 @@ class Fit:
     settings: FitSettings
     posterior: tuple[Draws, ...] | LinearBayes
     seasons: tuple[float, ...] = ()  # those of the record that were tried
+    with_wild: Rows | None = None  # `rows` and the wild ones, which predictions must honour too
 
     @cached_property
     def groups(self) -> tuple[Draws, ...]:
@@ -56,6 +57,10 @@ class Fit:
     @property
     def rows(self) -> Rows:
         return self.groups[0].evidence.rows
+
+    @property
+    def known(self) -> Rows:
+        return self.with_wild or self.rows
 
     def thinned(self, count: int) -> "Fit":
         """The fit with at most that many draws."""
@@ -110,7 +115,7 @@ class Fit:
         for level in levels:
             band.tails(level)
         return prediction.predict(
-            self.groups, prediction.whole_steps(times, self.rows), levels, self._sign
+            self.groups, self.known, prediction.whole_steps(times, self.rows), levels, self._sign
         )
 
     def predictive(self, times: ArrayLike, width: int = 1, kind: str = "point") -> Work[Predictive]:
@@ -124,7 +129,7 @@ class Fit:
             prediction.whole_steps(times, self.rows),
             1 / width if kind == "mean" else 1.0,
         )
-        return prediction.predictive(self.groups, ends, width, weight, self._sign)
+        return prediction.predictive(self.groups, self.known, ends, width, weight, self._sign)
 
     def paths(self, times: ArrayLike, count: int, seed: int = 0) -> Floats:
         """(count, times) joint sample paths."""
@@ -138,7 +143,7 @@ class Fit:
 
     def components_work(self, times: ArrayLike) -> Work[Components]:
         return prediction.components(
-            self.groups, prediction.whole_steps(times, self.rows), self._sign
+            self.groups, self.known, prediction.whole_steps(times, self.rows), self._sign
         )
 
     @cached_property
@@ -175,7 +180,7 @@ class Fit:
     @cached_property
     def _sign(self) -> Sign:
         """On the linear scale zero is a value like any other."""
-        rows = self.rows
+        rows = self.known
         lowest = rows.values.min()
         if self.settings.scale == "linear" or lowest < 0 or any(w.min() < 0 for w in rows.filters):
             return "any"

@@ -14,6 +14,7 @@ from engine.inference import kriging
 from engine.inference.draws import Draws, thin
 from engine.inference.predictive import Predictive, Sign
 from engine.inference.rows import Rows, Sums
+from engine.inference.scaling import expected_sizes
 from engine.work import Progress, Work, portion
 
 FURTHEST = 2_000_000  # steps outside the record
@@ -45,10 +46,10 @@ def affordable(groups: tuple[Draws, ...], targets: int = 1) -> list[Draws]:
 
 
 def predictive(
-    groups: tuple[Draws, ...], ends: Ints, width: int, weight: float, sign: Sign
+    groups: tuple[Draws, ...], rows: Rows, ends: Ints, width: int, weight: float, sign: Sign
 ) -> Work[Predictive]:
     """Of `weight` times the sum of the `width` steps up to each end."""
-    observed, observed_sds = _observed(groups[0].evidence.rows, ends, width, weight)
+    observed, observed_sds = _observed(rows, ends, width, weight)
     targets = Sums.even(ends[np.isnan(observed)], width, weight)
     draws = affordable(groups, len(targets))
     means, sds = np.empty((2, len(draws), len(targets)))
@@ -76,7 +77,7 @@ def _law(draw: Draws, targets: Sums, mass: float) -> Work[tuple[Floats, Floats]]
     if scaling.log and targets.widths[0] > 1:
         # A sum of log-normal values is taken as log-normal, with the sum's own mean.
         mean, variance = yield from kriging.krige(draw, Sums.even(targets.steps))
-        sizes = np.exp((spread * mean + spread**2 * variance / 2).clip(-600, 600))
+        sizes = expected_sizes(spread * mean, spread**2 * variance)
         totals = targets.total(sizes)
         shares = targets.weights * sizes / np.repeat(totals, targets.widths)
         variance = (yield from kriging.krige(draw, replace(targets, weights=shares)))[1]
@@ -88,13 +89,12 @@ def _law(draw: Draws, targets: Sums, mass: float) -> Work[tuple[Floats, Floats]]
 
 
 def predict(
-    groups: tuple[Draws, ...], times: Ints, levels: tuple[float, ...], sign: Sign
+    groups: tuple[Draws, ...], rows: Rows, times: Ints, levels: tuple[float, ...], sign: Sign
 ) -> Work[list[Band]]:
     """A band for each level, about medians that are moved just enough to add up to the totals."""
-    rows = groups[0].evidence.rows
     totals = rows.take(_entangled(rows, times))
     steps = np.union1d(times, totals.sums.steps) if len(totals) else times
-    law = yield from predictive(groups, steps, 1, 1.0, sign)
+    law = yield from predictive(groups, rows, steps, 1, 1.0, sign)
     centre, at = law.median, np.searchsorted(steps, times) if len(totals) else slice(None)
     if len(totals):
         centre = _reconcile(centre, np.isnan(law.observed), totals, steps, sign)
@@ -165,7 +165,7 @@ def paths(groups: tuple[Draws, ...], times: Ints, count: int, seed: int, sign: S
     return result if sign == "any" else result.clip(min=0)
 
 
-def components(groups: tuple[Draws, ...], times: Ints, sign: Sign) -> Work[Components]:
+def components(groups: tuple[Draws, ...], rows: Rows, times: Ints, sign: Sign) -> Work[Components]:
     draws, targets = affordable(thin(groups, 24), len(times)), Sums.even(times)
     trend, with_season = np.zeros((2, len(times)))
     for draw in draws:
@@ -173,7 +173,7 @@ def components(groups: tuple[Draws, ...], times: Ints, sign: Sign) -> Work[Compo
         season = (yield from kriging.krige(draw, targets, "season"))[0]
         trend += draw.evidence.scaling.restore(own) / len(draws)
         with_season += draw.evidence.scaling.restore(own + season) / len(draws)
-    centre = (yield from predict(groups, times, (0.5,), sign))[0].centre
+    centre = (yield from predict(groups, rows, times, (0.5,), sign))[0].centre
     return Components(trend, with_season - trend, centre - with_season)
 
 

@@ -17,6 +17,11 @@ def steady(numbers: Floats) -> Floats:
     return np.round(numbers * 2.0**26) / 2.0**26
 
 
+def expected_sizes(means: Floats, variances: Floats | float) -> Floats:
+    """The means of log-normal values, kept finite under the wildest of models."""
+    return np.exp((means + variances / 2).clip(-300, 300))
+
+
 def can_be_logged(rows: Rows) -> bool:
     return bool(rows.values.min() > 0) and all(weights.min() >= 0 for weights in rows.filters)
 

@@ -1,6 +1,6 @@
 """A stand-in for the posterior of a long record, which costs nothing to evaluate.
 
-Plenty of data pin down sums of variances, such as that of a random walk and of the remainder. In log
+Plenty of data pin down sums of variances, such as that of a random walk and the remainder. In log
 variances such a ridge is curved, and Gaussian draws fall off it. So the log-likelihood is taken as
 quadratic in the variances themselves, and only the prior as Gaussian in their logs.
 """

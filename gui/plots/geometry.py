@@ -59,6 +59,7 @@ class Geometry:
     shapes: tuple[Shape, ...]
     x: Range
     y: Range
+    reach: Range  # of x, with what lies beyond the axis's limits
 
 
 _known: WeakKeyDictionary[Figure, Geometry] = WeakKeyDictionary()
@@ -70,8 +71,10 @@ def geometry(figure: Figure) -> Geometry:
         shapes = tuple(_shape(layer, figure) for layer in figure.layers)
         counted = [shape for shape in shapes if getattr(shape.layer, "in_range", True)]
         padded = any(isinstance(shape.layer, Points | Bars | Segments) for shape in counted)
-        x = _range(figure.x, [x for s in counted for x in s.xs], _padding(shapes, 0.015 * padded))
-        _known[figure] = Geometry(shapes, x, y_range(figure, shapes, x))
+        ends = [np.array(extent(x)) for shape in counted for x in shape.xs]
+        x = _range(figure.x, ends, _padding(shapes, 0.015 * padded))
+        reach = extent(np.concatenate([np.array(x), *ends]))
+        _known[figure] = Geometry(shapes, x, y_range(figure, shapes, x), reach)
     return _known[figure]
 
 

@@ -83,9 +83,9 @@ class PlotView(pg.GraphicsView):  # type: ignore[misc]
             return
         whole = geometry(self.figure)
         self._zoomed = x is not None
-        span = whole.x[1] - whole.x[0]
-        least = max(span * 1e-7, max(map(abs, whole.x)) * 1e-12)
-        self._box.setLimits(xMin=whole.x[0] - 20 * span, xMax=whole.x[1] + 20 * span)
+        least = max((whole.x[1] - whole.x[0]) * 1e-7, max(map(abs, whole.x)) * 1e-12)
+        low, high = whole.reach
+        self._box.setLimits(xMin=low - 20 * (high - low), xMax=high + 20 * (high - low))
         self._box.setLimits(minXRange=least)
         if x is None:
             self._box.setRange(xRange=whole.x, yRange=whole.y, padding=0)

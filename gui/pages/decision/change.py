@@ -78,4 +78,5 @@ def _verdict(case: Case, old: Advice, new: Advice) -> str:
         else f"The faster data changed the best choice from “{was}” to “{now}”"
     )
     chances = percent(old.probability_wrong), percent(new.probability_wrong)
-    return f"{start}; the chance of choosing wrongly went from {chances[0]} to {chances[1]}."
+    move = "stays at" if chances[0] == chances[1] else f"went from {chances[0]} to"
+    return f"{start}; the chance of choosing wrongly {move} {chances[1]}."

@@ -36,6 +36,20 @@ def test_sound_records_seldom_raise_anything(cycle, sampled):
     assert sum(bool(found(sampled(cycle().values(200, s), 2, 60))) for s in range(8)) <= 1
 
 
+def test_a_wild_total_is_named_and_honoured_but_not_fitted(cycle, sampled):
+    x = cycle().values(150)
+    plain, wild = (fit(sampled(x + c * (np.arange(150) == 40), 3, 40, "sum")) for c in (0, 1e7))
+    assert "leaves out 1 value" in finish(findings(wild))[0].text
+    assert wild.predict([39, 40, 41]).centre.sum() == pytest.approx(x[39:42].sum() + 1e7)
+    ours, clean = wild.predict([150]), plain.predict([150])
+    assert np.r_[ours.lower, ours.upper] == pytest.approx(np.r_[clean.lower, clean.upper], abs=0.3)
+
+
+def test_the_largest_of_skewed_values_is_fitted():
+    x = np.exp(np.random.default_rng(0).normal(size=100) + 8 * (np.arange(100) == 9))
+    assert len(fit(Record.from_arrays(np.arange(100), x)).rows) == 100
+
+
 def test_an_outlier_is_named(cycle, sampled):
     x = cycle().values(200)
     x[150] += 12

@@ -115,7 +115,7 @@ AWKWARD = {
     "random walk": (np.cumsum(NOISE), NOISE.sum(), 1),
     "twice summed": (np.cumsum(np.cumsum(NOISE)), np.cumsum(NOISE).sum() + NOISE.sum(), 3),
     "small on a large level": (1e12 + NOISE, 1e12, 1),
-    "huge outlier": (np.where(TIMES == 60, 1e9, NOISE), 0, 3e7),
+    "huge outlier": (np.where(TIMES == 60, 1e9, NOISE), 0, 0.5),
     "one step": (1.0 * (TIMES > 60), 1, 0.2),
     "mostly zeros": (np.maximum(NOISE - 1, 0), 0, 0.2),
     "doubling": (1.2**TIMES, 1.2**120, 0.05 * 1.2**120),
