@@ -3,6 +3,7 @@
 Set SEED and ACTIONS for another run.
 """
 
+import ctypes
 import gc
 import logging
 import os
@@ -223,7 +224,10 @@ def _alike(shown: Answer, fresh: Answer) -> bool:
 
 def _held() -> tuple[float, int]:
     """Resident megabytes, where Linux tells them, and widgets."""
-    pages = int(Path("/proc/self/statm").read_text().split()[1]) if sys.platform == "linux" else 0
+    pages = 0
+    if sys.platform == "linux":
+        ctypes.CDLL(None).malloc_trim(0)  # or freed memory that malloc keeps would count
+        pages = int(Path("/proc/self/statm").read_text().split()[1])
     return pages * 4096 / 1e6, len(QApplication.allWidgets())
 
 

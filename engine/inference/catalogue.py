@@ -5,6 +5,13 @@ from engine.spectra.family import Family
 from engine.spectra.sarma import Sarma
 
 FLEXIBLE = Cosine(1.0, 0.85, terms=20)
+_DETAILED: tuple[Family, ...] = (
+    Sarma(28),
+    Sarma(60),
+    Cosine(0.7, 0.95, terms=40, baseline=Sarma(2)),
+    Cosine(0.6, 0.97, terms=64),
+)
+_VALUES_PER_PARAMETER = 11
 
 
 def pilots(structured: bool, period: int | None) -> list[Family]:
@@ -14,7 +21,13 @@ def pilots(structured: bool, period: int | None) -> list[Family]:
     return [FLEXIBLE, Sarma(2), *([Sarma(1, 0, 1, 0, period)] if period else [])]
 
 
-def families(structured: bool, period: int | None) -> dict[Family, float]:
+def families(structured: bool, period: int | None, values: int) -> dict[Family, float]:
+    """A long record can pay for more detail, and its bands would be wrong without it."""
+    detailed = {f: 0.3 for f in _DETAILED if values >= _VALUES_PER_PARAMETER * f.size}
+    return _usual(structured, period) | detailed
+
+
+def _usual(structured: bool, period: int | None) -> dict[Family, float]:
     """Beside a trend or a season there is less left for the remainder to explain."""
     if structured:
         return {

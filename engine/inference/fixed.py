@@ -16,7 +16,7 @@ from engine.inference.rows import Rows
 from engine.inference.structure import harmonics
 
 MOST_ROWS = 30_000  # enough to estimate these few numbers; a longer record is sampled evenly
-_DOUBT = 3.0  # log odds against a part, which pay for choosing its prior from the data
+_DOUBT = 3.0  # log odds against a season, which pay for choosing its prior from the data
 
 
 @dataclass(frozen=True, eq=False)
@@ -102,7 +102,7 @@ class FixedParts:
         largest = (
             100 * float(white[:, -1] @ white[:, -1]) / max(gram[0, 0], gram.diagonal().max() / 1e6)
         )
-        groups = [(np.array([1]), [np.ones(1)], _DOUBT)] if slope else []
+        groups = [(np.array([1]), [np.ones(1)], _DOUBT / 3)] if slope else []
         used = 2
         for _, orders in self.seasons:
             places = used + np.r_[: len(orders), count : count + len(orders)]

@@ -36,7 +36,7 @@ class Setting:
 
     @property
     def families(self) -> dict[Family, float]:
-        return catalogue.families(bool(self.structure.terms), self.period)
+        return catalogue.families(bool(self.structure.terms), self.period, len(self.evidence.rows))
 
     @property
     def patience(self) -> float:

@@ -68,7 +68,8 @@ class Sarma:
 
     @cached_property
     def _spread(self) -> Floats:
-        ar = np.where(np.arange(self.ar) < 4, 1.0, 0.4)
+        lags = np.arange(1.0, self.ar + 1)
+        ar = np.where(lags <= 4, 1.0, np.minimum(0.4, 2.5 / lags + 0.02))
         ma = 0.7 / np.sqrt(1 + np.arange(self.ma) / 2)
         return np.concatenate([ar, ma, np.ones(self.seasonal_ar), np.full(self.seasonal_ma, 0.7)])
 

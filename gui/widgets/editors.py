@@ -138,6 +138,7 @@ class TickEditor(Editor):
     def __init__(self, control: Tick) -> None:
         self.box = QCheckBox(button_text(control.label))
         super().__init__(control, self.box)
+        self.label.deleteLater()  # the box has its own
         self._member = control.member
         self._value: Any = None
         self.box.setMinimumWidth(60)

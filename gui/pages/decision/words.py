@@ -57,7 +57,7 @@ def effect(case: Case, outlook: Outlook, rate: int) -> str:
     if abs(after - before) <= 0.005 * before:
         return f"{start} leave {error} at about {case.amount(before)}."
     verb, ends = "raise" if after > before else "cut", f"{rough(before)} to {case.amount(after)}"
-    share = f" by {percent(abs(after / before - 1))}," if 0 < after < 3 * before else ""
+    share = f" by {percent(abs(after / before - 1))}," if 0 < after < 1.99 * before else ""
     return f"{start} {verb} {error}{share} from {ends}."
 
 
