@@ -7,10 +7,13 @@ import argparse
 import sys
 from pathlib import Path
 
+from PySide6.QtWidgets import QApplication
+
 from benchmarks.driving import application, ready_window, settle
 from engine.work import finish
 from gui.commands.arguments import parser
 from gui.commands.studies import load_study
+from gui.examples import EXAMPLES
 from gui.theme import apply_theme
 from gui.window import Window
 
@@ -19,8 +22,10 @@ MANUAL = {
     "start": "start",
     "data": "data --example sea",
     "window": "spectrum --example aliased",
+    "likelihood": "likelihood --example aliased --likelihood-fast 3",
     "forecast": "forecast --example sea",
-    "decision": "decision --example sea",
+    "decision": "decision --example sea --cost-error-size 0.5 --cost-error 1000 --cost-sample 300",
+    "import": "import --example sea",
 }
 
 
@@ -32,7 +37,9 @@ def shoot(window: Window, arguments: list[str]) -> None:
     own.add_argument("--dark", action="store_true")
     options, rest = own.parse_known_args(arguments)
     apply_theme("dark" if options.dark else "light")
-    if options.section != "start":
+    if options.section == "import":
+        window.open_paths(EXAMPLES[rest[-1]].paths)
+    elif options.section != "start":
         view = window.show_section(options.section)
         window.document.load(finish(load_study(vars(parser().parse_intermixed_args(rest)))))
         settle(window)
@@ -40,7 +47,8 @@ def shoot(window: Window, arguments: list[str]) -> None:
             view.view.show_tab(options.tab)
         print(view.lead.text())
     settle(window)
-    window.grab().save(options.out)
+    window.statusBar().clearMessage()
+    (QApplication.activeModalWidget() or window).grab().save(options.out)
 
 
 def main() -> None:

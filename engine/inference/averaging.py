@@ -5,6 +5,7 @@ from dataclasses import replace
 import numpy as np
 
 from engine.inference import kriging, search
+from engine.inference.catalogue import Catalogue
 from engine.inference.draws import Draws
 from engine.inference.evidence import Evidence
 from engine.inference.model import Model
@@ -17,11 +18,12 @@ from engine.inference.settings import FitSettings, Presence
 from engine.inference.starts import slow_interval
 from engine.inference.structure import Structure, season_terms, trend_terms
 from engine.inference.windows import lay_out
+from engine.spectra.narrow import Spike
 from engine.spectra.sarma import Sarma
 from engine.work import Progress, Work, portion
 
 SEARCH_COST = 3e6  # a costlier record is searched on part of its windows, then polished on all
-CORRECTED_ROWS = 3000  # with more, a sketch of the posterior will do
+CORRECTED_ROWS, CORRECTED_COST = 3000, 1.5e6  # beyond either, a sketch of the posterior will do
 SCALE_MARGIN = 30.0  # log evidence by which a long record's pilot may trail that of the other scale
 # By (trend, season). A series that drifts is forecast badly by a model that returns to a mean, and
 # a short record seldom shows the difference, so drift has the benefit of the doubt.
@@ -29,12 +31,17 @@ PRIOR_ODDS = {(False, False): 1.0, (False, True): 0.1, (True, False): 4.0, (True
 
 
 def average(
-    rows: Rows, seasons: tuple[float, ...], scalings: list[Scaling], choices: FitSettings
+    rows: Rows,
+    seasons: tuple[float, ...],
+    spikes: tuple[Spike, ...],
+    scalings: list[Scaling],
+    choices: FitSettings,
 ) -> Work[tuple[Draws, ...]]:
     layout = lay_out(rows, seasons)
     yield Progress(0, "Weighing models")
     structures = _structures(rows, seasons, choices, fixed=layout.exact)
     period = next((round(s) for s in sorted(seasons) if s % 1 == 0 and 2 < s <= 60), None)
+    catalogue = Catalogue(int(np.sum(np.diff(rows.ends) == 1)), period, spikes)
     piloted = []
     for scaling in scalings:
         piloting = _piloted(Evidence(rows, layout, scaling), structures[-1], seasons, choices)
@@ -49,7 +56,7 @@ def average(
         if pilot:
             evidence = yield from portion(_prepared(evidence, pilot, seasons, choices), 0.1, 0.1)
         whole[part := _part_of(evidence)] = evidence
-        settings += [Setting(part, s, _log_odds(s), period) for s in structures]
+        settings += [Setting(part, s, _log_odds(s), catalogue) for s in structures]
         if pilot:
             known.append(settings[-1].target(pilot.target.model.family).at(pilot.theta))
     modes = yield from portion(search.survey(settings, known), 0.1, 0.25)
@@ -62,7 +69,7 @@ def average(
         modes = yield from portion(search.race(finalists, search.MARGIN), 0.6, 0.9)
     even_lags = not (layout.entries.indices % 2).any()
     modes = _leading(_even_handed(modes) if even_lags else modes)
-    if layout.cost <= SEARCH_COST and len(rows) <= CORRECTED_ROWS:
+    if layout.cost <= CORRECTED_COST and len(rows) <= CORRECTED_ROWS:
         groups = yield from portion(corrected_draws(modes, choices.seed), 0.6, 0.95)
     else:
         groups = sketched_draws(modes, choices.seed)
@@ -132,7 +139,7 @@ def _piloted(
         evidence = yield from _less_fixed_parts(evidence, None, seasons, choices)
     elif not evidence.curved:
         return evidence, None
-    setting = Setting(_part_of(evidence), fullest, 0.0, None)
+    setting = Setting(_part_of(evidence), fullest, 0.0, Catalogue())
     guess = search.first_guess(setting, Sarma(4 if long else 1))
     return evidence, (yield from search.race([guess], 0, converged=0.2))[0]
 

@@ -1,7 +1,12 @@
 """The families that the default fit averages over, with their prior weights."""
 
+import math
+from dataclasses import dataclass
+from functools import cached_property
+
 from engine.spectra.cosine import Cosine
 from engine.spectra.family import Family
+from engine.spectra.narrow import Narrow, Spike
 from engine.spectra.sarma import Sarma
 
 FLEXIBLE = Cosine(1.0, 0.85, terms=20)
@@ -14,17 +19,41 @@ _DETAILED: tuple[Family, ...] = (
 _VALUES_PER_PARAMETER = 11
 
 
-def pilots(structured: bool, period: int | None) -> list[Family]:
-    """The few that first show whether a scale and a structure are worth pursuing."""
-    if structured:
-        return [Sarma(), Sarma(2), FLEXIBLE]
-    return [FLEXIBLE, Sarma(2), *([Sarma(1, 0, 1, 0, period)] if period else [])]
+@dataclass(frozen=True)
+class Catalogue:
+    """For a record with perhaps a short season and some narrow peaks."""
 
+    values: int = 0  # at consecutive steps; detail that slower ones see is lost among its aliases
+    period: int | None = None
+    spikes: tuple[Spike, ...] = ()
 
-def families(structured: bool, period: int | None, values: int) -> dict[Family, float]:
-    """A long record can pay for more detail, and its bands would be wrong without it."""
-    detailed = {f: 0.3 for f in _DETAILED if values >= _VALUES_PER_PARAMETER * f.size}
-    return _usual(structured, period) | detailed
+    def pilots(self, structured: bool) -> list[Family]:
+        """The few that first show whether a scale and a structure are worth pursuing."""
+        peaked = list(self._peaked)[:1]
+        if structured:
+            return [Sarma(), Sarma(2), FLEXIBLE, *peaked]
+        seasonal = [Sarma(1, 0, 1, 0, self.period)] if self.period else []
+        return [FLEXIBLE, Sarma(2), *seasonal, *peaked]
+
+    def weights(self, structured: bool) -> dict[Family, float]:
+        """A long record can pay for more detail, and its bands would be wrong without it."""
+        detailed = {f: 0.3 for f in _DETAILED if self.values >= _VALUES_PER_PARAMETER * f.size}
+        return _usual(structured, self.period) | detailed | self._peaked
+
+    @cached_property
+    def _peaked(self) -> dict[Family, float]:
+        """The data chose each peak's place, so it pays what a prior over all places would cost."""
+        every, clearest = self.spikes, self.spikes[: (len(self.spikes) + 1) // 2]
+        return {
+            Narrow(baseline, spikes): 3 * math.prod(5 * spike.half_width for spike in spikes)
+            for baseline, spikes in (
+                (Sarma(1, 1), every),
+                (Sarma(1, 1), clearest),
+                (Sarma(), every),
+                (Cosine(0.5, 0.8, terms=12, baseline=Sarma(2)), every),
+            )
+            if spikes
+        }
 
 
 def _usual(structured: bool, period: int | None) -> dict[Family, float]:

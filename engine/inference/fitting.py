@@ -13,6 +13,7 @@ from engine.inference.posterior import Fit
 from engine.inference.rows import Rows
 from engine.inference.scaling import Scaling, can_be_logged, log_shift
 from engine.inference.settings import FitSettings, Method, Presence, Scale
+from engine.inference.spikes import find_spikes
 from engine.inference.wild import wild_rows
 from engine.records.record import Record
 from engine.work import Progress, Work, finish
@@ -50,7 +51,7 @@ def fit_work(record: Record, settings: FitSettings, *, preview: bool = True) -> 
     if settings.scale == "auto" and (shift := log_shift(rows)) is not None:
         scalings.append(Scaling.of(rows, log=True, shift=shift))
     seasons = _usable_seasons(record, rows, settings)
-    posterior = yield from average(rows, seasons, scalings, settings)
+    posterior = yield from average(rows, seasons, find_spikes(record, seasons), scalings, settings)
     return Fit(record, settings, posterior, seasons, known)
 
 

@@ -5,12 +5,13 @@ The candidates climb side by side, and those that fall far behind the leader sto
 
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 import numpy as np
 
 from engine.arrays import Floats
 from engine.errors import FitError
-from engine.inference import catalogue
+from engine.inference.catalogue import FLEXIBLE, Catalogue
 from engine.inference.evidence import Evidence
 from engine.inference.model import Model
 from engine.inference.modes import Mode, Target
@@ -32,11 +33,11 @@ class Setting:
     evidence: Evidence
     structure: Structure
     log_prior: float
-    period: int | None
+    catalogue: Catalogue
 
-    @property
+    @cached_property
     def families(self) -> dict[Family, float]:
-        return catalogue.families(bool(self.structure.terms), self.period, len(self.evidence.rows))
+        return self.catalogue.weights(bool(self.structure.terms))
 
     @property
     def patience(self) -> float:
@@ -123,7 +124,7 @@ def _remainder(mode: Mode, frequencies: Floats) -> Floats:
 def survey(settings: list[Setting], known: list[Mode | None]) -> Work[list[Mode]]:
     guesses = list(known)
     for setting in settings:
-        for family in catalogue.pilots(bool(setting.structure.terms), setting.period):
+        for family in setting.catalogue.pilots(bool(setting.structure.terms)):
             guesses.append(first_guess(setting, family))
             yield Progress(0, "Weighing models")
     return (yield from race(guesses, max(setting.patience for setting in settings) + 2))
@@ -136,7 +137,7 @@ def explore(settings: list[Setting], modes: list[Mode], interval: int) -> Work[l
         own = [mode for mode in modes if setting.holds(mode)]
         if not own or own[0].log_evidence < modes[0].log_evidence - setting.patience:
             continue
-        pilot = next((m for m in own if m.target.model.family == catalogue.FLEXIBLE), own[0])
+        pilot = next((m for m in own if m.target.model.family == FLEXIBLE), own[0])
         spectra = alias_pilots(_remainder(pilot, frequencies), interval)
         for family in setting.families:
             starts += _starts(setting.target(family), pilot, spectra, 2 if family.size > 1 else 1)

@@ -11,6 +11,7 @@ from typing import Literal
 import numpy as np
 
 from engine.arrays import Floats
+from engine.spectra.narrow import damped_density
 
 Role = Literal["trend", "season"]
 
@@ -59,9 +60,7 @@ class Term:
         if self.fixed:
             return total
         for weight, rate, centre in zip(self.weights, self.rates, self.frequencies, strict=True):
-            for side in (centre, -centre):
-                away = 4 * np.exp(-rate) * np.sin(np.pi * (frequencies - side)) ** 2
-                total -= weight * np.expm1(-2 * rate) / 2 / (np.expm1(-rate) ** 2 + away)
+            total += weight * damped_density(frequencies, centre, rate)
         return np.maximum(total, 0)
 
 

@@ -56,8 +56,9 @@ def periodogram(stretch: Stretch, tapered: float = 0.0) -> Estimate:
     """Tapering a share of the values, half at each end, keeps a strong cycle from leaking."""
     step, extent = _lattice(stretch)
     length = min(extent, _LONGEST)
-    taper = scipy.signal.windows.tukey(length + 2, tapered)[None, 1:-1]
-    return _tapered(stretch, step, taper, length)
+    from_end = np.minimum(np.arange(1, length + 1), np.arange(length, 0, -1)) / (length + 1)
+    taper = np.sin(np.pi / 2 * np.minimum(1, 2 * from_end / max(tapered, 1e-12))) ** 2
+    return _tapered(stretch, step, taper[None], length)
 
 
 def welch(stretch: Stretch, segments: int = 8) -> Estimate:

@@ -2,7 +2,8 @@
 
 Frequencies are in cycles per base step on [0, ½] and f is two-sided, so variance = 2∫f.
 A family gives a shape with ∫ log f = 0, that is with unit innovation variance; the model adds the
-size. Parameters are standardised, so that the prior of every family is N(0, I).
+size. Narrow peaks come on top of that. Parameters are standardised, so that the prior of every
+family is N(0, I).
 """
 
 from typing import Protocol

@@ -131,6 +131,7 @@ def _answer(
         shown,
         (*tables, _values(picture)),
         (*notes, *words.check_notes(fit, checks)),
+        hint=words.dots_hint(fit),
         method=words.method(fit),
         results={"peaks": peaks, "lines": fit.lines, "shares": fit.shares, "findings": checks},
         detail=next((rival.knots for rival in found if rival.kind == "spline"), ()),

@@ -79,6 +79,8 @@ def _interval(peak: Peak, scale: FrequencyScale) -> str:
 
 def peak_tables(fit: Fit, peaks: tuple[Peak, ...]) -> list[Table]:
     scale, tables = FrequencyScale.of(fit.record), []
+    if fit.lines:
+        peaks = tuple(beside_seasons(fit, peaks))
     if peaks:
         columns = (
             Column("Period", [scale.period(peak.frequency) for peak in peaks]),
@@ -128,6 +130,14 @@ def check_notes(fit: Fit, found: tuple[Finding, ...] | None) -> list[str]:
     if found or len(fit.rows) < FEWEST_ERRORS:
         return [finding.text for finding in found]
     return ["The checks find no outlier, no break between sources and no pattern left unexplained."]
+
+
+def dots_hint(fit: Fit) -> str:
+    slow = any(source.kind == "point" and source.interval > 2 for source in fit.record.active)
+    return slow * (
+        "Slow readings’ dots share their power evenly among the aliases, so they lie below the "
+        "curve where one alias has most of it."
+    )
 
 
 def method(fit: Fit) -> str:

@@ -3,6 +3,7 @@ import pytest
 
 from engine import MultirateError, Record, fit
 from engine.inference.fitting import fit_work
+from engine.inference.peaks import find_peaks
 from engine.inference.settings import FitSettings
 
 FREQUENCIES = (np.arange(64) + 0.5) / 128
@@ -82,6 +83,27 @@ def test_an_aliased_cycle_is_found_beside_a_trend_or_season(cycle, sampled, adde
         near = np.linspace(0.3, 0.46, 20)
         errors.append(result.log_spectrum(near).centre - process.log_density(near))
     assert np.mean(np.square(errors)) < 0.12
+
+
+def test_tides_are_found_and_forecast(cycle):
+    steps, tides = np.arange(2100), {1 / 12.42: 3, 1 / 23.93: 1.5, 1 / 6.21: 0.6}
+    mean = sum(size * np.cos(2 * np.pi * f * steps + 1 / f) for f, size in tides.items())
+    noise = cycle(0.0, 0.3)
+    result = fit(Record.from_arrays(steps[:2000], (mean + noise.values(2100))[:2000]))
+    assert sorted(p.frequency for p in find_peaks(result)) == pytest.approx(sorted(tides), abs=3e-4)
+    between = np.array([0.02, 0.06, 0.12, 0.25, 0.45])
+    assert result.log_spectrum(between).centre == pytest.approx(noise.log_density(between), abs=0.2)
+    assert np.std(result.predict(steps[2000:]).centre - mean[2000:]) < 0.4
+
+
+def test_a_long_record_gets_the_detail_of_a_rough_spectrum():
+    random, grid = np.random.default_rng(0), np.arange(4097) / 8192
+    waves = np.cos(2 * np.pi * np.outer(np.arange(1, 51), grid))
+    truth = 0.7 * 0.95 ** np.arange(50) * random.normal(size=50) @ waves
+    x = np.fft.irfft(np.exp(truth / 2) * np.fft.rfft(random.normal(size=8192)))[:6000]
+    band = fit(Record.from_arrays(np.arange(6000), x)).log_spectrum(grid)
+    assert np.mean((band.centre - truth) ** 2) < 0.03
+    assert np.mean((band.lower < truth) & (truth < band.upper)) > 0.8
 
 
 def test_the_evidence_finds_trend_season_and_scale(cycle, sales, sampled):

@@ -2,10 +2,12 @@ import numpy as np
 import pytest
 from statsmodels.tsa.arima_process import arma_acovf
 
-from engine.inference import catalogue
+from engine.inference.catalogue import Catalogue
+from engine.spectra.narrow import Narrow, Spike
 from engine.spectra.sarma import Sarma
 
-FAMILIES = list(catalogue.families(False, 12) | catalogue.families(True, 12))
+FAMILIES = list(Catalogue(1000, 12).weights(False) | Catalogue(1000, 12).weights(True))
+PEAKED = Narrow(Sarma(1), (Spike(0.1, 0.002, 3.0), Spike(0.48, 0.01, 0.5)))
 GRID = np.linspace(0, 0.5, 8193)
 every_family = pytest.mark.parametrize("family", FAMILIES, ids=lambda family: family.name)
 
@@ -22,7 +24,12 @@ def test_autocovariance_is_the_transform_of_a_density_with_unit_innovations(fami
     assert np.trapezoid(log_density, GRID) == pytest.approx(0, abs=1e-8)
 
 
-@every_family
+def test_narrow_peaks_autocovariance_is_the_transform_of_their_density():
+    expected = np.fft.irfft(np.exp(PEAKED.log_density(some(PEAKED), GRID)[0]))[:60]
+    np.testing.assert_allclose(PEAKED.autocovariance(some(PEAKED), 60)[0], expected, atol=1e-8)
+
+
+@pytest.mark.parametrize("family", [*FAMILIES, PEAKED], ids=lambda family: family.name)
 def test_jacobian_matches_differences(family):
     theta, nudges = some(family), 1e-4 * np.eye(family.size)
     gamma, slopes = family.jacobian(theta[0], 40)
