@@ -18,7 +18,7 @@ def write(name: str, times: object, column: str, values: object) -> None:
 
 
 def main() -> None:
-    noise = np.random.default_rng(1).standard_normal(1280)
+    noise = np.random.default_rng(2).standard_normal(1280)
     process = lfilter([1], [1, *(-a for a in ALIASED_AR)], noise)[1000:]
     kept = np.r_[0:256:2, 256:280]
     months = pd.period_range("2001-01", periods=280, freq="M")
