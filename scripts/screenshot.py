@@ -22,7 +22,7 @@ MANUAL = {
     "start": "start",
     "data": "data --example sea",
     "window": "spectrum --example aliased",
-    "likelihood": "likelihood --example aliased --likelihood-fast 3",
+    "likelihood": "likelihood --example aliased --likelihood-fast 1",
     "forecast": "forecast --example sea",
     "decision": "decision --example sea --cost-error-size 0.5 --cost-error 1000 --cost-sample 300",
     "import": "import --example sea",

@@ -72,14 +72,14 @@ def condition(
     covariance = sums.covariance(sums, gamma)
     rounding = len(near) * np.finfo(float).eps * covariance.diagonal()
     covariance.flat[:: len(near) + 1] += evidence.noise[near] + rounding
-    root = np.linalg.cholesky(covariance)
+    root = np.asarray(np.linalg.cholesky(covariance), float)
     cross = sums.covariance(targets, gamma if part is None else part)
     extra = np.zeros((len(targets), 0))
     if robust and (shocks := _one_offs(root, sums, values[near])):
         steps, sds = shocks
         impulse = np.eye(1, len(gamma))[0]
         loads = sums.covariance(steps, impulse) * sds
-        root = np.linalg.cholesky(covariance + loads @ loads.T)
+        root = np.asarray(np.linalg.cholesky(covariance + loads @ loads.T), float)
         if part is None:
             extra = targets.covariance(steps, impulse) * sds
             cross += loads @ extra.T

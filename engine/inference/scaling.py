@@ -19,7 +19,7 @@ def steady(numbers: Floats) -> Floats:
 
 def expected_sizes(means: Floats, variances: Floats | float) -> Floats:
     """The means of log-normal values, kept finite under the wildest of models."""
-    return np.exp((means + variances / 2).clip(-300, 300))
+    return np.asarray(np.exp((means + variances / 2).clip(-300, 300)))
 
 
 def can_be_logged(rows: Rows) -> bool:
