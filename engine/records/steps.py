@@ -75,13 +75,15 @@ def _size(times: Floats, round_sizes: Floats) -> tuple[float, bool]:
     gaps = np.diff(times)
     usual = usual_gap(times)
     usual = float(f"{usual:.9g}") if np.abs(times).max() < 1e6 * usual else round(usual, 6) or usual
+    nearest = float(round_sizes[np.abs(np.log(round_sizes / usual)).argmin()])
     sample = gaps[:: max(1, len(gaps) // 20_000)]
     if (np.abs(sample / usual - np.round(sample / usual)) < 1e-4).mean() > 0.98 and (
         sample > 0.5 * usual
     ).mean() > 0.99:
-        return usual, True
+        return nearest if abs(nearest / usual - 1) < 1e-4 and _apart(
+            times, nearest
+        ) else usual, True
     # A clock with jitter or drift: the mean gap, or a round one that stays in time with it.
-    nearest = float(round_sizes[np.abs(np.log(round_sizes / usual)).argmin()])
     for guess in usual, nearest:
         counts = np.round(gaps / guess)
         steady = (counts >= 1) & (counts <= 3) & (np.abs(gaps / guess - counts) < 0.45)

@@ -111,6 +111,8 @@ def _years(years: Floats) -> Floats:
     written = set(np.round(hundredths, 6).tolist())
     if written == set(range(1, 13)):  # 1960.04 for April
         months = months // 12 * 12 + np.round(hundredths) - 1
+    elif written == {3, 6, 9, 12}:  # 1960.06 for the quarter that ends in June
+        months = months // 12 * 12 + np.round(hundredths) - 3
     elif written == {10, 20, 30, 40} and np.ptp(months) > 12:  # 1960.2 for the second quarter
         months = months // 12 * 12 + 3 * np.round(hundredths / 10 - 1)
     distinct = np.unique(months)
