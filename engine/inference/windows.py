@@ -20,7 +20,7 @@ from engine.inference.whitening import Index
 EXACT_ROWS = 300  # any record up to this length is one window
 EXACT_REGULAR_ROWS = 600  # and up to this length, if all but a few rows are evenly spaced
 SMALL_BLOCK = 32  # rows counted, and rows given, in a window over uneven rows
-LARGE_BLOCKS = (64, 360)  # the same over evenly spaced rows: two seasons, within these limits
+LARGE_BLOCKS = (64, 250)  # the same over evenly spaced rows: over a season, within these limits
 MOST_COST = 4e8  # caps the work of one evaluation; about 2,000 different small windows
 
 
@@ -132,7 +132,7 @@ def _blocks(rows: Rows, runs: Ints, seasons: tuple[float, ...]) -> list[tuple[In
     done = 0
     # With many runs, each one's odd first window would be a pattern of its own.
     for first, last in long_runs.tolist() if len(long_runs) <= 12 else []:
-        in_rows = [2.1 * season / gaps[first + 1] for season in seasons]
+        in_rows = [season / gaps[first + 1] + 40 for season in seasons]
         block = max([LARGE_BLOCKS[0]] + [int(size) for size in in_rows if size <= LARGE_BLOCKS[1]])
         add_uneven(done, first)
         blocks.extend(_tile(first, last, block))
