@@ -106,6 +106,9 @@ def read_one(series: Series, options: ReadOptions) -> Work[Reading]:
         yield Progress(0.5, "Reading the times")
     if (known := ~np.isnan(values)).sum() < 2:
         raise ReadError(f"“{series.name}” has fewer than two values.")
+    if (slips := _slips(-starts if grid.backwards else starts) & known).any():
+        notes.append(rows_note(table.lines[rows[slips]], "whose time must be mistyped"))
+        known &= ~slips
     if not known.all():
         rows, starts, values = rows[known], starts[known], values[known]
         ends = None if ends is None else ends[known]
@@ -247,13 +250,24 @@ def _with_kind(source: Source, label: str, title: str, options: ReadOptions) -> 
     return replace(source, kind=kind, reason=reason)
 
 
-def _strays(ticks: Floats, lines: Ints) -> list[str]:
-    """A warning of a few times so far from the rest that they may be mistyped."""
+def _far(ticks: Floats) -> tuple[Bools, Bools]:
+    """The few times that are far before, and far after, all the rest."""
     if len(ticks) < 10:
-        return []
+        return np.zeros(len(ticks), bool), np.zeros(len(ticks), bool)
     ends = np.partition(ticks, (3, len(ticks) - 4))
     low, high = ends[3], ends[-4]
     reach = max(high - low, 50 * (high - low) / len(ticks))
-    far = lines[(ticks < low - reach) | (ticks > high + reach)]
+    return ticks < low - reach, ticks > high + reach
+
+
+def _slips(ticks: Floats) -> Bools:
+    """Far times that also break the order of a file that is otherwise in order."""
+    early, late = _far(ticks)
+    slips = early & (np.cumsum(~early) > 0) | late & (np.cumsum(~late[::-1])[::-1] > 0)
+    return slips & (slips.any() and np.mean(np.diff(ticks[~slips]) >= 0) > 0.95)
+
+
+def _strays(ticks: Floats, lines: Ints) -> list[str]:
+    far = lines[np.logical_or(*_far(ticks))]
     warning = "Line {} has a time far from all the others. Is it mistyped?"
     return [warning.format(far.min())] if far.size else []

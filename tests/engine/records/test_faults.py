@@ -128,9 +128,17 @@ def test_every_row_that_is_left_out_is_counted(first):
     }
 
 
-def test_a_stray_year_within_the_limit_is_pointed_out(first):
-    record = first(PLAIN.replace("2020-01-09", "2002-01-09"))
-    assert record.notes == ("Line 10 has a time far from all the others. Is it mistyped?",)
+@pytest.mark.parametrize("year", [2002, 2200])
+def test_a_far_time_out_of_order_is_left_out(first, year):
+    record = first(PLAIN.replace("2020-01-09", f"{year}-01-09"))
+    assert record.notes == ("Left out: 1 row whose time must be mistyped (line 10).",)
+    assert record.length == 20
+
+
+def test_a_far_time_in_order_is_kept_and_pointed_out(first):
+    record = first(PLAIN.replace("2020-01-01", "2002-01-01"))
+    assert record.notes == ("Line 2 has a time far from all the others. Is it mistyped?",)
+    assert len(record.to_frame()) == 20
 
 
 @pytest.mark.parametrize(
