@@ -81,7 +81,8 @@ def _window(when: str, environment: dict[str, str], repeats: int) -> Iterator[Re
 
 def _python(arguments: list[str], environment: dict[str, str]) -> bytes:
     root = Path(__file__).parents[1]
-    command = [sys.executable, *arguments]
-    return subprocess.run(
-        command, cwd=root, env=environment, check=True, capture_output=True
-    ).stdout
+    command = [sys.executable, "-X", "faulthandler", *arguments]
+    done = subprocess.run(command, cwd=root, env=environment, capture_output=True)
+    if done.returncode:
+        raise RuntimeError(f"Exit code {done.returncode}: {done.stderr.decode()}")
+    return done.stdout

@@ -40,6 +40,7 @@ from gui.analysis.section import sections
 from gui.examples import EXAMPLES
 from gui.plots.geometry import geometry
 from gui.plots.view import PlotView
+from gui.storage.preferences import preferences
 
 _TYPED = (
     *("", "0", "1", "2", "12", "0.5", "250", "-3", "1e9", "1e-9", "nan", "1,2", "x", "<b>&"),
@@ -99,6 +100,7 @@ class Wanderer:
 
     def rest(self) -> None:
         """Go to the one state in which memory is compared: a new window with an example."""
+        preferences().remove("recent")
         self._reopen_window()
         self.window.open_example("aliased")
         settle(self.window)

@@ -1,6 +1,5 @@
 """All results as JSON: each section's sentences, numbers and whole tables."""
 
-import io
 from dataclasses import asdict
 from importlib import metadata
 from typing import Any
@@ -39,7 +38,7 @@ def results_json(study: Study, answers: Answers) -> Work[bytes]:
         for section, answer in answers
     }
     kinds = [*(k for s, _ in answers for k in s.settings_types), *settings_types().values()]
-    out = io.BytesIO()
+    out: list[bytes] = []
     yield from _write(
         out,
         {
@@ -55,7 +54,7 @@ def results_json(study: Study, answers: Answers) -> Work[bytes]:
             "sections": sections,
         },
     )
-    return out.getvalue()
+    return b"".join(out)  # which lets go of the GIL
 
 
 def _record(study: Study) -> dict[str, Any] | None:
@@ -75,31 +74,31 @@ def _record(study: Study) -> dict[str, Any] | None:
     }
 
 
-def _write(out: io.BytesIO, value: object) -> Work[None]:
+def _write(out: list[bytes], value: object) -> Work[None]:
     """In pieces, since a table may have millions of rows."""
     if isinstance(value, np.ndarray) and value.ndim:
         value = Column("", value)
     if isinstance(value, Column):
-        out.write(b"[")
+        out.append(b"[")
         for start in range(0, len(value.values), _AT_ONCE):
             piece = _encode(value.exported(slice(start, start + _AT_ONCE)))[1:-1]
-            out.write(b"," * bool(start) + piece)
+            out.append(b"," * bool(start) + piece)
             yield Progress(start / len(value.values), "Writing the results")
-        out.write(b"]")
+        out.append(b"]")
     elif isinstance(value, dict):
-        out.write(b"{")
+        out.append(b"{")
         for index, (name, item) in enumerate(value.items()):
-            out.write(b"," * bool(index) + _encode(name) + b":")
+            out.append(b"," * bool(index) + _encode(name) + b":")
             yield from _write(out, item)
-        out.write(b"}")
+        out.append(b"}")
     elif isinstance(value, list):
-        out.write(b"[")
+        out.append(b"[")
         for index, item in enumerate(value):
-            out.write(b"," * bool(index))
+            out.append(b"," * bool(index))
             yield from _write(out, item)
-        out.write(b"]")
+        out.append(b"]")
     else:
-        out.write(_encode(value))
+        out.append(_encode(value))
 
 
 def _encode(value: object) -> bytes:

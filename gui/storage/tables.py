@@ -30,12 +30,12 @@ def table_text(
 
 def table_csv(table: Table) -> Work[bytes]:
     pieces = yield from table_text(table.columns, range(len(table)))
-    out = io.BytesIO()
     # Without the byte-order mark Excel reads UTF-8 as the local code page.
-    for piece in ["\ufeff", *pieces]:
-        out.write(piece.encode())
+    out = ["\ufeff".encode()]
+    while pieces:
+        out.append(pieces.pop(0).encode())
         yield Progress(1, "Writing the table")
-    return out.getvalue()
+    return b"".join(out)
 
 
 def _cell(value: object) -> object:
