@@ -118,7 +118,7 @@ def prepare(record: Record, preparation: Preparation) -> Series:
     if preparation.detrend:
         time = series.times - series.times[seen].mean()
         values = values - values[seen].mean()
-        values -= time * (time[seen] @ values[seen]) / max(time[seen] @ time[seen], 1e-300)
+        values -= time * (time[seen] @ values[seen]) / max(float(time[seen] @ time[seen]), 1e-300)
     if values is not series.values and np.ptp(values[seen]) < _rounding(series, preparation.log):
         values = np.where(seen, values[seen].mean(), np.nan)
     rounded = not (preparation.log or preparation.deseason or preparation.detrend)

@@ -34,7 +34,7 @@ class Evidence:
 
     @property
     def curved(self) -> bool:
-        return self.scaling.log and self.rows.widths.max() > 1
+        return self.scaling.log and bool(self.rows.widths.max() > 1)
 
     @cached_property
     def _scaled(self) -> Floats:

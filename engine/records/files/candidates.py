@@ -60,7 +60,7 @@ class Finder:
                     unnamed = not table.names[column] and column in numeric[:4]
                     likely = named or unnamed or self.forced or self._repeats(column)
                 else:
-                    likely = numbers.min() >= 1000 and (named or self._may_be_years(column))
+                    likely = float(numbers.min()) >= 1000 and (named or self._may_be_years(column))
                 if likely:
                     yield roles
         for column in self._of(Sort.CLOCK)[:1]:
@@ -91,12 +91,12 @@ class Finder:
     def _order(self, column: int) -> bool:
         """Whether the numbers rise, or fall, from row to row, with few exceptions."""
         steps = np.diff(self._numbers(column))
-        return len(steps) > 0 and max((steps > 0).mean(), (steps < 0).mean()) > 0.9
+        return len(steps) > 0 and float(max((steps > 0).mean(), (steps < 0).mean())) > 0.9
 
     def _repeats(self, column: int) -> bool:
         """Whether the numbers are in order within a long table, which repeats them."""
         steps = np.diff(self._numbers(column))
-        return bool(steps.any()) and max((steps >= 0).mean(), (steps <= 0).mean()) > 0.75
+        return bool(steps.any() and max((steps >= 0).mean(), (steps <= 0).mean()) > 0.75)
 
     def _even(self, column: int) -> bool:
         steps = np.diff(self._numbers(column)[:100])

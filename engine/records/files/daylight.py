@@ -148,4 +148,6 @@ def _follows(walls: Floats, zone: str, lag: float) -> bool:
         else:
             repeated += last - first > 1.5 * HOUR / gap
     # A lone missing hour is evidence only in a record that hardly ever misses one.
-    return repeated > 0 or (skipped > 0 and (np.diff(walls) > 1.5 * gap).mean() ** skipped < 0.025)
+    return bool(
+        repeated > 0 or (skipped > 0 and (np.diff(walls) > 1.5 * gap).mean() ** skipped < 0.025)
+    )

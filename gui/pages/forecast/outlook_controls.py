@@ -4,7 +4,8 @@ from dataclasses import dataclass
 from typing import Literal
 
 from engine.forecasting.outlook import usual_horizon
-from gui.analysis.controls import Choice, Duration, Group, Moment, Number, Slider
+from engine.records.record import Record
+from gui.analysis.controls import Choice, Duration, Entry, Group, Number, Slider
 from gui.analysis.moments import moment_step
 from gui.analysis.study import Study
 from gui.formats import percent
@@ -25,11 +26,28 @@ def last_step(study: Study) -> int:
     """The base step that forecasts reach."""
     record, settings = study.record, study.settings(ForecastSettings)
     if settings.until:
-        return moment_step(record.grid, settings.until)
+        return _until_step(record, settings.until)
     return record.length - 1 + usual_horizon(record, settings.every)
 
 
-UNTIL = Moment("until", "Forecast to", "The last time to forecast.", blank="automatic")
+def _until_step(record: Record, text: str) -> int:
+    if text[-1].isalpha():
+        return record.length - 1 + round(record.grid.parse_duration(text))
+    return moment_step(record.grid, text)
+
+
+class _Until(Entry):
+    def check(self, value: str, study: Study) -> None:
+        if study.loaded and value:
+            _until_step(study.loaded, value)
+
+
+UNTIL = _Until(
+    "until",
+    "Forecast to",
+    "A date, or a length of time after the last value, such as 1 week.",
+    blank="automatic",
+)
 GROUPS = (
     Group(
         "Forecast",

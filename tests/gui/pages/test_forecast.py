@@ -36,6 +36,10 @@ def forecast(study, **settings):
     return finish(outlook.answer(study.with_settings(ForecastSettings(**settings))))
 
 
+def test_a_length_of_time_counts_from_the_last_value(study):
+    assert list(columns(forecast(study, until="3 steps"), "Forecast")[0]) == [72, 73, 74]
+
+
 def test_the_hindcast_adds_up_and_the_forecast_keeps_the_season(study):
     answer = forecast(study, until="95")
     hindcast, (steps, centre, *_) = columns(answer, "Hindcast")[1], columns(answer, "Forecast")
