@@ -46,6 +46,8 @@ def _numbers(low: float, high: float, most: float, *, grouped: bool = True) -> T
     if not low < high:
         return []
     step = _round_step((high - low) / most)
+    if math.floor(high / step) <= math.ceil(low / step):  # one tick gives no scale
+        step = _round_step((high - low) / 5)
     digits = 2 + max(0, math.ceil(math.log10(max(abs(low), abs(high)) / step)))
     size, suffix = (1e9, "bn") if step >= 1e8 else (1e6, "M") if step >= 2e5 else (1, "")
     if not grouped or step >= 1e12:

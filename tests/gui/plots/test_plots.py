@@ -69,6 +69,10 @@ def test_ticks(axis, low, high, expected):
     assert [text for _, text in ticks(axis, low, high, 5)] == expected
 
 
+def test_a_short_axis_has_at_least_two_ticks():
+    assert [x for x, _ in ticks(Axis(""), 7200, 14600, 2)] == [8000, 10000, 12000, 14000]
+
+
 def test_numbers_as_people_read_them():
     texts = [number(value) for value in (12345.6, -0.012345, 1.234e-7, np.nan)]
     assert texts == ["12,346", "−0.0123", "1.23e−7", "–"]
