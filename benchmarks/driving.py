@@ -78,7 +78,8 @@ def settle(window: Window, until: Callable[[], object] | None = None, limit: flo
     held = 0
     while held < 2:  # twice, since a thread that has just ended has yet to deliver its result
         if time.monotonic() > deadline:
-            raise TimeoutError(f"The window was still busy after {limit} s.")
+            running = [channel for jobs in window.findChildren(Jobs) for channel in jobs.channels]
+            raise TimeoutError(f"The window was still busy after {limit} s, with {running}.")
         pause(2)
         held = held + 1 if (until or idle)() else 0
 

@@ -96,7 +96,7 @@ class Wanderer:
                 if done % check_every == 0:
                     self._check()
         logging.getLogger("multirate").removeHandler(logged)
-        self.faults += [repr(entry.exc_info and entry.exc_info[1]) for entry in logged.buffer]
+        self.faults += [logging.Formatter().format(entry) for entry in logged.buffer]
 
     def rest(self) -> None:
         """Go to the one state in which memory is compared: a new window with an example."""

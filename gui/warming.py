@@ -12,6 +12,18 @@ from gui.version import version
 _USUAL = ("spectrum", "forecast", "decision")
 
 
+def make_qt_types() -> None:
+    """Call it on the window's thread, before `load_pages`.
+
+    PySide makes each type on first use, and crashes if two threads do so at once. Importing
+    pyqtgraph uses them all.
+    """
+    for name in ("Core", "Gui", "Widgets", "Svg", "Test", "OpenGL", "OpenGLWidgets"):
+        module = import_module(f"PySide6.Qt{name}")
+        for kind in dir(module):
+            getattr(module, kind)
+
+
 def load_pages() -> Work[None]:
     for module in ("inference.fitting", "records.reading", "records.combining"):
         import_module(f"engine.{module}")

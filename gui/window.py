@@ -24,7 +24,7 @@ from gui.project import Project
 from gui.start import StartPage
 from gui.storage import SUFFIX
 from gui.storage.preferences import preferences, remember_files
-from gui.warming import load_pages, note_first_run, rehearse
+from gui.warming import load_pages, make_qt_types, note_first_run, rehearse
 from gui.widgets.labels import scrolled, text_label
 from gui.widgets.message import MessageBar
 from gui.widgets.progress import ProgressView
@@ -179,6 +179,7 @@ class Window(QMainWindow):
         event.accept()
 
     def _warm_up(self) -> None:
+        make_qt_types()
         self.jobs.start("warm-up", load_pages(), self._build_workspace, quiet=True)
 
     def _build_workspace(self, _: None) -> None:

@@ -151,7 +151,10 @@ class Grid:
             size = count * SECONDS[unit] / SECONDS[clock]
         if not 0 < size < math.inf:
             raise RecordError(f"The base step must be longer than zero; {step} is not.")
-        return replace(self, clock=clock, step=float(f"{size:.14g}"))
+        grid = replace(self, clock=clock, step=float(f"{size:.14g}"))
+        if grid.dated and grid.seconds > 1000 * SECONDS["year"]:
+            raise RecordError("With dates, the base step is at most 1,000 years.")
+        return grid
 
     def calendar_seasons(self, length: int) -> tuple[float, ...]:
         """The day, week and year in steps, where the grid resolves them and they come round."""
