@@ -64,7 +64,7 @@ class Likelihood:
         filled = []
         for window in layout.windows:
             data = values[window.members]
-            probes = data[evenly(len(data), min(math.isqrt(len(data)), 8))]
+            probes = data[evenly(len(data), min(math.isqrt(len(data)), 6))]
             if len(data) > data.shape[1]:
                 data = _root_of_scatter(data)
             counted = window.members[:, window.given :]
@@ -130,7 +130,8 @@ def evenly(count: int, most: int) -> Ints:
 def _root_of_scatter(data: Floats) -> Floats:
     """A square R with RᵀR = dataᵀ data. Differencing first keeps a drifting level from swamping
     the detail when the values are squared."""
-    changes = np.diff(data, axis=1, prepend=0.0)
+    changes = data.copy()
+    changes[:, 1:] -= data[:, :-1]
     scatter = changes.T @ changes
     sizes = np.sqrt(scatter.diagonal()) + np.finfo(float).tiny
     variances, directions = np.linalg.eigh(scatter / sizes / sizes[:, None])

@@ -39,9 +39,9 @@ def whole_steps(times: ArrayLike, rows: Rows) -> Ints:
 
 def affordable(groups: tuple[Draws, ...], targets: int = 1) -> list[Draws]:
     """As many draws as are worth their time: a long record pins the parameters down."""
-    most = np.clip(
-        min(12_000 // len(groups[0].evidence.rows), 4_000_000 // max(targets, 1)), 1, 100
-    )
+    rows = groups[0].evidence.rows
+    size = max(len(rows), int(rows.widths.sum()) // 12)
+    most = np.clip(min(12_000 // size, 4_000_000 // max(targets, 1)), 1, 100)
     return [draw for group in thin(groups, int(most)) for draw in group.one_by_one()]
 
 

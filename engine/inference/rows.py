@@ -203,20 +203,44 @@ def _covariance(
     other_edges: Ints,
     other_weights: Floats,
 ) -> Floats:
-    result = np.empty((len(edges) - 1, len(other_edges) - 1))
-    with_steps = np.empty(len(other_steps))
-    for i in range(len(edges) - 1):
-        with_steps[:] = 0.0
-        for k in range(edges[i], edges[i + 1]):
-            step, weight = steps[k], weights[k]
-            for m in range(len(other_steps)):
-                with_steps[m] += weight * gamma[abs(other_steps[m] - step)]
-        for j in range(len(other_edges) - 1):
-            total = 0.0
-            for m in range(other_edges[j], other_edges[j + 1]):
-                total += other_weights[m] * with_steps[m]
-            result[i, j] = total
+    """Neighbouring sums with the same weights share one filtered autocovariance."""
+    count, first = len(edges) - 1, 0
+    result = np.empty((count, len(other_edges) - 1))
+    low, high = other_steps.min(), other_steps.max()
+    while first < count:
+        own, last = weights[edges[first] : edges[first + 1]], first + 1
+        earliest = latest = steps[edges[first]]
+        while last < count and _same(own, weights[edges[last] : edges[last + 1]]):
+            earliest, latest = min(earliest, steps[edges[last]]), max(latest, steps[edges[last]])
+            last += 1
+        # filtered[d] is the covariance of a sum with the step d + low - latest after its start.
+        size, width = high - low + latest - earliest + 1, len(own)
+        lagged, filtered = np.empty(size + width - 1), np.zeros(size)
+        for d in range(len(lagged)):
+            lagged[d] = gamma[abs(d + low - latest - width + 1)]
+        for k in range(width):
+            weight, shifted = own[k], lagged[width - 1 - k :]
+            for d in range(size):
+                filtered[d] += weight * shifted[d]
+        for i in range(first, last):
+            offset = latest - low - steps[edges[i]]
+            for j in range(len(other_edges) - 1):
+                total = 0.0
+                for m in range(other_edges[j], other_edges[j + 1]):
+                    total += other_weights[m] * filtered[other_steps[m] + offset]
+                result[i, j] = total
+        first = last
     return result
+
+
+@compiled
+def _same(left: Floats, right: Floats) -> bool:
+    if len(left) != len(right):
+        return False
+    for k in range(len(left)):  # noqa: SIM110
+        if left[k] != right[k]:
+            return False
+    return True
 
 
 @compiled

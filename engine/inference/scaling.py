@@ -105,7 +105,7 @@ def _spread(rows: Rows, per_step: Floats) -> float:
     """The sd of white noise with these changes, in the finest source that has enough of them."""
     best: tuple[float, float] | None = None
     for source in np.flatnonzero(np.bincount(rows.sources)):
-        own = rows.sources == source
+        own = np.flatnonzero(rows.sources == source)[-100_000:]
         changes = np.diff(per_step[own])
         if len(changes) >= 2 and changes.any():
             # A few wild values, or a steady climb, must not set the units of the priors.

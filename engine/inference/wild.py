@@ -21,7 +21,10 @@ def wild_rows(rows: Rows) -> Ints:
 
 def _dominant(values: Floats, most: int, factor: float) -> Ints:
     away = np.abs(values - np.median(values[:: len(values) // 1000 + 1]))
-    squares = (away / (away.max() or 1)) ** 2
+    away /= away.max() or 1
+    if factor * (away @ away - most) > 1:
+        return np.empty(0, dtype=np.int64)
+    squares = away**2
     found: list[int] = []
     count = 0
     for _ in range(most):
