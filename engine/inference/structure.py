@@ -4,8 +4,8 @@ Every term is a sum of damped cosines, so the whole model stays stationary: a ra
 that outlasts the record, and a slope is a cycle far longer than the record.
 """
 
-from dataclasses import dataclass
-from functools import cached_property, lru_cache
+from dataclasses import dataclass, field
+from functools import cached_property
 from typing import Literal
 
 import numpy as np
@@ -118,6 +118,7 @@ class Structure:
     """The terms beside the remainder. Variances are listed with the remainder's first."""
 
     terms: tuple[Term, ...]
+    _shapes: list[Floats] = field(default_factory=lambda: [np.empty((0, 0))], repr=False)
 
     def has(self, role: Role) -> bool:
         return any(term.role == role for term in self.terms)
@@ -142,14 +143,12 @@ class Structure:
 
     def shapes(self, lags: int) -> Floats:
         """(terms, lags) autocovariances at unit variance."""
-        return _shapes(self, lags)
+        if (longest := self._shapes[0]).shape[1] < lags:
+            longest = np.reshape([term.autocovariance(lags) for term in self.terms], (-1, lags))
+            self._shapes[0] = longest
+        return longest[:, :lags]
 
     def densities(self, frequencies: Floats) -> Floats:
         return np.reshape(
             [term.density(frequencies) for term in self.terms], (-1, len(frequencies))
         )
-
-
-@lru_cache(maxsize=8)
-def _shapes(structure: Structure, lags: int) -> Floats:
-    return np.reshape([term.autocovariance(lags) for term in structure.terms], (-1, lags))
