@@ -21,12 +21,13 @@ def origin_of(path: Path, options: ReadOptions) -> Origin:
 
 def load_files(files: Sequence[tuple[Path, ReadOptions]], *, growing: bool = False) -> Work[Study]:
     """The files are parts of one series."""
-    records, origins = [], []
+    records: list[Record] = []
+    origins = []
     others: tuple[Record, ...] = ()
     for index, (path, options) in enumerate(files):
         start, middle, end = ((index + part) / len(files) for part in (0, 0.7, 1))
         contents = yield from portion(survey_file(path, options, growing=growing), start, middle)
-        chosen = contents.chosen()
+        chosen = contents.chosen(records[0].name if records else "")
         records.append((yield from portion(contents.reading(chosen), middle, end)).record)
         origins.append(origin_of(path, options))
         if index == 0:
