@@ -80,9 +80,8 @@ def _size(times: Floats, round_sizes: Floats) -> tuple[float, bool]:
     if (np.abs(sample / usual - np.round(sample / usual)) < 1e-4).mean() > 0.98 and (
         sample > 0.5 * usual
     ).mean() > 0.99:
-        return nearest if abs(nearest / usual - 1) < 1e-4 and _apart(
-            times, nearest
-        ) else usual, True
+        jittered = abs(nearest / usual - 1) < 1e-4 and (nearest == usual or _apart(times, nearest))
+        return nearest if jittered else usual, True
     # A clock with jitter or drift: the mean gap, or a round one that stays in time with it.
     for guess in usual, nearest:
         counts = np.round(gaps / guess)

@@ -263,8 +263,10 @@ def _far(ticks: Floats) -> tuple[Bools, Bools]:
 def _slips(ticks: Floats) -> Bools:
     """Far times that also break the order of a file that is otherwise in order."""
     early, late = _far(ticks)
+    if not (early.any() or late.any()):
+        return early
     slips = early & (np.cumsum(~early) > 0) | late & (np.cumsum(~late[::-1])[::-1] > 0)
-    return slips & (slips.any() and np.mean(np.diff(ticks[~slips]) >= 0) > 0.95)
+    return slips & bool(np.mean(np.diff(ticks[~slips]) >= 0) > 0.95)
 
 
 def _strays(ticks: Floats, lines: Ints) -> list[str]:

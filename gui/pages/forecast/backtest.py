@@ -20,13 +20,13 @@ from gui.analysis.study import Study
 from gui.formats import counted, listed, percent
 from gui.pages.forecast.scoring import (
     TIE,
-    answered,
     chance_words,
     coverage_words,
     margin,
     score_table,
 )
 from gui.pages.preparing import axis_of, unit_of
+from gui.pages.previews import presenting
 from gui.plots.figure import Axis, Colour, Curve, Dash, Figure, Layer, Points, Rule
 from gui.plots.series import fan, latest_axis, middles, period_name, series_layers
 
@@ -54,7 +54,7 @@ def answer(study: Study) -> Work[Answer]:
     record, settings = study.record, study.settings(BacktestSettings)
     horizon = record.grid.parse_duration(settings.horizon) if settings.horizon else None
     work = remembered(backtest, record, study.settings(FitSettings), settings.origins, horizon)
-    return answered(work, lambda found: _answer(record, found))
+    return presenting(work, lambda found: _answer(record, found))
 
 
 def _answer(record: Record, found: Backtest) -> Answer:

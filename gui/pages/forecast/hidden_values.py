@@ -26,13 +26,13 @@ from gui.analysis.study import Study
 from gui.formats import percent
 from gui.pages.forecast.scoring import (
     TIE,
-    answered,
     chance_words,
     coverage_words,
     margin,
     score_table,
 )
 from gui.pages.preparing import axis_of, unit_of
+from gui.pages.previews import presenting
 from gui.plots.figure import Curve, Figure, Points
 from gui.plots.series import fan, latest_axis, middles, period_name
 
@@ -49,7 +49,7 @@ def answer(study: Study) -> Work[Answer]:
     record, settings = study.record, study.settings(HindcastSettings)
     width = record.grid.parse_duration(settings.every) if settings.every else None
     work = remembered(hindcast_test, record, study.settings(FitSettings), width, settings.behind)
-    return answered(work, lambda found: _answer(record, found))
+    return presenting(work, lambda found: _answer(record, found))
 
 
 def _answer(record: Record, found: HindcastTest) -> Answer:

@@ -1,25 +1,10 @@
 """What the two backtests share: the table of scores, and answers that grow as results come in."""
 
-from collections.abc import Callable
-from typing import Any
-
 from engine.forecasting.scores import LEVEL, Scores
-from engine.work import Progress, Result, Work
-from gui.analysis.answer import Answer, Column, Table
+from gui.analysis.answer import Column, Table
 from gui.formats import percent
 
 TIE = 0.005  # a smaller margin is none
-
-
-def answered(work: Work[Result], answer: Callable[[Any], Answer]) -> Work[Answer]:
-    """The work with each partial result, and its last, made into an answer."""
-    while True:
-        try:
-            progress = next(work)
-        except StopIteration as stop:
-            return answer(stop.value)
-        partial = None if progress.partial is None else answer(progress.partial)
-        yield Progress(progress.fraction, progress.text, partial)
 
 
 def score_table(scores: Scores, unit: str, tab: str) -> Table:

@@ -24,8 +24,8 @@ from gui.analysis.memory import remembered
 from gui.analysis.section import Section
 from gui.analysis.study import Study
 from gui.formats import number, percent, quantity
-from gui.pages.forecast.scoring import answered
 from gui.pages.preparing import axis_of, described, preparation_group, prepared, unit_of
+from gui.pages.previews import presenting
 from gui.plots.figure import Axis, Curve, Figure, Rule, Shading, series_colour, time_axis
 from gui.plots.series import fan, histogram_figure, middles, qq_figure, series_layers
 
@@ -46,7 +46,7 @@ def answer(study: Study) -> Work[Answer]:
     series = yield from remembered(prepared, study.record, settings.series)
     seed = study.settings(FitSettings).seed
     work = remembered(_fitted, series, settings.states, settings.starts, seed)
-    return (yield from answered(work, lambda choice: _answer(study, choice)))
+    return (yield from presenting(work, lambda choice: _answer(study, choice)))
 
 
 def _fitted(series: Series, states: int, starts: int, seed: int) -> Work[RegimeChoice]:
