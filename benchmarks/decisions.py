@@ -15,7 +15,7 @@ from benchmarks.measure import Result, seconds
 from benchmarks.regret import Game
 from engine.arrays import Ints
 from engine.decisions.goal import ValueKind
-from engine.inference.posterior import Fit
+from engine.inference.posterior.fit import Fit
 from engine.records.record import Grid, Record
 from gui.pages.decision.settings import CostSettings
 from gui.window import Window

@@ -15,7 +15,7 @@ from statsmodels.tsa.arima.model import ARIMA
 from benchmarks.measure import Result, seconds
 from engine import Record, fit
 from engine.arrays import Floats
-from engine.inference.fitting import fit_work
+from engine.inference.fitting.fit import fit_work
 from engine.inference.settings import FitSettings
 from engine.simulation.processes import SarmaProcess
 from engine.spectra.sarma import sarma_log_density

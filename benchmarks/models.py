@@ -8,13 +8,13 @@ from statsmodels.tsa.statespace.structural import UnobservedComponents
 
 from benchmarks.measure import Result, seconds
 from engine.arrays import Floats
-from engine.forecasting.kalman import Observations, smooth
-from engine.forecasting.markov import Chain, expect
-from engine.forecasting.regimes import fit_regimes
-from engine.forecasting.regression import LeastSquares, posterior
-from engine.forecasting.series import rates
+from engine.forecasting.exploring.series import rates
+from engine.forecasting.models.kalman import Observations, smooth
+from engine.forecasting.models.markov import Chain, expect
+from engine.forecasting.models.regimes import fit_regimes
+from engine.forecasting.models.regression import LeastSquares, posterior
+from engine.forecasting.models.state_space import estimate
 from engine.forecasting.settings import StateSpaceSettings
-from engine.forecasting.state_space import estimate
 from engine.records.record import Record
 from engine.work import finish
 from gui.formats import quantity

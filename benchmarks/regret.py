@@ -24,9 +24,9 @@ from engine.decisions.designs import Design
 from engine.decisions.goal import Goal, Sampling, ValueKind
 from engine.decisions.outlook import Outlook, compare_rates, with_trials
 from engine.decisions.variance import LogDensity, error_variances
-from engine.inference.posterior import Fit
-from engine.inference.rivals import interpolation_estimate
-from engine.inference.sarma_fit import fit_sarmas
+from engine.inference.estimators.rivals import interpolation_estimate
+from engine.inference.estimators.sarma import fit_sarmas
+from engine.inference.posterior.fit import Fit
 from engine.records.record import Record
 from engine.spectra.sarma import sarma_log_density
 from engine.work import finish

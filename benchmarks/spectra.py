@@ -10,12 +10,12 @@ from statsmodels.tsa.statespace.sarimax import SARIMAX
 
 from benchmarks.measure import Result, seconds
 from engine.arrays import Floats
-from engine.inference.linear_bayes import linear_bayes
-from engine.inference.rivals import pooled_stretch
-from engine.inference.sarma_fit import fit_sarmas, sarma_orders
+from engine.inference.estimators.rivals import pooled_stretch
+from engine.inference.estimators.sarma import fit_sarmas, sarma_orders
+from engine.inference.estimators.splines import fit_spline
+from engine.inference.fitting.linear_bayes import linear_bayes
 from engine.inference.settings import FitSettings
-from engine.inference.spline_fit import fit_spline
-from engine.inference.surfaces import peak_likelihood
+from engine.inference.surfaces.slices import peak_likelihood
 from engine.records.record import Record
 from engine.simulation.false_peak import FalsePeakSettings, false_peak
 from engine.simulation.plans import Plan, simulate

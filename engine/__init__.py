@@ -12,11 +12,11 @@ if TYPE_CHECKING:
     from engine.decisions.advice import advise as advise
     from engine.decisions.gain import forecast_gain as forecast_gain
     from engine.errors import MultirateError as MultirateError
-    from engine.forecasting.regimes import Regimes as Regimes
-    from engine.forecasting.regimes import fit_regimes as fit_regimes
-    from engine.inference.fitting import fit as fit
-    from engine.inference.posterior import Fit as Fit
-    from engine.inference.surfaces import peak_likelihood as peak_likelihood
+    from engine.forecasting.models.regimes import Regimes as Regimes
+    from engine.forecasting.models.regimes import fit_regimes as fit_regimes
+    from engine.inference.fitting.fit import fit as fit
+    from engine.inference.posterior.fit import Fit as Fit
+    from engine.inference.surfaces.slices import peak_likelihood as peak_likelihood
     from engine.records.combining import combine as combine
     from engine.records.reading import read as read
     from engine.records.record import Record as Record
@@ -24,16 +24,16 @@ if TYPE_CHECKING:
 _HOMES = {
     "Advice": "decisions.advice",
     "Band": "band",
-    "Fit": "inference.posterior",
+    "Fit": "inference.posterior.fit",
     "MultirateError": "errors",
     "Record": "records.record",
-    "Regimes": "forecasting.regimes",
+    "Regimes": "forecasting.models.regimes",
     "advise": "decisions.advice",
     "combine": "records.combining",
-    "fit": "inference.fitting",
-    "fit_regimes": "forecasting.regimes",
+    "fit": "inference.fitting.fit",
+    "fit_regimes": "forecasting.models.regimes",
     "forecast_gain": "decisions.gain",
-    "peak_likelihood": "inference.surfaces",
+    "peak_likelihood": "inference.surfaces.slices",
     "read": "records.reading",
 }
 __all__ = list(_HOMES)

@@ -13,7 +13,7 @@ from gui.document import Document
 from gui.jobs import Jobs
 
 if TYPE_CHECKING:
-    from engine.inference.posterior import Fit
+    from engine.inference.posterior.fit import Fit
 
 
 class Fitter(QObject):

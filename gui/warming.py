@@ -25,7 +25,7 @@ def make_qt_types() -> None:
 
 
 def load_pages() -> Work[None]:
-    for module in ("inference.fitting", "records.reading", "records.combining"):
+    for module in ("inference.fitting.fit", "records.reading", "records.combining"):
         import_module(f"engine.{module}")
         yield Progress(0, "Getting ready")
     pages()

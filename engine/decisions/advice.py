@@ -19,7 +19,7 @@ from engine.decisions.goal import Goal, ValueKind
 from engine.decisions.outlook import Outlook, compare_rates, with_trials
 from engine.decisions.valuation import TrialCurve, Valuation
 from engine.errors import MultirateError
-from engine.inference.posterior import Fit
+from engine.inference.posterior.fit import Fit
 from engine.work import finish
 
 Action = Literal["keep", "switch", "trial"]

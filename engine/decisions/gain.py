@@ -7,7 +7,7 @@ from math import log
 from engine.arrays import Floats
 from engine.decisions.goal import Goal, Sampling, ValueKind
 from engine.decisions.variance import error_variances
-from engine.inference.posterior import Fit
+from engine.inference.posterior.fit import Fit
 from engine.records.record import Record
 from engine.work import finish
 

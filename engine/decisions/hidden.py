@@ -11,7 +11,7 @@ from scipy import special
 
 from engine.arrays import Floats, Ints
 from engine.decisions.goal import Goal, Measure, Sampling
-from engine.inference.lines import Pattern
+from engine.inference.posterior.lines import Pattern
 
 _CYCLES = 50
 _LEVEL = 100.0  # the level is unknown too: its sd beside the largest doubt about the pattern

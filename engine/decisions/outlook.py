@@ -21,8 +21,8 @@ from engine.decisions.trials import (
     twins_of,
 )
 from engine.decisions.variance import circle_length, error_variances
-from engine.inference.posterior import Fit
-from engine.inference.rows import Rows
+from engine.inference.model.rows import Rows
+from engine.inference.posterior.fit import Fit
 from engine.work import Progress, Work, portion
 
 _TRIAL_LENGTHS = np.array([1, 2, 3, 4, 6, 8, 12, 18, 24, 36, 60, 120, 240, 480, 960])

@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from engine.inference.findings import prior_share
-from engine.inference.fitting import fit
+from engine.inference.diagnostics.checks import prior_share
+from engine.inference.fitting.fit import fit
 from engine.records.record import Record
 
 _FREQUENCIES = 32

@@ -8,9 +8,9 @@ import numpy as np
 from engine.arrays import Floats, Ints
 from engine.band import Band, normal_band
 from engine.errors import MultirateError
-from engine.forecasting.series import Series
-from engine.inference.posterior import Fit
-from engine.inference.rows import Sums
+from engine.forecasting.exploring.series import Series
+from engine.inference.model.rows import Sums
+from engine.inference.posterior.fit import Fit
 from engine.records.clocks import ticks_of
 from engine.records.grid import Grid
 from engine.records.record import Record

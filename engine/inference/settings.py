@@ -37,3 +37,6 @@ class FitSettings:
     smoothness: float = 0.2
     prior_size: float = 1.0
     baseline: Baseline | None = None
+    lower_bound: float | None = None  # of the series; None guesses it from the unit and the values
+    upper_bound: float | None = None
+    find_shocks: bool = True

@@ -7,9 +7,9 @@ import numpy as np
 
 from engine.arrays import Floats
 from engine.band import Band, conservative_band, normal_band
-from engine.inference.fitting import fit_work
-from engine.inference.linear_bayes import linear_bayes
-from engine.inference.rivals import interpolation_estimate, share_above
+from engine.inference.estimators.rivals import interpolation_estimate, share_above
+from engine.inference.fitting.fit import fit_work
+from engine.inference.fitting.linear_bayes import linear_bayes
 from engine.inference.settings import FitSettings, Method
 from engine.records.record import Record
 from engine.simulation.plans import Plan

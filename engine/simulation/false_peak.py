@@ -9,8 +9,8 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from engine.arrays import Floats
-from engine.inference.grid_likelihood import GridLikelihood
-from engine.inference.residual_rows import stated_rows
+from engine.inference.likelihood.grid_likelihood import GridLikelihood
+from engine.inference.likelihood.residual_rows import stated_rows
 from engine.simulation.gaussian import gaussian_draws
 from engine.simulation.plans import Plan
 from engine.simulation.processes import SarmaProcess, require

@@ -15,7 +15,7 @@ from gui.analysis.memory import remembered
 from gui.analysis.moments import moment_step
 
 if TYPE_CHECKING:
-    from engine.inference.posterior import Fit
+    from engine.inference.posterior.fit import Fit
     from engine.records.record import Record
 
 Settings = TypeVar("Settings")
@@ -102,7 +102,7 @@ class Study:
         return self.fitted
 
     def fit_work(self) -> Work[Fit]:
-        from engine.inference.fitting import fit_work
+        from engine.inference.fitting.fit import fit_work
 
         return (yield from remembered(fit_work, self.record, self.settings(FitSettings)))
 

@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 
 from engine.band import Band
-from engine.forecasting.series import Series, prepare
+from engine.forecasting.exploring.series import Series, prepare
 from engine.forecasting.settings import Preparation
 from engine.records.record import Record
 from engine.work import Work

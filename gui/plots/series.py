@@ -7,9 +7,9 @@ import numpy as np
 
 from engine.arrays import Floats
 from engine.band import Band
-from engine.forecasting.correlation import Correlogram
-from engine.forecasting.distribution import Distribution
-from engine.forecasting.series import Series, per_step
+from engine.forecasting.exploring.correlation import Correlogram
+from engine.forecasting.exploring.distribution import Distribution
+from engine.forecasting.exploring.series import Series, per_step
 from engine.records.grid import Grid
 from engine.records.record import Record, Source
 from gui.formats import percent

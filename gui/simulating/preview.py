@@ -3,7 +3,7 @@
 import numpy as np
 
 from engine.arrays import Floats
-from engine.inference.rivals import share_above
+from engine.inference.estimators.rivals import share_above
 from engine.records.record import Record
 from engine.simulation.diffusion import Diffusion, Trials
 from engine.simulation.plans import simulate

@@ -4,13 +4,13 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from engine.forecasting import smoothing
-from engine.forecasting.correlation import correlogram
-from engine.forecasting.distribution import distribution
-from engine.forecasting.seasons import without_seasons
-from engine.forecasting.series import Series
+from engine.forecasting.exploring import smoothing
+from engine.forecasting.exploring.correlation import correlogram
+from engine.forecasting.exploring.distribution import distribution
+from engine.forecasting.exploring.seasons import without_seasons
+from engine.forecasting.exploring.series import Series
+from engine.forecasting.exploring.stationarity import Stationarity, Verdict, stationarity
 from engine.forecasting.settings import Preparation, Smoother
-from engine.forecasting.stationarity import Stationarity, Verdict, stationarity
 from engine.records.record import Record
 from engine.work import Progress, Work
 from gui.analysis.answer import Answer, Column, Table, time_column

@@ -6,8 +6,8 @@ from dataclasses import replace
 import numpy as np
 
 from engine.errors import MultirateError
+from engine.forecasting.exploring.series import per_step
 from engine.forecasting.outlook import first_step
-from engine.forecasting.series import per_step
 from engine.records.grid import Grid
 from engine.records.record import KIND_NAMES, Record, Source
 from engine.work import Work

@@ -9,7 +9,7 @@ from engine.decisions.outlook import Outlook
 from engine.decisions.price_map import PriceMap, price_map, price_range, rate_map
 from engine.decisions.unseen import unseen_share
 from engine.decisions.valuation import break_even_ratios
-from engine.inference.posterior import Fit
+from engine.inference.posterior.fit import Fit
 from engine.work import Progress, Result, Work, portion
 from gui.analysis.answer import Answer, Table
 from gui.analysis.memory import remembered

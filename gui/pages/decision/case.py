@@ -8,8 +8,8 @@ from engine.decisions.lengths import name_of, rounded, same_step
 from engine.decisions.outlook import Outlook, compare_rates, with_trials
 from engine.decisions.question import Problem, Question, pose, steps_in
 from engine.errors import MultirateError
-from engine.inference.fitting import fit_work
-from engine.inference.posterior import Fit
+from engine.inference.fitting.fit import fit_work
+from engine.inference.posterior.fit import Fit
 from engine.inference.settings import FitSettings
 from engine.records.record import KIND_NAMES, Grid, Record
 from engine.work import Work, portion

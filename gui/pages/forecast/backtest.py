@@ -6,8 +6,8 @@ import numpy as np
 
 from engine.arrays import Floats
 from engine.band import Band
-from engine.forecasting.backtest import ORIGINS, SIMPLE_RULES, Backtest, backtest
-from engine.forecasting.scores import FIT, LEVEL, Score
+from engine.forecasting.backtests.backtest import ORIGINS, SIMPLE_RULES, Backtest, backtest
+from engine.forecasting.backtests.scores import FIT, LEVEL, Score
 from engine.forecasting.settings import Preparation
 from engine.inference.settings import FitSettings
 from engine.records.record import Record

@@ -6,14 +6,14 @@ import numpy as np
 
 from engine.arrays import Floats
 from engine.band import Band
-from engine.forecasting.hidden_values import (
+from engine.forecasting.backtests.hidden_values import (
     PRO_RATA,
     STRETCHES,
     Behind,
     HindcastTest,
     hindcast_test,
 )
-from engine.forecasting.scores import LEVEL
+from engine.forecasting.backtests.scores import LEVEL
 from engine.forecasting.settings import Preparation
 from engine.inference.settings import FitSettings
 from engine.records.record import Record

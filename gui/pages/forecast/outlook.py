@@ -10,7 +10,7 @@ from engine.arrays import Floats
 from engine.band import Band
 from engine.forecasting import outlook
 from engine.forecasting.outlook import Combine, Passing, Periods
-from engine.inference.posterior import Fit
+from engine.inference.posterior.fit import Fit
 from engine.records.record import Record
 from engine.work import Progress, Work, portion
 from gui.analysis.answer import Answer, Column, Table, time_column

@@ -1,6 +1,6 @@
 """What the two backtests share: the table of scores, and answers that grow as results come in."""
 
-from engine.forecasting.scores import LEVEL, Scores
+from engine.forecasting.backtests.scores import LEVEL, Scores
 from gui.analysis.answer import Column, Table
 from gui.formats import percent
 

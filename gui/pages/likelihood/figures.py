@@ -5,8 +5,8 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from engine.arrays import Floats
-from engine.inference.surface_models import Parameter
-from engine.inference.surface_modes import Surface
+from engine.inference.surfaces.models import Parameter
+from engine.inference.surfaces.modes import Surface
 from engine.records.record import Record
 from gui.analysis.study import Truth
 from gui.formats import percent

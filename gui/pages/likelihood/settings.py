@@ -4,9 +4,9 @@ from dataclasses import dataclass, replace
 from typing import Literal
 
 from engine.errors import MultirateError
-from engine.inference.sarma_fit import whole_season
-from engine.inference.surface_models import Coefficients, Peaks, SurfaceModel
-from engine.inference.surfaces import fast_count, slow_interval
+from engine.inference.estimators.sarma import whole_season
+from engine.inference.surfaces.models import Coefficients, Peaks, SurfaceModel
+from engine.inference.surfaces.slices import fast_count, slow_interval
 from engine.records.record import Record
 from engine.spectra.sarma import Sarma
 from gui.analysis.controls import Button, Choice, Group, Number, Options, Slider, Tick

@@ -6,13 +6,13 @@ import numpy as np
 
 from engine.arrays import Floats
 from engine.errors import MultirateError
-from engine.inference import surfaces
-from engine.inference.climbing import climb
-from engine.inference.residual_rows import residual_rows
-from engine.inference.splits import Splits, split_modes
-from engine.inference.surface_models import Peaks
-from engine.inference.surface_modes import Surface, survey
-from engine.inference.surfaces import Slice
+from engine.inference.likelihood.residual_rows import residual_rows
+from engine.inference.surfaces import slices as surfaces
+from engine.inference.surfaces.climbing import climb
+from engine.inference.surfaces.models import Peaks
+from engine.inference.surfaces.modes import Surface, survey
+from engine.inference.surfaces.slices import Slice
+from engine.inference.surfaces.splits import Splits, split_modes
 from engine.records.record import Record
 from engine.work import Work, portion
 from gui.analysis.answer import Answer

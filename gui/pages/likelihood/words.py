@@ -2,9 +2,9 @@
 
 import math
 
-from engine.inference.splits import Splits
-from engine.inference.surface_models import Peaks
-from engine.inference.surface_modes import SurfaceMode
+from engine.inference.surfaces.models import Peaks
+from engine.inference.surfaces.modes import SurfaceMode
+from engine.inference.surfaces.splits import Splits
 from gui.analysis.answer import Column, Table
 from gui.formats import counted, listed, number, percent
 from gui.pages.likelihood.figures import Drawing, Walk

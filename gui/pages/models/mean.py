@@ -5,10 +5,10 @@ import numpy as np
 from engine.arrays import Floats, Ints
 from engine.band import Band, band_of_draws
 from engine.errors import MultirateError
-from engine.forecasting.gibbs import CHAINS, effective_size, r_hat
-from engine.forecasting.regression import DRAWS, LeastSquares, Posterior, posterior
-from engine.forecasting.regressors import SEASON, TREND, aligned, calendar_columns
-from engine.forecasting.series import Series
+from engine.forecasting.exploring.series import Series
+from engine.forecasting.models.gibbs import CHAINS, effective_size, r_hat
+from engine.forecasting.models.regression import DRAWS, LeastSquares, Posterior, posterior
+from engine.forecasting.models.regressors import SEASON, TREND, aligned, calendar_columns
 from engine.inference.settings import FitSettings
 from engine.records.record import Record
 from engine.work import Progress, Work

@@ -6,11 +6,11 @@ import numpy as np
 
 from engine.arrays import Floats
 from engine.band import Band, band_of_draws
-from engine.forecasting import beliefs
-from engine.forecasting.correlation import correlogram
-from engine.forecasting.distribution import distribution
-from engine.forecasting.gibbs import CHAINS
-from engine.forecasting.regression import Posterior
+from engine.forecasting.exploring.correlation import correlogram
+from engine.forecasting.exploring.distribution import distribution
+from engine.forecasting.models import beliefs
+from engine.forecasting.models.gibbs import CHAINS
+from engine.forecasting.models.regression import Posterior
 from engine.records.grid import Grid
 from gui.formats import number, percent
 from gui.plots.figure import (

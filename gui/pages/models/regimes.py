@@ -4,8 +4,9 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from engine.forecasting.distribution import distribution
-from engine.forecasting.regimes import (
+from engine.forecasting.exploring.distribution import distribution
+from engine.forecasting.exploring.series import Series
+from engine.forecasting.models.regimes import (
     STARTS,
     STATES,
     RegimeChoice,
@@ -13,7 +14,6 @@ from engine.forecasting.regimes import (
     choose_regimes,
     regimes_work,
 )
-from engine.forecasting.series import Series
 from engine.forecasting.settings import Preparation
 from engine.inference.settings import FitSettings
 from engine.records.grid import Grid

@@ -5,12 +5,12 @@ from dataclasses import replace
 import numpy as np
 
 from engine.band import Band
-from engine.forecasting import kalman
-from engine.forecasting.correlation import correlogram
-from engine.forecasting.kalman import Observations, Smoothed, StateSpace
+from engine.forecasting.exploring.correlation import correlogram
+from engine.forecasting.models import kalman
+from engine.forecasting.models.kalman import Observations, Smoothed, StateSpace
+from engine.forecasting.models.state_space import estimate, state_names
 from engine.forecasting.outlook import periods_to
 from engine.forecasting.settings import StateSpaceSettings
-from engine.forecasting.state_space import estimate, state_names
 from engine.records.record import Record
 from engine.work import Progress, Work
 from gui.analysis.answer import Answer, Column, Table, time_column

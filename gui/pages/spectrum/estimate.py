@@ -8,13 +8,13 @@ import numpy as np
 
 from engine.arrays import Floats
 from engine.errors import MultirateError
-from engine.inference.cycles import notable_seasons, prior_decides
-from engine.inference.findings import Finding, findings
-from engine.inference.linear_bayes import LinearBayes
-from engine.inference.peaks import Peak, find_peaks
-from engine.inference.posterior import BandStyle, Fit
-from engine.inference.rivals import by_source
-from engine.inference.surfaces import slow_interval
+from engine.inference.diagnostics.checks import Finding, findings
+from engine.inference.diagnostics.cycles import notable_seasons, prior_decides
+from engine.inference.diagnostics.peaks import Peak, find_peaks
+from engine.inference.estimators.rivals import by_source
+from engine.inference.fitting.linear_bayes import LinearBayes
+from engine.inference.posterior.fit import BandStyle, Fit
+from engine.inference.surfaces.slices import slow_interval
 from engine.records.record import Record
 from engine.spectra.classical import Estimate, periodogram
 from engine.work import Progress, Work

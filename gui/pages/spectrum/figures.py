@@ -6,11 +6,11 @@ import numpy as np
 
 from engine.arrays import Floats
 from engine.band import Band
-from engine.inference.covariances import fitted_covariances, sample_covariances
-from engine.inference.cycles import beside_seasons
-from engine.inference.linear_bayes import LinearBayes
-from engine.inference.peaks import Peak
-from engine.inference.posterior import Fit
+from engine.inference.diagnostics.covariances import fitted_covariances, sample_covariances
+from engine.inference.diagnostics.cycles import beside_seasons
+from engine.inference.diagnostics.peaks import Peak
+from engine.inference.fitting.linear_bayes import LinearBayes
+from engine.inference.posterior.fit import Fit
 from engine.records.record import KIND_NAMES
 from engine.spectra.classical import Estimate
 from engine.work import Progress, Work

@@ -8,12 +8,12 @@ import numpy as np
 
 from engine.arrays import Floats
 from engine.errors import MultirateError
-from engine.inference import rivals
-from engine.inference.cycles import mean_density
-from engine.inference.posterior import Fit
-from engine.inference.sarma_fit import Starts, fit_sarmas
-from engine.inference.spline_fit import spline_work
-from engine.inference.surfaces import slow_interval
+from engine.inference.diagnostics.cycles import mean_density
+from engine.inference.estimators import rivals
+from engine.inference.estimators.sarma import Starts, fit_sarmas
+from engine.inference.estimators.splines import spline_work
+from engine.inference.posterior.fit import Fit
+from engine.inference.surfaces.slices import slow_interval
 from engine.records.record import Record
 from engine.spectra import classical
 from engine.spectra.classical import Estimate

@@ -4,8 +4,8 @@ from collections.abc import Callable
 from dataclasses import dataclass, replace
 from typing import Literal
 
-from engine.inference.posterior import BandStyle
-from engine.inference.sarma_fit import Criterion
+from engine.inference.estimators.sarma import Criterion
+from engine.inference.posterior.fit import BandStyle
 from engine.inference.settings import FitSettings
 from gui.analysis.controls import Button, Choice, Group, Number, Numbers, Slider, Tick
 from gui.analysis.study import Study

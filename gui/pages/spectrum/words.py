@@ -4,10 +4,10 @@ import numpy as np
 
 from engine.arrays import Floats
 from engine.band import Band
-from engine.inference.cycles import alias_odds, beside_seasons, is_faint
-from engine.inference.findings import FEWEST_ERRORS, Finding
-from engine.inference.peaks import Peak
-from engine.inference.posterior import Fit
+from engine.inference.diagnostics.checks import FEWEST_ERRORS, Finding
+from engine.inference.diagnostics.cycles import alias_odds, beside_seasons, is_faint
+from engine.inference.diagnostics.peaks import Peak
+from engine.inference.posterior.fit import Fit
 from gui.analysis.answer import Column, Table
 from gui.formats import listed, number, percent
 from gui.plots.frequencies import FrequencyScale, squared_unit

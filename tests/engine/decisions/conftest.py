@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from engine.inference.fitting import fit
+from engine.inference.fitting.fit import fit
 from engine.records.record import Record
 
 

@@ -5,7 +5,7 @@ import engine
 from engine.decisions.goal import Goal, Sampling
 from engine.decisions.hidden import Hidden
 from engine.decisions.outlook import compare_rates
-from engine.inference.lines import Pattern
+from engine.inference.posterior.lines import Pattern
 from engine.work import finish
 
 # Twelve independent monthly effects of unit variance, less their mean.

@@ -6,11 +6,11 @@ from scipy import signal
 
 from engine.band import Band
 from engine.errors import MultirateError
-from engine.forecasting.backtest import RIVALS, backtest
-from engine.forecasting.hidden_values import hide, hindcast_test
-from engine.forecasting.rivals import Task
-from engine.forecasting.scores import FIT, Scores
-from engine.forecasting.series import Series, rates
+from engine.forecasting.backtests.backtest import RIVALS, backtest
+from engine.forecasting.backtests.hidden_values import hide, hindcast_test
+from engine.forecasting.backtests.rivals import Task
+from engine.forecasting.backtests.scores import FIT, Scores
+from engine.forecasting.exploring.series import Series, rates
 from engine.inference.settings import FitSettings
 from engine.records.record import Record
 from engine.work import finish
@@ -57,7 +57,7 @@ def test_no_method_sees_past_its_origin():
 
 
 def test_origins_fall_in_the_later_half_and_at_every_phase(monkeypatch):
-    monkeypatch.setattr("engine.forecasting.backtest.RIVALS", {"Naive": RIVALS["Naive"]})
+    monkeypatch.setattr("engine.forecasting.backtests.backtest.RIVALS", {"Naive": RIVALS["Naive"]})
     record = Record.from_arrays(np.arange(72), seasonal(72), period=4)
     found = finish(backtest(record, FitSettings("linear-bayes"), origins=4))
     assert sorted(found.origins % 4) == [0, 1, 2, 3]

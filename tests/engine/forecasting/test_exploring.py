@@ -4,14 +4,14 @@ from scipy import signal, stats
 from statsmodels.tsa import seasonal, stattools
 
 from engine.errors import MultirateError
-from engine.forecasting.correlation import correlogram
-from engine.forecasting.distribution import distribution
-from engine.forecasting.quiet import quietly
-from engine.forecasting.seasons import pattern, repeats
-from engine.forecasting.series import prepare, rates
+from engine.forecasting.exploring.correlation import correlogram
+from engine.forecasting.exploring.distribution import distribution
+from engine.forecasting.exploring.quiet import quietly
+from engine.forecasting.exploring.seasons import pattern, repeats
+from engine.forecasting.exploring.series import prepare, rates
+from engine.forecasting.exploring.smoothing import response, smooth
+from engine.forecasting.exploring.stationarity import stationarity
 from engine.forecasting.settings import Preparation
-from engine.forecasting.smoothing import response, smooth
-from engine.forecasting.stationarity import stationarity
 from engine.records.record import Record
 
 NAN = np.nan

@@ -6,9 +6,9 @@ from statsmodels.tsa.statespace.kalman_smoother import KalmanSmoother
 from statsmodels.tsa.statespace.structural import UnobservedComponents
 
 from engine.errors import MultirateError
-from engine.forecasting.kalman import Observations, StateSpace, innovations, smooth
+from engine.forecasting.models.kalman import Observations, StateSpace, innovations, smooth
+from engine.forecasting.models.state_space import estimate
 from engine.forecasting.settings import StateSpaceSettings
-from engine.forecasting.state_space import estimate
 from engine.records.record import Record, Source
 from engine.work import finish
 

@@ -5,9 +5,9 @@ from scipy import signal
 
 import engine
 from engine.errors import MultirateError
+from engine.forecasting.exploring.series import rates
+from engine.forecasting.models.regressors import aligned, harmonics
 from engine.forecasting.outlook import passing, periods_to, predict, sample_paths
-from engine.forecasting.regressors import aligned, harmonics
-from engine.forecasting.series import rates
 from engine.work import finish
 
 

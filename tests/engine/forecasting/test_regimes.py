@@ -6,9 +6,9 @@ from hmmlearn.hmm import GaussianHMM
 from scipy.stats import norm
 
 from engine.errors import MultirateError
-from engine.forecasting.markov import Chain, expect, likeliest_path
-from engine.forecasting.regimes import choose_regimes, fit_regimes
-from engine.forecasting.series import rates
+from engine.forecasting.exploring.series import rates
+from engine.forecasting.models.markov import Chain, expect, likeliest_path
+from engine.forecasting.models.regimes import choose_regimes, fit_regimes
 from engine.records.record import Record
 from engine.work import finish
 

@@ -7,11 +7,11 @@ from scipy import linalg, signal, special, stats
 from statsmodels.tsa.arima_process import arma_acovf
 
 from engine.errors import MultirateError
-from engine.forecasting import beliefs
-from engine.forecasting.correlation import autoregression
-from engine.forecasting.gibbs import effective_size, lagged_products, r_hat
-from engine.forecasting.regression import LeastSquares, posterior
-from engine.forecasting.series import Series
+from engine.forecasting.exploring.correlation import autoregression
+from engine.forecasting.exploring.series import Series
+from engine.forecasting.models import beliefs
+from engine.forecasting.models.gibbs import effective_size, lagged_products, r_hat
+from engine.forecasting.models.regression import LeastSquares, posterior
 from engine.forecasting.settings import Prior
 
 

@@ -2,10 +2,15 @@ import numpy as np
 import pytest
 
 from engine import Record, fit
-from engine.inference.covariances import fitted_covariances, sample_covariances
-from engine.inference.cycles import alias_odds, mean_density, notable_seasons, prior_decides
-from engine.inference.peaks import find_peaks
-from engine.inference.rivals import pooled_stretch
+from engine.inference.diagnostics.covariances import fitted_covariances, sample_covariances
+from engine.inference.diagnostics.cycles import (
+    alias_odds,
+    mean_density,
+    notable_seasons,
+    prior_decides,
+)
+from engine.inference.diagnostics.peaks import find_peaks
+from engine.inference.estimators.rivals import pooled_stretch
 from engine.simulation.plans import Plan, simulate
 from engine.simulation.processes import RandomWalk, SarmaProcess
 from engine.spectra.classical import periodogram

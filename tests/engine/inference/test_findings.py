@@ -2,8 +2,8 @@ import numpy as np
 import pytest
 
 from engine import Record, fit
-from engine.inference.findings import contradictions, findings, prior_share
-from engine.inference.peaks import find_peaks
+from engine.inference.diagnostics.checks import contradictions, findings, prior_share
+from engine.inference.diagnostics.peaks import find_peaks
 from engine.work import finish
 
 

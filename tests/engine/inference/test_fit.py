@@ -2,8 +2,8 @@ import numpy as np
 import pytest
 
 from engine import MultirateError, Record, fit
-from engine.inference.fitting import fit_work
-from engine.inference.peaks import find_peaks
+from engine.inference.diagnostics.peaks import find_peaks
+from engine.inference.fitting.fit import fit_work
 from engine.inference.settings import FitSettings
 
 FREQUENCIES = (np.arange(64) + 0.5) / 128

@@ -6,11 +6,11 @@ from scipy import linalg
 from statsmodels.tsa.statespace.sarimax import SARIMAX
 
 from engine import Record
-from engine.inference.likelihood import Likelihood, exact_log_likelihood
-from engine.inference.model import Model
-from engine.inference.rows import Rows
-from engine.inference.structure import Structure, season_terms, trend_terms
-from engine.inference.windows import lay_out
+from engine.inference.likelihood.gaussian import Likelihood, exact_log_likelihood
+from engine.inference.likelihood.windows import lay_out
+from engine.inference.model.process import Model
+from engine.inference.model.rows import Rows
+from engine.inference.model.structure import Structure, season_terms, trend_terms
 from engine.records.record import Source
 from engine.spectra.sarma import Sarma
 

@@ -5,7 +5,7 @@ import pytest
 from scipy.signal import lfilter
 
 from engine.errors import MultirateError
-from engine.inference.linear_bayes import linear_bayes
+from engine.inference.fitting.linear_bayes import linear_bayes
 from engine.inference.settings import Baseline, FitSettings
 from engine.records.record import Record
 from engine.spectra.cosine import cosine_basis

@@ -6,14 +6,14 @@ from scipy import linalg, signal
 from statsmodels.tsa.statespace.sarimax import SARIMAX
 
 from engine import MultirateError, Record, fit
-from engine.inference import kriging
-from engine.inference.draws import Draws
-from engine.inference.evidence import Evidence
-from engine.inference.model import Model
-from engine.inference.rows import Rows, Sums
-from engine.inference.scaling import Scaling
-from engine.inference.structure import Structure
-from engine.inference.windows import lay_out
+from engine.inference.likelihood.evidence import Evidence
+from engine.inference.likelihood.windows import lay_out
+from engine.inference.model.process import Model
+from engine.inference.model.rows import Rows, Sums
+from engine.inference.model.scaling import Scaling
+from engine.inference.model.structure import Structure
+from engine.inference.posterior import kriging
+from engine.inference.posterior.draws import Draws
 from engine.spectra.sarma import Sarma
 from engine.work import finish
 

@@ -4,16 +4,16 @@ import numpy as np
 import pytest
 from statsmodels.tsa.statespace.sarimax import SARIMAX
 
-from engine.inference.likelihood import exact_log_likelihood
-from engine.inference.residual_rows import residual_rows
-from engine.inference.rivals import (
+from engine.inference.estimators.rivals import (
     centred,
     interpolation_estimate,
     pooled_stretch,
     share_above,
 )
-from engine.inference.sarma_fit import fit_sarmas
-from engine.inference.spline_fit import fit_spline
+from engine.inference.estimators.sarma import fit_sarmas
+from engine.inference.estimators.splines import fit_spline
+from engine.inference.likelihood.gaussian import exact_log_likelihood
+from engine.inference.likelihood.residual_rows import residual_rows
 from engine.simulation.plans import Plan, simulate
 from engine.simulation.processes import Matern, SarmaProcess
 from engine.spectra.sarma import Sarma

@@ -5,14 +5,14 @@ import pytest
 from statsmodels.tsa.statespace.sarimax import SARIMAX
 
 from engine import MultirateError, Record, peak_likelihood
-from engine.inference.climbing import climb
-from engine.inference.grid_likelihood import GridLikelihood
-from engine.inference.likelihood import exact_log_likelihood
-from engine.inference.residual_rows import residual_rows, stated_rows
-from engine.inference.splits import split_modes
-from engine.inference.surface_models import Coefficients, Peaks
-from engine.inference.surface_modes import survey
-from engine.inference.surfaces import Slice, affordable_rows, best_point, with_fast_values
+from engine.inference.likelihood.gaussian import exact_log_likelihood
+from engine.inference.likelihood.grid_likelihood import GridLikelihood
+from engine.inference.likelihood.residual_rows import residual_rows, stated_rows
+from engine.inference.surfaces.climbing import climb
+from engine.inference.surfaces.models import Coefficients, Peaks
+from engine.inference.surfaces.modes import survey
+from engine.inference.surfaces.slices import Slice, affordable_rows, best_point, with_fast_values
+from engine.inference.surfaces.splits import split_modes
 from engine.simulation.plans import Plan, simulate
 from engine.simulation.processes import SarmaProcess
 from engine.spectra.arma import Arma

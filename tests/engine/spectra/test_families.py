@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 from statsmodels.tsa.arima_process import arma_acovf
 
-from engine.inference.catalogue import Catalogue
+from engine.inference.model.catalogue import Catalogue
 from engine.spectra.narrow import Narrow, Spike
 from engine.spectra.sarma import Sarma
 

@@ -5,9 +5,9 @@ import pytest
 
 import engine
 from engine.band import Band
-from engine.forecasting.backtest import Backtest
-from engine.forecasting.scores import FIT, Scores
-from engine.forecasting.series import rates
+from engine.forecasting.backtests.backtest import Backtest
+from engine.forecasting.backtests.scores import FIT, Scores
+from engine.forecasting.exploring.series import rates
 from engine.work import finish
 from gui.analysis.memory import forget
 from gui.analysis.section import Drag

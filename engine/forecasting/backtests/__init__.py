@@ -1,0 +1,1 @@
+"""Forecasts and hindcasts scored on values that were held out."""

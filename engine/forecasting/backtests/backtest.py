@@ -1,0 +1,129 @@
+"""A rolling backtest: at each origin every method is fitted afresh to the values up to it."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from engine.arrays import Floats, Ints
+from engine.band import Band
+from engine.errors import MultirateError
+from engine.forecasting.backtests import rivals, standard_models
+from engine.forecasting.backtests.rivals import Rival, Task
+from engine.forecasting.backtests.scores import FIT, LEVEL, Scores
+from engine.forecasting.exploring.series import Series, rates
+from engine.forecasting.outlook import predict_values
+from engine.inference.fitting.fit import fit_work
+from engine.inference.settings import FitSettings
+from engine.records.record import Record
+from engine.work import Progress, Work, portion
+
+ORIGINS = 10
+FEWEST_VALUES = 16
+SIMPLE_RULES: dict[str, Rival] = {
+    "Naive": rivals.naive,
+    "Seasonal naive": rivals.seasonal_naive,
+    "Drift": rivals.drift,
+}
+RIVALS: dict[str, Rival] = SIMPLE_RULES | {
+    "ETS": standard_models.ets,
+    "ARIMA": standard_models.arima,
+    "Local level": rivals.state_space("level"),
+    "Local trend": rivals.state_space("trend"),
+    "Two regimes": rivals.regimes,
+    "Bayesian mean": rivals.bayesian_mean,
+}
+
+
+@dataclass(frozen=True)
+class Backtest:
+    series: Series
+    origins: Ints  # places in the series of the last value seen, the latest first
+    planned: int  # more than there are origins while the work goes on
+    scores: Scores  # by origin and horizon
+
+
+def backtest(
+    record: Record, settings: FitSettings, origins: int = ORIGINS, horizon: float | None = None
+) -> Work[Backtest]:
+    """Forecast the latest rate `horizon` base steps ahead. Each origin gives a partial result.
+
+    The fit sees every source up to the origin. The rivals take one rate, and see that one.
+    """
+    series = _target(record)
+    earlier = int(np.flatnonzero(series.seen)[len(series.observed) // 2])  # before every origin
+    season = series.season(record, among=earlier)
+    leads = min(season if 4 <= season <= 366 else 12, len(series.observed) // 4)
+    if horizon is not None:
+        leads = max(1, round(horizon / series.step))
+    chosen = _origins(series, origins, leads, season)
+    methods = {n: rival for n, rival in RIVALS.items() if season or n != "Seasonal naive"}
+    actual = series.values[chosen[:, None] + np.arange(1, leads + 1)]
+    forecasts = np.full((1 + len(methods), 3, len(chosen), leads), np.nan)
+
+    def so_far(count: int) -> Backtest:
+        bands = (Band(*parts[:, :count]) for parts in forecasts)
+        scores = Scores.of(actual[:count], dict(zip([FIT, *methods], bands, strict=True)))
+        return Backtest(series, chosen[:count], len(chosen), scores)
+
+    for index, origin in enumerate(chosen):
+        task = Task(series.head(origin + 1), season, leads, LEVEL)
+        works = [_fitted(record, settings, series, origin, leads)]
+        works += [_attempted(rival, task) for rival in methods.values()]
+        edges = (index + np.append(0, np.linspace(0.6, 1, len(works)))) / len(chosen)
+        for row, work in enumerate(works):
+            band = yield from portion(work, edges[row], edges[row + 1])
+            forecasts[row, :, index] = band.centre, band.lower, band.upper
+        text = f"Backtested from {index + 1} of {len(chosen)} origins"
+        yield Progress(edges[-1], text, so_far(index + 1))
+    return so_far(len(chosen))
+
+
+def _target(record: Record) -> Series:
+    usable = [s for s in rates(record) if s.kind != "filter" and s.seen.sum() >= FEWEST_VALUES]
+    if not usable:
+        raise MultirateError(
+            f"A backtest needs at least {FEWEST_VALUES} readings, totals or means at one rate."
+        )
+    slack = max(series.step for series in usable)
+    latest = max(series.times[-1] for series in usable)
+    current = [series for series in usable if series.times[-1] > latest - slack]
+    # Slow readings also count at the fast rate, but a backtest there would be mostly gaps.
+    return min(current, key=lambda s: (s.seen[-FEWEST_VALUES:].mean() < 0.5, s.step))
+
+
+def _origins(series: Series, count: int, leads: int, season: int) -> Ints:
+    """Spread over the later half of the values, and over the phases of the season."""
+    seen = np.flatnonzero(series.seen)
+    useful = (seen[:-1] + leads < len(series.values)) & (np.diff(seen) <= leads)
+    useful[: len(seen) // 2 - 1] = False
+    possible = seen[:-1][useful][::-1]
+    if count < 1 or not len(possible):
+        raise MultirateError(
+            "A backtest needs at least one origin, and a horizon of under half the values."
+        )
+
+    def widest_gap(stride: int) -> int:
+        phases = np.sort(possible[::stride][:count] % season)
+        return int(np.diff(phases, append=phases[0] + season).max())
+
+    stride = max(1, len(possible) // count)
+    if season:
+        stride = min(range(stride, max(stride // 2, stride - season), -1), key=widest_gap)
+    return possible[::stride][:count]
+
+
+def _fitted(
+    record: Record, settings: FitSettings, series: Series, origin: int, leads: int
+) -> Work[Band]:
+    past = record.between(0, int(series.times[origin]))
+    fit = yield from portion(fit_work(past, settings, preview=False), 0, 0.9)
+    places = origin + np.arange(1, leads + 1)
+    return (yield from portion(predict_values(fit, series, places, LEVEL), 0.9, 1))
+
+
+def _attempted(rival: Rival, task: Task) -> Work[Band]:
+    try:
+        return (yield from rival(task))
+    except MultirateError:
+        nothing: Floats = np.full(task.horizon, np.nan)
+        return Band(nothing, nothing, nothing)

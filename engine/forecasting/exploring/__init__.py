@@ -1,0 +1,1 @@
+"""A record at one rate: its correlations, distribution, seasons and smoothers."""

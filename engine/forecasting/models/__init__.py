@@ -1,0 +1,1 @@
+"""The stand-alone models: Bayesian mean and regression, state space and regimes."""

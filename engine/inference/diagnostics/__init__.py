@@ -1,0 +1,1 @@
+"""Checks of a fit, and the peaks and cycles that it shows."""

@@ -1,0 +1,179 @@
+"""What is odd about a record or its fit, in plain words.
+
+The tests use one-step errors, which are independent and standard normal where the model is right.
+Each is strict enough to stay quiet on about 99 sound records in 100.
+"""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from itertools import pairwise
+
+import numpy as np
+from scipy import special
+
+from engine.arrays import Floats, Ints
+from engine.inference.fitting.linear_bayes import LinearBayes
+from engine.inference.model.catalogue import FLEXIBLE
+from engine.inference.model.rows import Rows
+from engine.inference.model.wild import wild_rows
+from engine.inference.posterior.draws import Draws, thin
+from engine.inference.posterior.fit import Fit
+from engine.records.grid import counted
+from engine.records.record import Record
+from engine.work import Progress, Work, portion
+
+FALSE_ALARM = 0.005
+LEAST_CORRELATION = 0.1  # a long record shows up smaller ones, which do no harm
+FEWEST_ERRORS = 12
+
+
+@dataclass(frozen=True)
+class Finding:
+    topic: str
+    text: str
+
+
+def findings(fit: Fit) -> Work[tuple[Finding, ...]]:
+    """Empty if nothing stands out."""
+    yield Progress(0.0, "Checking the fit")
+    found = [*contradictions(fit.record), *_left_out(fit)]
+    changes = _rate_changes(fit.rows)
+    work = _errors(thin((max(fit.groups, key=len),), 1)[0], changes)
+    index, errors = yield from portion(work, 0, 0.5)
+    rows = fit.rows.take(index)
+    yield Progress(0.5, "Checking the fit")
+    if len(rows) >= FEWEST_ERRORS:
+        found += _outliers(fit.record, rows, errors[:, 0])
+        for step, shift in zip(changes, errors.T[1:], strict=True):
+            found += _breaks(fit.record, rows, errors[:, 0], step, shift)
+        found += _autocorrelation(fit.record, rows, errors[:, 0])
+    return (*found, *_prior_decides(fit))
+
+
+def prior_share(fit: Fit, frequencies: Floats) -> Floats:
+    """The share of the prior's variance of log f that the data have left: 1 if they say nothing."""
+    sds = fit.posterior.prior_sds[1:] if isinstance(fit.posterior, LinearBayes) else FLEXIBLE.sds
+    return np.asarray(
+        (fit.log_spectrum_draws(frequencies).var(axis=0) / (sds @ sds / 2)).clip(max=1)
+    )
+
+
+def contradictions(record: Record) -> Iterator[Finding]:
+    """Totals and means that differ from their parts by more than rounding explains."""
+    rows = Rows.all_of(record)
+    overlaps = rows.overlaps()
+    wide = rows.take(overlaps.rows)
+    allowed = overlaps.slack + np.sqrt(wide.noise) * np.where(wide.exact, 3**0.5, 4)
+    excess = np.abs(wide.values - overlaps.implied) - allowed - 1e-9 * np.abs(wide.values)
+    if count := int(np.sum(excess > 0)):
+        worst = int(excess.argmax())
+        yield Finding(
+            "Totals",
+            f"{counted(count, 'value')} of {len(wide):,} that overlap finer ones "
+            f"{'disagrees' if count == 1 else 'disagree'} with them by more than rounding. "
+            f"The worst, in “{record.active[wide.sources[worst]].name}” from "
+            f"{record.grid.label(wide.starts[worst])}, is {wide.values[worst]:,.7g} where its "
+            f"parts give {overlaps.implied[worst]:,.7g}. The fit uses the finer values.",
+        )
+
+
+def _left_out(fit: Fit) -> Iterator[Finding]:
+    if len(fit.known) > len(fit.rows):
+        starts = fit.known.starts[wild_rows(fit.known)]
+        yield Finding(
+            "Outliers",
+            f"The fit leaves out {counted(len(starts), 'value')} so far from all the others that "
+            f"it would describe nothing else ({', '.join(map(fit.record.grid.label, starts))}).",
+        )
+
+
+def _rate_changes(rows: Rows) -> list[int]:
+    """The first step of each source that follows on from another."""
+    owns = [rows.sources == source for source in np.flatnonzero(np.bincount(rows.sources))]
+    spans = sorted((int(rows.starts[own][0]), int(rows.ends[own][-1])) for own in owns)
+    return [later[0] for earlier, later in pairwise(spans) if later[0] > earlier[1]][:8]
+
+
+def _errors(draw: Draws, changes: list[int]) -> Work[tuple[Ints, Floats]]:
+    """The rows' one-step errors, then what a unit rise in level at each change adds to them."""
+    evidence, rows = draw.evidence, draw.evidence.rows
+    rises = [rows.masses * (rows.starts >= step) for step in changes]
+    columns = np.column_stack([evidence.values, *rises])
+    gamma = draw.model.autocovariance(draw.theta, evidence.layout.lags)[0] + evidence.level_variance
+    return evidence.likelihood.whitened(gamma, columns.__getitem__, len(rows))
+
+
+def _outliers(record: Record, rows: Rows, errors: Floats) -> Iterator[Finding]:
+    sizes = np.abs(errors) / max(0.5, float(np.sqrt(np.mean(errors.clip(-3, 3) ** 2))))
+    wild = sizes > -special.ndtri(FALSE_ALARM / 2 / len(errors))
+    # A wild value spoils the forecast of the next one too.
+    first = np.flatnonzero(wild & ~np.r_[False, wild[:-1]])
+    if len(first):
+        worst = np.sort(first[np.argsort(-sizes[first])[:3]])
+        times = ", ".join(record.grid.label(rows.starts[k]) for k in worst)
+        yield Finding(
+            "Outliers",
+            f"{counted(len(first), 'value')} {'lies' if len(first) == 1 else 'lie'} far from what "
+            f"the values before would suggest ({'most of all ' * (len(first) > 3)}{times}). "
+            "Such values raise the spectrum and widen the bands, so exclude any that are mistakes.",
+        )
+
+
+def _breaks(
+    record: Record, rows: Rows, errors: Floats, step: int, shift: Floats
+) -> Iterator[Finding]:
+    when = f"where the rate changes ({record.grid.label(step)})"
+    score = float(shift @ errors) / max(float(np.linalg.norm(shift)), 1e-300)
+    if abs(score) > -special.ndtri(FALSE_ALARM / 2):
+        yield Finding(
+            "Level",
+            f"The level {'rises' if score > 0 else 'falls'} more than the series explains {when}. "
+            "Check that both sources measure the same thing, and whether each holds readings, "
+            "totals or means.",
+        )
+    at = int(np.searchsorted(rows.ends, step))
+    if not 0 < at < len(rows):
+        return
+    before, after = (errors[rows.sources == rows.sources[k]].clip(-4, 4) for k in (at - 1, at))
+    ratio = float(np.mean(after**2) / max(np.mean(before**2), 1e-300))
+    chance = float(special.fdtr(len(after), len(before), ratio))
+    if min(chance, 1 - chance) < FALSE_ALARM / 2 and not 0.5 < ratio < 2:
+        yield Finding(
+            "Variance",
+            f"Surprises become {ratio**0.5:.2g} times as large {when}. The fit takes the series to "
+            "be the same throughout, so its bands are too wide on one side and too narrow on the "
+            "other. If one instrument is noisier, state its measurement noise.",
+        )
+
+
+def _autocorrelation(record: Record, rows: Rows, errors: Floats) -> Iterator[Finding]:
+    """Ljung and Box's test, on the largest source."""
+    source = int(np.bincount(rows.sources).argmax())
+    own = errors[rows.sources == source].clip(-4, 4)
+    own, lags = own - own.mean(), np.arange(1, min(24, len(own) // 4) + 1)
+    if not len(lags) or not own.any():
+        return
+    correlations = np.array([own[lag:] @ own[:-lag] for lag in lags]) / (own @ own)
+    statistic = len(own) * (len(own) + 2) * np.sum(correlations**2 / (len(own) - lags))
+    worst = int(np.abs(correlations).argmax())
+    chance = special.chdtrc(len(lags), statistic)
+    if chance < FALSE_ALARM and abs(correlations[worst]) > LEAST_CORRELATION:
+        apart = record.grid.duration(lags[worst] * record.active[source].interval)
+        yield Finding(
+            "Autocorrelation",
+            f"The fit leaves a pattern behind: its errors {apart} apart have a correlation of "
+            f"{correlations[worst]:.2f}. The bands may be too narrow.",
+        )
+
+
+def _prior_decides(fit: Fit) -> Iterator[Finding]:
+    frequencies = (np.arange(128) + 0.5) / 256
+    unsure = frequencies[prior_share(fit, frequencies) > 0.5]
+    if len(unsure) >= len(frequencies) / 10:
+        shortest, longest = (fit.record.grid.duration(1 / unsure[k]) for k in (-1, 0))
+        yield Finding(
+            "Prior",
+            f"The prior and not the data decides {len(unsure) / len(frequencies):.0%} of the "
+            f"spectrum, at periods between {shortest} and {longest}. More values at a faster rate "
+            "would settle it.",
+        )

@@ -1,0 +1,1 @@
+"""The usual estimators of a spectrum, for comparison."""

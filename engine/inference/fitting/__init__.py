@@ -1,0 +1,1 @@
+"""From a record to its posterior: search, Laplace modes, annealing, averaging, linear Bayes."""

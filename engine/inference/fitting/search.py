@@ -1,0 +1,153 @@
+"""Finding every mode that matters, over scales, structures and families.
+
+The candidates climb side by side, and those that fall far behind the leader stop where they are.
+"""
+
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import numpy as np
+
+from engine.arrays import Floats
+from engine.errors import FitError
+from engine.inference.fitting.modes import Mode, Target
+from engine.inference.fitting.starts import alias_pilots, pilot_frequencies
+from engine.inference.likelihood.evidence import Evidence
+from engine.inference.model.catalogue import FLEXIBLE, Catalogue
+from engine.inference.model.process import Model
+from engine.inference.model.structure import Structure
+from engine.spectra.family import Family
+from engine.work import Progress, Work, portion
+
+MARGIN = 6.0  # log evidence behind the leader at which a mode stops mattering
+PURSUED = 8.0  # the same for a scale and structure, judged by its pilots alone
+MOST_STEPS = 30
+CONVERGED = 0.02
+
+
+@dataclass(frozen=True)
+class Setting:
+    """A scale and a structure, in which families are tried."""
+
+    evidence: Evidence
+    structure: Structure
+    log_prior: float
+    catalogue: Catalogue
+
+    @cached_property
+    def families(self) -> dict[Family, float]:
+        return self.catalogue.weights(bool(self.structure.terms))
+
+    @property
+    def patience(self) -> float:
+        """How far behind the leader its pilots may end. Without a structure there are many more
+        families to try, and what a better one gains grows with the number of values."""
+        return PURSUED if self.structure.terms else max(12.0, 0.05 * self.evidence.layout.counted)
+
+    def target(self, family: Family) -> Target:
+        weights = self.families
+        share = weights.get(family, 0.2) / sum(weights.values())
+        return Target(Model(family, self.structure), self.evidence, self.log_prior + np.log(share))
+
+    def holds(self, mode: Mode) -> bool:
+        target = mode.target
+        return target.evidence is self.evidence and target.model.structure is self.structure
+
+
+def race(
+    modes: Iterable[Mode | None],
+    margin: float,
+    settled: Iterable[Mode] = (),
+    converged: float = CONVERGED,
+) -> Work[list[Mode]]:
+    """Climb until each mode has arrived, merged with another, or is out of reach of the leader."""
+    runners, finished = [mode for mode in modes if mode], list(settled)
+    for lap in range(MOST_STEPS):
+        everyone = _distinct(finished + runners)
+        if not everyone:
+            raise FitError("No model could be fitted to these values.")
+        lead = max(mode.log_evidence for mode in everyone)
+        runners, finished = [], []
+        for mode in everyone:
+            hope = mode.log_evidence + 2 * mode.gain + max(0, 4 - 2 * mode.steps)
+            if mode.gain > converged * (1 + lead - mode.log_evidence) and hope > lead - margin:
+                runners.append(mode.climb())
+                yield Progress(1 - 0.7**lap, "Weighing models")
+            else:
+                finished.append(mode)
+        if not runners:
+            break
+    return sorted(_distinct(finished + runners), key=lambda mode: -mode.log_evidence)
+
+
+def _distinct(modes: list[Mode]) -> list[Mode]:
+    kept: dict[Target, list[Mode]] = {}
+    for mode in sorted(modes, key=lambda mode: -mode.height):
+        rivals = kept.setdefault(mode.target, [])
+        if all(rival.distance(mode.theta) > 2 for rival in rivals):
+            rivals.append(mode)
+    return [mode for rivals in kept.values() for mode in rivals]
+
+
+def first_guess(setting: Setting, family: Family) -> Mode | None:
+    """White noise, with the best of a few common sizes for all the variances."""
+    target, structure = setting.target(family), setting.structure
+    sizes = np.array([-2.0, 0.0, 2.0, 5.0, 10.0])[:, None] * np.ones(len(structure.terms) + 1)
+    theta = np.hstack(
+        [np.zeros((len(sizes), family.size)), np.linalg.solve(structure.root, sizes.T).T]
+    )
+    return target.at(theta[target(theta).argmax()])
+
+
+def _starts(target: Target, pilot: Mode, spectra: Floats, most: int) -> list[Mode | None]:
+    """The family's likeliest imitations of these spectra for the remainder."""
+    family, structure = target.model.family, target.model.structure
+    variances = np.log(pilot.target.model.split(pilot.theta)[1]) + np.zeros((len(spectra), 1))
+    variances[:, 0] += spectra.mean(axis=1)
+    theta = np.hstack([family.start(spectra), structure.parameters(variances)])
+    heights = target(theta) if len(theta) > 1 else np.zeros(1)
+    chosen: list[Mode] = []
+    for k in np.argsort(-heights, kind="stable"):
+        if len(chosen) == most or heights[k] < heights.max() - 25:
+            break
+        if all(mode.distance(theta[k]) > 4 * len(theta[k]) + 16 for mode in chosen):
+            chosen += filter(None, [target.at(theta[k])])
+    return list(chosen)
+
+
+def _remainder(mode: Mode, frequencies: Floats) -> Floats:
+    family = mode.target.model.family
+    return np.asarray(family.log_density(mode.theta[None, : family.size], frequencies)[0])
+
+
+def survey(settings: list[Setting], known: list[Mode | None]) -> Work[list[Mode]]:
+    guesses = list(known)
+    for setting in settings:
+        for family in setting.catalogue.pilots(bool(setting.structure.terms)):
+            guesses.append(first_guess(setting, family))
+            yield Progress(0, "Weighing models")
+    return (yield from race(guesses, max(setting.patience for setting in settings) + 2))
+
+
+def explore(settings: list[Setting], modes: list[Mode], interval: int) -> Work[list[Mode]]:
+    """Try every family, from every alias, in the settings whose pilots did well enough."""
+    frequencies, starts = pilot_frequencies(interval), []
+    for setting in settings:
+        own = [mode for mode in modes if setting.holds(mode)]
+        if not own or own[0].log_evidence < modes[0].log_evidence - setting.patience:
+            continue
+        pilot = next((m for m in own if m.target.model.family == FLEXIBLE), own[0])
+        spectra = alias_pilots(_remainder(pilot, frequencies), interval)
+        for family in setting.families:
+            starts += _starts(setting.target(family), pilot, spectra, 2 if family.size > 1 else 1)
+            yield Progress(0, "Weighing models")
+    return (yield from portion(race(starts, MARGIN, modes), 0.2, 1))
+
+
+def moved(modes: list[Mode], evidence: Callable[[Evidence], Evidence]) -> list[Mode | None]:
+    """The same points, weighed by other evidence."""
+    return [
+        replace(mode.target, evidence=evidence(mode.target.evidence)).at(mode.theta)
+        for mode in modes
+    ]

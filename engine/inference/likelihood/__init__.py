@@ -1,0 +1,1 @@
+"""The Gaussian likelihood: dense, by Levinson's recursion, or by Vecchia's approximation."""

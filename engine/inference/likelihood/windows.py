@@ -1,0 +1,200 @@
+"""Cutting a record into windows, so that the likelihood costs no more than linear time.
+
+A short record is one window, and its likelihood is exact. In a long one each block of rows is
+conditioned on the rows just before it (Vecchia's approximation). The process is stationary, so
+windows with the same pattern of steps share one covariance matrix, however many there are.
+"""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from itertools import pairwise
+
+import numpy as np
+import pandas as pd
+from scipy import sparse
+
+from engine.arrays import Floats, Ints
+from engine.inference.likelihood.whitening import Index
+from engine.inference.model.rows import Rows
+
+EXACT_ROWS = 300  # any record up to this length is one window
+EXACT_REGULAR_ROWS = 600  # and up to this length, if all but a few rows are evenly spaced
+SMALL_BLOCK = 32  # rows counted, and rows given, in a window over uneven rows
+LARGE_BLOCKS = (64, 250)  # the same over evenly spaced rows: over a season, within these limits
+MOST_COST = 4e8  # caps the work of one evaluation; about 2,000 different small windows
+
+
+@dataclass(frozen=True)
+class Window:
+    members: Ints  # (replicates, size) rows of the record
+    given: int
+    lead: int
+    index: Index  # (size, size) entries of the layout's table
+
+    @property
+    def cost(self) -> float:
+        return _cost(self.members.shape, self.lead)
+
+
+@dataclass(frozen=True)
+class Layout:
+    """`entries @ autocovariance` is the table of every distinct covariance between two rows."""
+
+    windows: tuple[Window, ...]
+    entries: sparse.csr_array
+    exact: bool
+
+    @property
+    def lags(self) -> int:
+        return int(self.entries.shape[1])
+
+    @property
+    def counted(self) -> int:
+        return sum(window.members[:, window.given :].size for window in self.windows)
+
+    @property
+    def cost(self) -> float:
+        """Roughly the multiplications in one evaluation."""
+        table = 4 * int(self.entries.nnz) + 100 * self.lags
+        return table + sum(window.cost for window in self.windows)
+
+    def within(self, cost: float) -> "Layout":
+        """The windows that tell most for their cost."""
+        spent = np.cumsum([0] + [window.cost for window in self.windows[:-1]])
+        return replace(self, windows=self.windows[: np.searchsorted(spent, cost)])
+
+
+def lay_out(rows: Rows, seasons: tuple[float, ...] = ()) -> Layout:
+    runs = _runs(rows)
+    first, last = (
+        max(runs, key=lambda run: run[1] - run[0]).tolist() if len(rows) < 10_000 else (0, 0)
+    )
+    count, regular = len(rows), last - first
+    exact = count <= EXACT_ROWS or (count <= EXACT_REGULAR_ROWS and count - regular <= 100)
+    if exact:
+        groups = [(np.r_[first:last, :first, last:count][None], 0)]
+    else:
+        groups = _affordable(rows, _group(rows, _blocks(rows, runs, seasons)))
+    entries, indices = _index(rows, [members[0] for members, _ in groups])
+    windows = tuple(
+        Window(members, given, _lead(rows, members[0]), index)
+        for (members, given), index in zip(groups, indices, strict=True)
+    )
+    return Layout(windows, entries, exact)
+
+
+def _cost(shape: tuple[int, ...], lead: int) -> float:
+    replicates, size = shape
+    rest = size - lead
+    whitening = size**2 * (2 + min(replicates, size) / 6)
+    return 2e4 + whitening + rest * lead**2 / 6 + rest**3 / 6 + 30 * rest**2
+
+
+def _kinds(rows: Rows) -> Ints:
+    return rows.shapes * (int(rows.sources.max()) + 1) + rows.sources
+
+
+def _runs(rows: Rows) -> Ints:
+    """(runs, 2) bounds of the evenly spaced stretches of one kind of row."""
+    gaps, kinds = np.diff(rows.ends), _kinds(rows)
+    changed = kinds[1:] != kinds[:-1]
+    changed[1:] |= (gaps[1:] != gaps[:-1]) & ~changed[:-1]
+    bounds = np.r_[0, np.flatnonzero(changed) + 1, len(rows)]
+    return np.column_stack([bounds[:-1], bounds[1:]])
+
+
+def _lead(rows: Rows, members: Ints) -> int:
+    gaps, shapes, sources = np.diff(rows.ends[members]), rows.shapes[members], rows.sources[members]
+    alike = (gaps == gaps[:1]) & (shapes[1:] == shapes[0]) & (sources[1:] == sources[0])
+    return len(members) if alike.all() else int(alike.argmin()) + 1
+
+
+def _tile(first: int, last: int, block: int) -> Iterator[tuple[Ints, int, int]]:
+    """Windows that count each of rows first … last - 1 once: their first rows, size and given."""
+    firsts = np.arange(last - 2 * block, first, -block)[::-1]
+    yield np.array([first]), last - first - block * len(firsts), 0
+    if len(firsts):
+        yield firsts, 2 * block, block
+
+
+def _blocks(rows: Rows, runs: Ints, seasons: tuple[float, ...]) -> list[tuple[Ints, int, int]]:
+    blocks: list[tuple[Ints, int, int]] = []
+    gaps = np.diff(rows.ends)
+    # Nothing is learnt across a very long outage, and its lags would have to be computed.
+    outages = np.flatnonzero(gaps > max(2000, 50 * float(np.median(gaps)))) + 1
+
+    def add_uneven(first: int, last: int) -> None:
+        bounds = [first, *outages[(outages > first) & (outages < last)].tolist(), last]
+        for low, high in pairwise(bounds):
+            blocks.extend(_tile(low, high, SMALL_BLOCK) if high > low else ())
+
+    long_runs = runs[runs[:, 1] - runs[:, 0] >= 2 * LARGE_BLOCKS[0]]
+    done = 0
+    # With many runs, each one's odd first window would be a pattern of its own.
+    for first, last in long_runs.tolist() if len(long_runs) <= 12 else []:
+        in_rows = [season / gaps[first + 1] + 40 for season in seasons]
+        block = max([LARGE_BLOCKS[0]] + [int(size) for size in in_rows if size <= LARGE_BLOCKS[1]])
+        add_uneven(done, first)
+        blocks.extend(_tile(first, last, block))
+        done = last
+    add_uneven(done, len(rows))
+    return blocks
+
+
+def _group(rows: Rows, blocks: list[tuple[Ints, int, int]]) -> list[tuple[Ints, int]]:
+    """Gather the windows that have one pattern, by a 64-bit hash of their steps and kinds."""
+    salt = np.random.default_rng(0).integers(1 << 62, size=(2, 2 * LARGE_BLOCKS[1]))
+    kinds = _kinds(rows)
+    alike: dict[tuple[int, int, int], list[int]] = {}
+    for firsts, size, given in blocks:
+        members = firsts[:, None] + np.arange(size)
+        steps = rows.ends[members] - rows.ends[firsts, None]
+        hashes = steps @ salt[0, :size] + kinds[members] @ salt[1, :size]
+        for first, pattern in zip(firsts.tolist(), hashes.tolist(), strict=True):
+            alike.setdefault((pattern, size, given), []).append(first)
+    return [
+        (np.array(firsts)[:, None] + np.arange(size), given)
+        for (_, size, given), firsts in alike.items()
+    ]
+
+
+def _affordable(rows: Rows, groups: list[tuple[Ints, int]]) -> list[tuple[Ints, int]]:
+    """Order the groups so that any first few cover every source and the whole record; cap them."""
+    counted = np.array([len(members) * (members.shape[1] - given) for members, given in groups])
+    spread = np.arange(len(groups)) * 0.6180339887 % 1
+    order = np.lexsort((spread, -counted))[:4000]
+    sources = pd.Series([rows.sources[groups[k][0][0, -1]] for k in order])
+    order = order[np.argsort(sources.groupby(sources).cumcount().to_numpy(), kind="stable")]
+    kept, spent = [], 0.0
+    for members, given in (groups[k] for k in order):
+        kept.append((members, given))
+        spent += _cost(members.shape, _lead(rows, members[0]))
+        if spent > MOST_COST:
+            break
+    return kept
+
+
+def _index(rows: Rows, patterns: list[Ints]) -> tuple[sparse.csr_array, list[Index]]:
+    """Number the distinct (filter, filter, lag) of all pairs of rows in the windows."""
+    count = len(rows.filters)
+    keys = []
+    for members in patterns:
+        ends, shapes = rows.ends[members], rows.shapes[members]
+        key = ((ends[:, None] - ends) * count + shapes[:, None]) * count + shapes
+        keys.append(np.maximum(key, key.T).ravel())
+    codes, distinct = pd.factorize(np.concatenate(keys))
+    squares = np.split(codes.astype(np.int32), np.cumsum([len(key) for key in keys[:-1]]))
+    indices = [square.reshape(len(p), len(p)) for square, p in zip(squares, patterns, strict=True)]
+
+    apart, pair = np.divmod(distinct, count * count)
+    places: list[Ints] = []
+    lags: list[Ints] = []
+    weights: list[Floats] = []
+    for code in np.unique(pair):
+        later, earlier = rows.filters[code // count], rows.filters[code % count]
+        overlap, which = np.correlate(later, earlier, "full"), np.flatnonzero(pair == code)
+        places.append(np.repeat(which, len(overlap)))
+        lags.append(np.abs(apart[which, None] + np.arange(1 - len(later), len(earlier))).ravel())
+        weights.append(np.tile(overlap, len(which)))
+    parts = np.concatenate(weights), (np.concatenate(places), np.concatenate(lags))
+    return sparse.csr_array(parts), indices

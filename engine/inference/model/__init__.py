@@ -1,0 +1,1 @@
+"""What is assumed: observations, transforms, the design, components and priors."""

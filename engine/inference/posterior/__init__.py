@@ -1,0 +1,1 @@
+"""What follows from the draws: `Fit`, kriging, prediction and paths."""

@@ -1,0 +1,1 @@
+"""Likelihood surfaces and their modes."""
