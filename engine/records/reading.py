@@ -1,5 +1,6 @@
 """Read the series in a file: text of any common layout, or a workbook."""
 
+import hashlib
 from collections import Counter
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -42,6 +43,7 @@ class Contents:
     file_name: str
     options: ReadOptions
     series: tuple[Series, ...]
+    sha256: str  # of the bytes that were read
 
     @property
     def names(self) -> list[str]:
@@ -155,7 +157,7 @@ def survey(data: bytes, file_name: str, options: ReadOptions = _NO_OPTIONS) -> W
         timed = [group for group in found if group and group[0].roles]
         if not (series := [each for group in timed or found for each in group]):
             raise ReadError("It has no column of values: no line holds a number other than a time.")
-    return Contents(file_name, options, _told_apart(series))
+    return Contents(file_name, options, _told_apart(series), hashlib.sha256(data).hexdigest())
 
 
 def _tables(data: bytes, options: ReadOptions) -> Work[list[Table]]:

@@ -1,22 +1,20 @@
 """From files to a study, with no dialog: for the command line, the examples and live files."""
 
-import hashlib
 from collections.abc import Sequence
 from dataclasses import asdict
 from pathlib import Path
 
 from engine.records.combining import combine
 from engine.records.options import ReadOptions
-from engine.records.reading import survey_file
+from engine.records.reading import Contents, survey_file
 from engine.records.record import Record
 from engine.work import Work, portion
 from gui.analysis.study import Origin, Study
 
 
-def origin_of(path: Path, options: ReadOptions) -> Origin:
-    with path.open("rb") as file:
-        checksum = hashlib.file_digest(file, "sha256").hexdigest()
-    return Origin(str(path.resolve()), checksum, asdict(options))
+def origin_of(path: Path, contents: Contents, index: int, *, beside: bool = False) -> Origin:
+    choices, name = asdict(contents.options), contents.series[index].name
+    return Origin(str(path.resolve()), contents.sha256, choices, name, beside)
 
 
 def load_files(files: Sequence[tuple[Path, ReadOptions]], *, growing: bool = False) -> Work[Study]:
@@ -29,7 +27,7 @@ def load_files(files: Sequence[tuple[Path, ReadOptions]], *, growing: bool = Fal
         contents = yield from portion(survey_file(path, options, growing=growing), start, middle)
         chosen = contents.chosen(records[0].name if records else "")
         records.append((yield from portion(contents.reading(chosen), middle, end)).record)
-        origins.append(origin_of(path, options))
+        origins.append(origin_of(path, contents, chosen))
         if index == 0:
             others = yield from portion(contents.others(chosen), end, end)
     return Study(combine(records), origins=tuple(origins), others=others)

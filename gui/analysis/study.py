@@ -26,8 +26,10 @@ class Origin:
     """A file that the record was read from, and the import choices (as plain JSON values)."""
 
     path: str
-    sha256: str
+    sha256: str  # of the bytes that were read
     choices: Mapping[str, Any] = field(default_factory=dict)
+    series: str = ""  # the name of the series that was taken from it
+    beside: bool = False  # it gave one of the study's `others`, and no part of the record
 
 
 @dataclass(frozen=True, eq=False)

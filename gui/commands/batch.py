@@ -14,7 +14,7 @@ from typing import Any
 from tqdm import tqdm
 
 from engine.errors import MultirateError
-from engine.records.reading import SUFFIXES, read_series, read_work
+from engine.records.reading import SUFFIXES, survey_file
 from engine.work import finish
 from gui.analysis.answer import Table
 from gui.analysis.failures import sentence
@@ -93,11 +93,10 @@ def _data_files(place: Path) -> list[Path]:
 
 def _studies(path: Path, given: Given, settings: Study) -> Iterator[Study]:
     options = read_options(given)
-    one = bool(options.series)
-    records = [finish(read_series(path, options))] if one else finish(read_work(path, options))
-    origin = origin_of(path, options)
-    for number, record in enumerate(records, 1):
-        choices = {**origin.choices, "series": options.series or str(number)}
+    contents = finish(survey_file(path, options))
+    for index in [contents.chosen()] if options.series else range(len(contents.series)):
+        record, origin = finish(contents.reading(index)).record, origin_of(path, contents, index)
+        choices = {**origin.choices, "series": origin.series}
         yield replace(settings, loaded=record, origins=(replace(origin, choices=choices),))
 
 

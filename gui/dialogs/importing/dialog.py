@@ -201,7 +201,9 @@ def _study(preview: Preview) -> Work[Study]:
     yield from ()
     first = preview.parts[0]
     others = (yield from first.contents.others(first.index)) if first.contents else ()
-    origins = tuple(origin_of(part.path, part.options) for part in preview.parts if part.path)
+    origins = tuple(
+        origin_of(p.path, p.contents, p.index) for p in preview.parts if p.path and p.contents
+    )
     return Study(preview.record, origins=origins, others=others)
 
 
