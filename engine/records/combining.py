@@ -3,15 +3,16 @@
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 
 from engine.records.errors import RecordError
 from engine.records.grid import Grid, counted
 from engine.records.kinds import compared
-from engine.records.placing import file_values, place, refiltered, stamps_for
+from engine.records.placing import file_sides, file_values, place, refiltered, stamps_for
 from engine.records.record import Record, rate_name
-from engine.records.source import Source, Stamps, resolution_of
+from engine.records.source import Source, Stamps
 from engine.records.steps import Step, common_grid
 from engine.records.zones import instants_of
 
@@ -113,8 +114,9 @@ def _union(one: Source, two: Source, grid: Grid, notes: list[str]) -> Source | N
     moments = np.concatenate([each.moments for each in stamps])
     order = np.argsort(-moments if grid.backwards else moments, kind="stable")
     values = np.r_[file_values(one), file_values(two)][order]
+    sides = np.r_[file_sides(one), file_sides(two)][order]
     again = np.r_[False, np.diff(moments[order]) == 0]
-    if clashes := int((again[1:] & (np.diff(values) != 0)).sum()):
+    if clashes := int((again[1:] & ((np.diff(values) != 0) | (np.diff(sides) != 0))).sum()):
         notes.append(
             f"Two parts disagree at {counted(clashes, 'time')}, so each stays a source of its own. "
             "Give them a measurement noise, or switch one off."
@@ -122,10 +124,9 @@ def _union(one: Source, two: Source, grid: Grid, notes: list[str]) -> Source | N
         return None
     if again.any():
         notes.append(f"Left out: {counted(int(again.sum()), 'value')} that two parts both have.")
-    rows, values = order[~again], values[~again]
     starts, ends = np.r_[stamps[0].starts, stamps[1].starts], np.r_[stamps[0].ends, stamps[1].ends]
-    both = Stamps(moments[rows], starts[rows], ends[rows], stamps[0].periods)
-    return replace(one, values=values, stamps=both, resolution=resolution_of(values))
+    both = Stamps(moments, starts, ends, stamps[0].periods).take(order[~again])
+    return one.restamped(both, values[~again], sides[~again])
 
 
 def _check_alike(first: Record, other: Record) -> None:
@@ -145,13 +146,8 @@ def _check_alike(first: Record, other: Record) -> None:
 def _one_after_another(parts: list[Record]) -> list[Record]:
     moved, start = [], 0.0
     for part in parts:
-        sources = []
-        for source in part.sources:
-            at = stamps_for(source, part.grid)
-            at = replace(
-                at, moments=at.moments + start, starts=at.starts + start, ends=at.ends + start
-            )
-            sources.append(replace(source, stamps=at))
+        later = partial(np.add, start)
+        sources = [replace(s, stamps=stamps_for(s, part.grid).mapped(later)) for s in part.sources]
         moved.append(replace(part, sources=tuple(sources)))
         start = max(float(np.max(stamps_for(source, part.grid).ends)) for source in sources)
     return moved
@@ -161,8 +157,5 @@ def _in_zone(source: Source, grid: Grid, zone: str) -> Source:
     """Stamps with no zone are taken to be on the clock of the parts that have one."""
     stamps = stamps_for(source, grid)
     if zone and not grid.zone:
-        moments, starts, ends = (
-            instants_of(t, zone) for t in (stamps.moments, stamps.starts, stamps.ends)
-        )
-        stamps = replace(stamps, moments=moments, starts=starts, ends=ends)
+        stamps = stamps.mapped(lambda walls: instants_of(walls, zone))
     return replace(source, stamps=stamps)

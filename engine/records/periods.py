@@ -9,11 +9,10 @@ from engine.arrays import Floats, Ints
 from engine.records.clocks import month_starts, months_of, ticks_of, weekdays_of
 from engine.records.grid import Grid
 from engine.records.rates import Rows, similar, split_by_rate
-from engine.records.source import Source, Stamps, resolution_of, usual_gap
+from engine.records.source import Source, Stamps, take_sides, usual_gap
 from engine.records.steps import on_business_days
 from engine.records.zones import DAY, HOUR, instants_of, wall_clock
 
-_NOT_PLACED = np.zeros(0, np.int64)
 _MOST_BLOCKS = 12
 
 
@@ -37,14 +36,19 @@ def blocks_of(ticks: Floats, ends: Floats | None) -> list[Rows]:
 
 
 def sources_of(
-    starts: Floats, ends: Floats | None, values: Floats, grid: Grid, stamped: str
+    starts: Floats,
+    ends: Floats | None,
+    values: Floats,
+    censored: Ints | None,
+    grid: Grid,
+    stamped: str,
 ) -> list[Source]:
     """Readings, not yet on a grid, from one block whose times increase and do not repeat."""
     if ends is not None and not np.isnan(ends).any() and not _spaced_months(starts, ends, grid):
         lengths = np.abs(ends - starts)
         alike = lengths.max() < 1.2 * lengths.min()
         parts = [
-            (Stamps(starts[rows], starts[rows], ends[rows], periods=True), values[rows])
+            (Stamps(starts[rows], starts[rows], ends[rows], periods=True), rows)
             for rows in (split_by_rate(starts, leading=True) if alike else [slice(None)])
         ]
     else:
@@ -53,15 +57,10 @@ def sources_of(
             ticks = ticks_of(starts, "business day", grid.zone)
         leading = stamped == "start" or (stamped == "auto" and not _by_last_month(starts, grid))
         parts = [
-            (_stamps(starts[rows], grid, stamped), values[rows])
+            (_stamps(starts[rows], grid, stamped), rows)
             for rows in split_by_rate(ticks, leading=leading)
         ]
-    return [
-        Source(
-            "", "point", _NOT_PLACED, seen, _NOT_PLACED, resolution=resolution_of(seen), stamps=at
-        )
-        for at, seen in parts
-    ]
+    return [Source.from_stamps(at, values[rows], take_sides(censored, rows)) for at, rows in parts]
 
 
 def _spaced_months(starts: Floats, ends: Floats, grid: Grid) -> bool:
@@ -77,8 +76,7 @@ def _spaced_months(starts: Floats, ends: Floats, grid: Grid) -> bool:
 
 def _by_last_month(moments: Floats, grid: Grid) -> bool:
     """Whether the slow stamps are at month ends, or in the last months of quarters."""
-    (slow,) = np.nonzero(np.diff(moments) > 27 * DAY) if grid.dated else (_NOT_PLACED,)
-    if not slow.size:
+    if not grid.dated or not (slow := np.flatnonzero(np.diff(moments) > 27 * DAY)).size:
         return False
     walls = wall_clock(moments[slow], grid.zone)
     quarterly = np.diff(moments)[slow] > 85 * DAY

@@ -8,7 +8,7 @@ import numpy as np
 from engine.arrays import Floats, Ints
 from engine.records.errors import GridLengthError, RecordError
 from engine.records.grid import MAX_STEPS, Grid
-from engine.records.source import KIND_NAMES, Source, Stamps
+from engine.records.source import KIND_NAMES, Source, Stamps, merged_sides
 
 
 def stamps_for(source: Source, grid: Grid) -> Stamps:
@@ -27,6 +27,18 @@ def file_values(source: Source) -> Floats:
     """One value for each stamp."""
     stamps = source.stamps
     return source.values if stamps is None or stamps.values is None else stamps.values
+
+
+def file_censored(source: Source) -> Ints | None:
+    """One side for each stamp."""
+    stamps = source.stamps
+    return source.censored if stamps is None or stamps.values is None else stamps.censored
+
+
+def file_sides(source: Source) -> Ints:
+    """The same, with zeros where there are no bounds."""
+    censored = file_censored(source)
+    return np.zeros(len(file_values(source)), np.int64) if censored is None else censored
 
 
 def place(
@@ -96,18 +108,22 @@ def _nearest(steps: Floats) -> Ints:
 
 
 def _placed(source: Source, ends: Floats, widths: Ints, grid: Grid) -> Source:
-    stamps, values = stamps_for(source, grid), file_values(source)
+    stamps, values, censored = stamps_for(source, grid), file_values(source), file_censored(source)
     times = _nearest(ends)
     moved = float(np.abs(ends - times).max())
     times -= 1
     shared = bool((times[1:] <= times[:-1]).any())
-    stamps = replace(stamps, values=values if shared else None)
+    stamps = replace(
+        stamps, values=values if shared else None, censored=censored if shared else None
+    )
     if shared:
         times, firsts, groups = np.unique(times, return_index=True, return_inverse=True)
         counts = 1 if source.kind == "sum" else np.bincount(groups)
+        censored = merged_sides(censored, values, groups)
         values, widths = np.asarray(np.bincount(groups, values) / counts), widths[firsts]
     moved = moved if moved > 1e-3 else 0.0
-    return replace(source, times=times, values=values, widths=widths, moved=moved, stamps=stamps)
+    source = replace(source, times=times, values=values, widths=widths, censored=censored)
+    return replace(source, moved=moved, stamps=stamps)
 
 
 def refiltered(source: Source, ratio: float) -> Source:

@@ -11,9 +11,16 @@ from numpy.typing import ArrayLike
 from engine.arrays import Bools, Floats, Ints
 from engine.records.errors import RecordError
 from engine.records.grid import MAX_STEPS, Grid
-from engine.records.placing import file_values, place, refiltered, stamps_for, steps_of_stamps
+from engine.records.placing import (
+    file_sides,
+    file_values,
+    place,
+    refiltered,
+    stamps_for,
+    steps_of_stamps,
+)
 from engine.records.rates import Rows, similar, split_by_rate
-from engine.records.source import KIND_NAMES, Kind, Source, Stamps, resolution_of
+from engine.records.source import KIND_NAMES, Kind, Source, resolution_of
 from engine.records.zones import zone_named
 
 if TYPE_CHECKING:
@@ -54,29 +61,27 @@ class Record:
         grid: Grid | None = None,
         name: str = "Series",
         unit: str = "",
+        censored: ArrayLike | None = None,
     ) -> "Record":
         """Values that end at these base steps and cover `widths` steps. NaN is a gap.
 
         Each width and each rate becomes a source. `period` is a season that may be there.
+        `censored` is -1 where the truth is below the value and +1 where above, else 0.
         """
         if kind not in ("point", "sum", "mean"):
             raise RecordError(f"The kind is “point”, “sum” or “mean”; “{kind}” is none of them.")
         if period is not None and not 1 <= period < np.inf:
             raise RecordError(f"A season lasts at least one step; {period} does not.")
-        ends, numbers, spans = _checked(times, values, widths, kind)
-        grid = grid or Grid()
-        sources = []
-        for rows in _by_width(spans):
-            group = ends[rows], numbers[rows], spans[rows]
-            if (group[0][1:] <= group[0][:-1]).any():
-                order = np.argsort(group[0], kind="stable")
-                group = group[0][order], group[1][order], group[2][order]
-                if (twice := np.flatnonzero(np.diff(group[0]) == 0)).size:
-                    raise RecordError(f"Two values end at step {group[0][twice[0]]}.")
-            for part in split_by_rate(group[0]):
-                at, seen, covered = group[0][part], group[1][part], group[2][part]
-                source = Source("", kind, at, seen, covered, resolution=resolution_of(seen))
-                sources.append(replace(source, name=rate_name(source, grid)))
+        whole, grid, sources = _checked(times, values, widths, kind, censored), grid or Grid(), []
+        for rows in _by_width(whole.widths):
+            group = whole.take(rows)
+            if (group.times[1:] <= group.times[:-1]).any():
+                group = group.take(np.argsort(group.times, kind="stable"))
+                if (twice := np.flatnonzero(np.diff(group.times) == 0)).size:
+                    raise RecordError(f"Two values end at step {group.times[twice[0]]}.")
+            for part in map(group.take, split_by_rate(group.times)):
+                resolution = resolution_of(part.values, part.censored)
+                sources.append(replace(part, name=rate_name(part, grid), resolution=resolution))
         sources.sort(key=lambda source: source.times[0] - source.widths[0])
         seasons = (float(period),) if period and period > 1 else ()
         return cls(tuple(sources), grid, name, unit, seasons, earliest=float(grid.stamps([0])[0]))
@@ -84,6 +89,7 @@ class Record:
     def to_frame(self) -> "pd.DataFrame":
         """A row per observed value: start, end (exclusive; = start for a reading), value, kind.
 
+        `censored` is -1 where the truth is below the value and +1 where above, else 0.
         Sources that are switched off are there too; `source` and `enabled` tell them apart.
         """
         import pandas as pd
@@ -109,6 +115,7 @@ class Record:
                 "kind": pd.Index([source.kind for source in self.sources]).take(which),
                 "source": pd.Index([source.name for source in self.sources]).take(which),
                 "enabled": np.array([source.enabled for source in self.sources])[which],
+                "censored": np.concatenate([file_sides(source) for source in self.sources]),
             }
         )
 
@@ -194,13 +201,10 @@ def rate_name(source: Source, grid: Grid) -> str:
 def _subset(source: Source, keep: Bools, grid: Grid) -> Source:
     if keep.all():
         return source
-    if stamps := source.stamps:
-        rows = np.isin(steps_of_stamps(source, grid), source.times[keep]) if source.merged else keep
-        values = None if stamps.values is None else stamps.values[rows]
-        moments, starts, ends = stamps.moments[rows], stamps.starts[rows], stamps.ends[rows]
-        stamps = Stamps(moments, starts, ends, stamps.periods, values)
-    times, values, widths = source.times[keep], source.values[keep], source.widths[keep]
-    return replace(source, times=times, values=values, widths=widths, stamps=stamps)
+    if source.stamps and source.merged:
+        rows = np.isin(steps_of_stamps(source, grid), source.times[keep])
+        return replace(source.take(keep), stamps=source.stamps.take(rows))
+    return source.take(keep)
 
 
 def _whole(numbers: ArrayLike, what: str) -> Ints:
@@ -213,8 +217,8 @@ def _whole(numbers: ArrayLike, what: str) -> Ints:
 
 
 def _checked(
-    times: ArrayLike, values: ArrayLike, widths: ArrayLike, kind: Kind
-) -> tuple[Ints, Floats, Ints]:
+    times: ArrayLike, values: ArrayLike, widths: ArrayLike, kind: Kind, censored: ArrayLike | None
+) -> Source:
     ends, spans = _whole(times, "times"), _whole(widths, "widths")
     try:
         numbers = np.array(values, float)
@@ -226,10 +230,16 @@ def _checked(
             f"{ends.shape}, {numbers.shape} and {spans.shape}."
         )
     spans = spans if spans.ndim else np.full(len(ends), spans)
+    sides = None if censored is None else np.asarray(censored)
+    if sides is not None:
+        if sides.dtype == bool or sides.shape != ends.shape or not np.isin(sides, (-1, 0, 1)).all():
+            raise RecordError("`censored` holds -1 (below), 0 or +1 (above) for each value.")
+        sides = sides.astype(np.int64)
     if not (known := np.isfinite(numbers)).all():
         if (infinite := np.isinf(numbers)).any():
             raise RecordError(f"The value at step {ends[infinite][0]} is infinite.")
         ends, numbers, spans = ends[known], numbers[known], spans[known]
+        sides = None if sides is None else sides[known]
     if not len(ends):
         raise RecordError("There are no values.")
     if spans.min() < 1:
@@ -242,7 +252,7 @@ def _checked(
         raise RecordError(f"The value that ends at step {ends[early][0]} starts before step 0.")
     if ends.max() >= MAX_STEPS:
         raise RecordError(f"Step {ends.max():,} is past the limit of {MAX_STEPS:,} steps.")
-    return ends, numbers, spans
+    return Source("", kind, ends, numbers, spans, censored=sides)
 
 
 def _by_width(widths: Ints) -> list[Rows]:

@@ -1,11 +1,12 @@
 """One stretch of values at one rate, all of one kind."""
 
-from dataclasses import dataclass
+from collections.abc import Callable
+from dataclasses import dataclass, replace
 from typing import Literal
 
 import numpy as np
 
-from engine.arrays import Floats, Ints
+from engine.arrays import Bools, Floats, Ints
 
 Kind = Literal["point", "sum", "mean", "filter"]
 KIND_NAMES: dict[Kind, str] = {
@@ -16,6 +17,7 @@ KIND_NAMES: dict[Kind, str] = {
 }
 
 _SAMPLE = 2000
+_NOT_PLACED = np.zeros(0, np.int64)
 
 
 @dataclass(frozen=True, eq=False)
@@ -30,6 +32,23 @@ class Stamps:
     ends: Floats
     periods: bool = False  # the file names periods ("2004 Q1"), not instants
     values: Floats | None = None  # the file's values, while some of them share a step
+    censored: Ints | None = None  # likewise
+
+    def take(self, rows: slice | Ints | Bools) -> "Stamps":
+        return Stamps(
+            self.moments[rows],
+            self.starts[rows],
+            self.ends[rows],
+            self.periods,
+            None if self.values is None else self.values[rows],
+            take_sides(self.censored, rows),
+        )
+
+    def mapped(self, move: Callable[[Floats], Floats]) -> "Stamps":
+        """The same stamps on another clock."""
+        return replace(
+            self, moments=move(self.moments), starts=move(self.starts), ends=move(self.ends)
+        )
 
 
 @dataclass(frozen=True, eq=False)
@@ -47,6 +66,32 @@ class Source:
     moved: float = 0.0  # the furthest that a stamp moved to reach the grid, in steps
     reason: str = ""  # why the kind was guessed; empty if it was stated
     stamps: Stamps | None = None  # None where `times` and `widths` say it all
+    # -1 where the truth is below the value and +1 where above, else 0; None with no such bound.
+    censored: Ints | None = None
+
+    @classmethod
+    def from_stamps(cls, stamps: Stamps, values: Floats, censored: Ints | None = None) -> "Source":
+        """Readings that are not yet on a grid."""
+        return cls("", "point", _NOT_PLACED, values, _NOT_PLACED).restamped(
+            stamps, values, censored
+        )
+
+    def restamped(self, stamps: Stamps, values: Floats, censored: Ints | None = None) -> "Source":
+        """The source with other values, one for each stamp. It must then be placed on a grid."""
+        censored = take_sides(censored, slice(None))
+        resolution = resolution_of(values, censored)
+        return replace(self, values=values, censored=censored, stamps=stamps, resolution=resolution)
+
+    def take(self, rows: slice | Ints | Bools) -> "Source":
+        """Only these of the values. Stamps go too if they are not one for each value."""
+        return replace(
+            self,
+            times=self.times[rows],
+            values=self.values[rows],
+            widths=self.widths[rows],
+            censored=take_sides(self.censored, rows),
+            stamps=self.stamps.take(rows) if self.stamps and not self.merged else None,
+        )
 
     @property
     def interval(self) -> int:
@@ -67,18 +112,36 @@ class Source:
         return np.full(width, 1 / width if self.kind == "mean" else 1.0)
 
 
+def take_sides(censored: Ints | None, rows: slice | Ints | Bools) -> Ints | None:
+    """`censored` at these rows; None if none of them is a bound."""
+    return None if censored is None or not (taken := censored[rows]).any() else taken
+
+
+def merged_sides(censored: Ints | None, values: Floats, groups: Ints) -> Ints | None:
+    """The side of each group's total or mean. It is a bound, unless bounds hardly count in it.
+
+    The mean of 5 and <0.05 is known to 1%, which "below 2.525" would throw away.
+    """
+    if censored is None:
+        return None
+    sizes = np.abs(values) + np.finfo(float).tiny
+    shares = np.bincount(groups, censored * sizes) / np.bincount(groups, sizes)
+    return take_sides((np.sign(shares) * (np.abs(shares) > 0.1)).astype(np.int64), slice(None))
+
+
 def usual_gap(times: Floats | Ints) -> float:
     """The lower median of the gaps between increasing times, from a sample if there are many."""
     at = np.linspace(1, len(times) - 1, min(len(times) - 1, _SAMPLE)).round().astype(int)
     return float(np.sort(times[at] - times[at - 1])[(len(at) - 1) // 2])
 
 
-def resolution_of(values: Floats) -> float:
-    """The largest step of which all differences between values are multiples, or 0.
+def resolution_of(values: Floats, censored: Ints | None = None) -> float:
+    """The largest step of which all differences between measured values are multiples, or 0.
 
     Euclid's algorithm with a running bound on rounding error. No decimal digit is looked at,
     so the answer scales with the data and ignores a shift.
     """
+    values = values if censored is None else values[censored == 0]
     levels = np.unique(values[:: max(1, len(values) // _SAMPLE)])
     if len(levels) < 3:
         return 0.0

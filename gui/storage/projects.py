@@ -135,6 +135,7 @@ def _check(record: Record) -> None:
             and (np.diff(times) > 0).all()
             and ((widths >= 1) & (widths <= times + 1)).all()
             and times[-1] < MAX_STEPS
+            and (source.censored is None or source.censored.shape == times.shape)
             and (source.kind != "filter" or (widths == len(source.filter)).all())
         ):
             raise ValueError(f"the values of “{source.name}” do not fit together")

@@ -29,7 +29,9 @@ def centred(record: Record, *, trend: bool = True) -> Record:
         if source.enabled:
             own, place = rows.sources == place, place + 1
             times, values, widths = rows.ends[own], rows.values[own], rows.widths[own]
-            kept = replace(source, times=times, values=values, widths=widths, stamps=None)
+            kept = replace(
+                source, times=times, values=values, widths=widths, stamps=None, censored=None
+            )
             source = kept if own.any() else replace(source, enabled=False)
         sources.append(source)
     return replace(record, sources=tuple(sources))

@@ -150,8 +150,7 @@ def with_fast_values(record: Record, count: int) -> Record:
     for source in record.sources:
         if source.enabled and source.interval < slow:
             kept, count = slice(max(count, 0)), count - len(source.times)
-            times, values, widths = source.times[kept], source.values[kept], source.widths[kept]
-            cut = replace(source, times=times, values=values, widths=widths, stamps=None)
-            source = cut if len(times) else replace(source, enabled=False)
+            cut = source.take(kept)
+            source = cut if len(cut.times) else replace(source, enabled=False)
         sources.append(source)
     return replace(record, sources=tuple(sources))

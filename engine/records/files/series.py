@@ -122,7 +122,9 @@ def read_one(series: Series, options: ReadOptions) -> Work[Reading]:
     for block in blocks_of(ticks, ends):
         at = np.arange(len(ticks))[block]
         at, seen = _once_each(at, ticks, values, table.lines[rows], options.duplicates, notes)
-        sources += sources_of(starts[at], None if ends is None else ends[at], seen, grid, stamped)
+        sources += sources_of(
+            starts[at], None if ends is None else ends[at], seen, None, grid, stamped
+        )
         used.append(table.lines[rows[at]])
         yield Progress(0.7, "Finding the rates")
     grid = common_grid([natural_step(stamps_for(source, grid), grid) for source in sources], grid)
