@@ -3,39 +3,42 @@
 from __future__ import annotations
 
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QEventLoop, Qt
 from PySide6.QtWidgets import QMessageBox
 
 from engine.work import Progress, Work
 from gui.analysis.study import Study
+from gui.shell import Shell
 from gui.storage import SUFFIX
 from gui.storage.preferences import remember_files
 from gui.storage.recovery import Recovery
 from gui.widgets.exporting import ask_target
 
-if TYPE_CHECKING:
-    from gui.window import Window
-
 _Button = QMessageBox.StandardButton
 
 
-class Project:
-    def __init__(self, window: Window) -> None:
+class ProjectFile:
+    def __init__(self, window: Shell) -> None:
         self._window, self._document, self._jobs = window, window.document, window.jobs
         self.recovery = Recovery(window.document, window.jobs)
 
+    def take(self, study: Study, path: Path | None = None, *, saved: bool = True) -> bool:
+        """Put this in place of the present work, unless the user would rather keep that."""
+        if leaving := self.may_leave():
+            self._document.load(study, path, saved=saved)
+        return leaving
+
     def open(self, path: Path) -> None:
         def opened(study: Study) -> None:
-            if self._window.open_study(study, path):
+            if self.take(study, path):
                 remember_files([path])
 
         self._window.load(_opening(path), opened)
 
     def recover(self, copy: Path) -> None:
         def opened(study: Study) -> None:
-            if self._window.open_study(study, saved=False):
+            if self.take(study, saved=False):
                 self.recovery.adopt(copy)
 
         self._window.load(_opening(copy), opened)

@@ -7,7 +7,8 @@ from datetime import datetime
 from functools import partial
 from typing import TYPE_CHECKING
 
-from PySide6.QtCore import QSize, Qt
+from PySide6.QtCore import QSize, Qt, Signal
+from PySide6.QtGui import QIcon
 from PySide6.QtWidgets import QGridLayout, QHBoxLayout, QLabel, QPushButton, QVBoxLayout, QWidget
 
 from gui.examples import EXAMPLES, Example
@@ -18,15 +19,17 @@ from gui.widgets.labels import button_text, framed, push_button, text_label
 if TYPE_CHECKING:
     from pathlib import Path
 
-    from gui.window import Window
-
 
 class StartPage(QWidget):
-    def __init__(self, window: Window) -> None:
+    open_asked = Signal()
+    example_chosen = Signal(str)
+    files_chosen = Signal(list)
+    copy_chosen = Signal(object)  # the path of unsaved work to recover
+
+    def __init__(self, icon: QIcon) -> None:
         super().__init__()
-        self._window = window
         logo = QLabel()
-        logo.setPixmap(window.windowIcon().pixmap(QSize(60, 60), self.devicePixelRatioF()))
+        logo.setPixmap(icon.pixmap(QSize(60, 60), self.devicePixelRatioF()))
         heading = QGridLayout()
         heading.setHorizontalSpacing(16)
         heading.setVerticalSpacing(0)
@@ -38,7 +41,7 @@ class StartPage(QWidget):
         self.open_button = push_button("Open data…", tip="Open data files or a project (Ctrl+O).")
         self.open_button.setDefault(True)
         self.open_button.setMinimumSize(140, 36)
-        self.open_button.clicked.connect(lambda: window.choose_files())
+        self.open_button.clicked.connect(self.open_asked)
         drop = framed("card")
         row = QHBoxLayout(drop)
         row.setContentsMargins(16, 16, 16, 16)
@@ -84,9 +87,9 @@ class StartPage(QWidget):
         for copy in recoverable:
             when = datetime.fromtimestamp(copy.stat().st_mtime).isoformat(" ", "minutes")
             text = f"Recover the unsaved work of {when}, when Multirate stopped unexpectedly"
-            self._link(text, partial(self._window.project.recover, copy))
+            self._link(text, partial(self.copy_chosen.emit, copy))
         for paths in recent:
-            self._link(files_text(paths), partial(self._window.open_paths, paths))
+            self._link(files_text(paths), partial(self.files_chosen.emit, paths))
 
     def _link(self, text: str, follow: Callable[[], object]) -> None:
         link = push_button(text, "link")
@@ -94,7 +97,7 @@ class StartPage(QWidget):
         self._earlier.addWidget(link, alignment=Qt.AlignmentFlag.AlignLeft)
 
     def _open_example(self, key: str, *_: object) -> None:
-        self._window.open_example(key)
+        self.example_chosen.emit(key)
 
 
 def files_text(paths: list[Path]) -> str:

@@ -2,31 +2,29 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
+from functools import partial
 from importlib.resources import files
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QMimeData, Qt, QTimer
 from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QIcon, QPaintEvent
-from PySide6.QtWidgets import QFileDialog, QMainWindow, QStackedLayout, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QFileDialog, QStackedLayout, QVBoxLayout, QWidget
 
-from engine.work import Work
 from gui.analysis.section import sections
 from gui.analysis.study import Origin, Study, Truth
-from gui.document import Document
 from gui.examples import EXAMPLES
-from gui.fitter import Fitter
 from gui.jobs import Jobs
 from gui.live import Follower
 from gui.menus.bar import build_menus
-from gui.project import Project
+from gui.project import ProjectFile
+from gui.shell import Shell
 from gui.start import StartPage
 from gui.storage import SUFFIX
 from gui.storage.preferences import preferences, remember_files
 from gui.warming import load_pages, make_qt_types, note_first_run, rehearse
 from gui.widgets.labels import scrolled, text_label
-from gui.widgets.message import MessageBar
 from gui.widgets.progress import ProgressView
 
 if TYPE_CHECKING:
@@ -35,21 +33,17 @@ if TYPE_CHECKING:
     from gui.workspace import Workspace
 
 
-class Window(QMainWindow):
+class Window(Shell):
     def __init__(self) -> None:
         super().__init__()
         self.setAcceptDrops(True)
         self.setWindowIcon(QIcon(str(files("resources") / "icons" / "multirate.svg")))
-        self.document, self.jobs = Document(self), Jobs(self)
-        self.fitter = Fitter(self.document, self.jobs)
         self.follower = Follower(self.document, self.jobs)
-        self.project = Project(self)
+        self.project = ProjectFile(self)
         self.workspace: Workspace | None = None
         self._painted = False
-        self._waiting: list[Callable[[], object]] = []
 
-        self.message = MessageBar()
-        self.start = StartPage(self)
+        self.start = StartPage(self.windowIcon())
         self._stack = QStackedLayout()
         self.setCentralWidget(centre := QWidget())
         column = QVBoxLayout(centre)
@@ -66,9 +60,11 @@ class Window(QMainWindow):
         self.live_news.setWordWrap(False)
         self.live_news.setMinimumWidth(1)
 
-        self.jobs.failure.connect(self.tell)
+        self.start.open_asked.connect(self.choose_files)
+        self.start.example_chosen.connect(self.open_example)
+        self.start.files_chosen.connect(self.open_paths)
+        self.start.copy_chosen.connect(self.project.recover)
         self.follower.news.connect(self.live_news.setText)
-        self.document.opened.connect(self.message.hide)
         self.document.opened.connect(self.progress.resume.hide)
         self.document.changed.connect(self._follow_document)
         self.resize(1280, 720)
@@ -76,28 +72,12 @@ class Window(QMainWindow):
             self.restoreGeometry(geometry)
         self._follow_document()
 
-    def tell(self, sentence: str) -> None:
-        """Something that the user must see, such as why a file was refused."""
-        self.message.tell(sentence)
-
-    def mention(self, text: str) -> None:
-        self.statusBar().showMessage(text, 8000)
-
-    def when_ready(self, action: Callable[[], object]) -> None:
-        """Now, or as soon as the engine has been loaded."""
-        if self.workspace:
-            action()
-        else:
-            self._waiting.append(action)
-            self.mention("Getting ready…")
-
-    def load(self, work: Work[Study], done: Callable[[Study], object]) -> None:
-        self.when_ready(lambda: self.jobs.start("open", work, done))
+    @property
+    def shell(self) -> Shell:
+        return self
 
     def open_study(self, study: Study, path: Path | None = None, *, saved: bool = True) -> bool:
-        if leaving := self.project.may_leave():
-            self.document.load(study, path, saved=saved)
-        return leaving
+        return self.project.take(study, path, saved=saved)
 
     def open_record(
         self,
@@ -122,7 +102,7 @@ class Window(QMainWindow):
         def read() -> None:
             from gui.dialogs.importing import import_files
 
-            import_files(self, paths, add)
+            import_files(self, paths, partial(self._take, add), add)
 
         if not any(path.suffix.lower() == SUFFIX for path in paths):
             self.when_ready(read)
@@ -130,6 +110,11 @@ class Window(QMainWindow):
             self.tell("A project is opened on its own, and cannot be added to other data.")
         else:
             self.project.open(paths[0])
+
+    def open_text(self, text: str) -> None:
+        from gui.dialogs.importing import import_text
+
+        import_text(self, text, partial(self._take, False))
 
     def choose_files(self, add: bool = False) -> None:
         def choose() -> None:
@@ -178,6 +163,13 @@ class Window(QMainWindow):
             jobs.close()
         event.accept()
 
+    def _take(self, add: bool, new: Study) -> None:
+        study = self.document.study
+        if add and study.loaded:
+            self.document.set_record(new.whole, "Add a file", (*study.origins, *new.origins))
+        else:
+            self.open_record(new.whole, new.origins, others=new.others)
+
     def _warm_up(self) -> None:
         make_qt_types()
         self.jobs.start("warm-up", load_pages(), self._build_workspace, quiet=True)
@@ -185,7 +177,9 @@ class Window(QMainWindow):
     def _build_workspace(self, _: None) -> None:
         from gui.workspace import Workspace
 
-        self.workspace = Workspace(self)
+        self.workspace = Workspace(self.fitter, self.jobs)
+        self.workspace.report_asked.connect(self.entries["Export report"].trigger)
+        self.workspace.sources.add_asked.connect(partial(self.choose_files, add=True))
         self._stack.addWidget(self.workspace)
         self.statusBar().clearMessage()
         self._follow_document()
@@ -195,8 +189,7 @@ class Window(QMainWindow):
         if not (self._waiting or self.document.study.loaded):
             self.jobs.start("compile", rehearse(first), _ignore, failed=_ignore, quiet=True)
             self.document.opened.connect(lambda: self.jobs.cancel("compile"))
-        while self._waiting:
-            self._waiting.pop(0)()
+        self._become_ready()
 
     def _excuse(self) -> None:
         text = "Multirate is running for the first time, so each page takes some seconds longer."

@@ -2,34 +2,34 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
-
+from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QHBoxLayout, QSplitter, QStackedLayout, QVBoxLayout
 
 from gui.analysis.section import Section, pages
+from gui.fitter import Fitter
+from gui.jobs import Jobs
 from gui.sources import SourcesPanel
 from gui.storage.preferences import preferences
 from gui.widgets.labels import framed, push_button, set_tabs, tab_bar
 from gui.widgets.section import SectionView
 
-if TYPE_CHECKING:
-    from gui.window import Window
-
 
 class Workspace(QSplitter):
     """A section's widgets are made when it is first shown."""
 
-    def __init__(self, window: Window) -> None:
+    report_asked = Signal()
+
+    def __init__(self, fitter: Fitter, jobs: Jobs) -> None:
         super().__init__(childrenCollapsible=False, handleWidth=1)
-        self._window = window
+        self._fitter, self._jobs = fitter, jobs
         self._views: dict[str, SectionView] = {}
         self._last = {name: sections[0] for name, sections in pages().items()}
-        self.sources = SourcesPanel(window)
+        self.sources = SourcesPanel(fitter.document, jobs)
         self.tabs = tab_bar("Pages", "pages")
         self.tabs.setUsesScrollButtons(False)
         self._parts = tab_bar("Sections of this page", "sections")
         report = push_button("Export report…", "link", "Save an HTML, PDF or JSON report (Ctrl+E).")
-        report.clicked.connect(window.entries["Export report"].trigger)
+        report.clicked.connect(self.report_asked)
 
         header = framed("pages")
         row = QHBoxLayout(header)
@@ -54,7 +54,7 @@ class Workspace(QSplitter):
         self._parts.currentChanged.connect(self._show_part)
         self.show_page(0)
         # Or the first field would take the focus, and with it Paste and stray keys.
-        window.document.opened.connect(self.tabs.setFocus)
+        fitter.document.opened.connect(self.tabs.setFocus)
 
     @property
     def current(self) -> SectionView:
@@ -70,7 +70,7 @@ class Workspace(QSplitter):
         siblings = pages()[name]
         self._last[name] = section
         if section.key not in self._views:
-            view = SectionView(section, self._window.fitter, self._window.jobs, self._paper)
+            view = SectionView(section, self._fitter, self._jobs, self._paper)
             self._views[section.key] = view
             self._stack.addWidget(view)
         view = self._views[section.key]

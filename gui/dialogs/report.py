@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from dataclasses import replace
-from typing import TYPE_CHECKING
 
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QCheckBox, QComboBox, QDialog, QDialogButtonBox, QVBoxLayout
@@ -12,15 +11,13 @@ from engine.work import Work, portion
 from gui.analysis.catalogue import ReportSettings
 from gui.report.answers import answers_work, chosen_sections, report_order, usual_sections
 from gui.report.formats import KINDS, report_file
+from gui.shell import Shell
 from gui.widgets.exporting import export
 from gui.widgets.labels import text_label
 
-if TYPE_CHECKING:
-    from gui.window import Window
-
 
 class ReportDialog(QDialog):
-    def __init__(self, window: Window) -> None:
+    def __init__(self, window: Shell) -> None:
         super().__init__(window)
         self.setWindowTitle("Export report")
         self.setMinimumWidth(340)
@@ -63,7 +60,7 @@ class ReportDialog(QDialog):
         self._export.setEnabled(any(tick.isChecked() for tick in self.ticks.values()))
 
 
-def export_report(window: Window, suffix: str) -> None:
+def export_report(window: Shell, suffix: str) -> None:
     fitter = window.fitter
     study = fitter.study if fitter.full else replace(fitter.study, fitted=None)
 

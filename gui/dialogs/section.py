@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from PySide6.QtWidgets import QDialog, QHBoxLayout, QVBoxLayout
 
@@ -14,19 +14,17 @@ from gui.document import Document
 from gui.fitter import Fitter
 from gui.jobs import Jobs
 from gui.report.formats import KINDS, report_file
+from gui.shell import Shell
 from gui.widgets.exporting import export
 from gui.widgets.labels import framed, push_button
 from gui.widgets.progress import ProgressView
 from gui.widgets.section import SectionView
 
-if TYPE_CHECKING:
-    from gui.window import Window
-
 
 class SectionDialog(QDialog):
     def __init__(
         self,
-        window: Window,
+        window: Shell,
         section: Section,
         accept: str = "",
         on_accept: Callable[[Study, Answer], object] | None = None,

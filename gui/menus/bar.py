@@ -5,23 +5,19 @@ from __future__ import annotations
 import pkgutil
 from functools import partial
 from importlib import import_module
-from typing import TYPE_CHECKING
 
 from PySide6.QtGui import QAction, QKeySequence
 from PySide6.QtWidgets import QLineEdit, QMenu
 
 import gui.menus
-from gui.menus.entry import Entry
+from gui.menus.entry import Entry, Host
 from gui.start import files_text
 from gui.storage.preferences import recent_files
-
-if TYPE_CHECKING:
-    from gui.window import Window
 
 _MENUS = ("&File", "&Edit", "&View", "E&xperiments", "&Help")
 
 
-def build_menus(window: Window) -> dict[str, QAction]:
+def build_menus(window: Host) -> dict[str, QAction]:
     """The actions by their plain text, such as "Save as"."""
     names = [module.name for module in pkgutil.iter_modules(gui.menus.__path__)]
     modules = [import_module(f"gui.menus.{name}") for name in names]
@@ -29,7 +25,7 @@ def build_menus(window: Window) -> dict[str, QAction]:
     actions: dict[str, QAction] = {}
     for title in _MENUS:
         own = [entry for entry in entries if entry.menu == title.replace("&", "")]
-        menu = window.menuBar().addMenu(title)
+        menu = window.shell.menuBar().addMenu(title)
         for before, entry in zip([*own[:1], *own], own, strict=False):
             if before.place // 10 != entry.place // 10:
                 menu.addSeparator()
@@ -43,7 +39,7 @@ def build_menus(window: Window) -> dict[str, QAction]:
                 recent = menu.addMenu("Open &recent")
                 recent.aboutToShow.connect(partial(_list_recent, window, recent))
         menu.aboutToShow.connect(partial(_refresh, window, entries, actions))
-    window.document.changed.connect(partial(_refresh, window, entries, actions))
+    window.shell.document.changed.connect(partial(_refresh, window, entries, actions))
     _refresh(window, entries, actions)
     return actions
 
@@ -62,18 +58,18 @@ def _keys(shortcut: str) -> list[QKeySequence]:
     return list(keys.values())
 
 
-def _run(window: Window, entry: Entry, *_: object) -> None:
+def _run(window: Host, entry: Entry, *_: object) -> None:
     # What is being typed belongs to the work that is saved or exported.
-    if isinstance(typing := window.focusWidget(), QLineEdit):
+    if isinstance(typing := window.shell.focusWidget(), QLineEdit):
         typing.editingFinished.emit()
     if entry.at_once:
         entry.run(window)
     else:
-        window.when_ready(partial(entry.run, window))
+        window.shell.when_ready(partial(entry.run, window))
 
 
-def _refresh(window: Window, entries: list[Entry], actions: dict[str, QAction]) -> None:
-    document = window.document
+def _refresh(window: Host, entries: list[Entry], actions: dict[str, QAction]) -> None:
+    document = window.shell.document
     for entry in entries:
         action = actions[_plain(entry.text)]
         action.setEnabled(document.study.loaded is not None or not entry.needs_record)
@@ -84,7 +80,7 @@ def _refresh(window: Window, entries: list[Entry], actions: dict[str, QAction]) 
         actions[name].setText(f"&{name} {what[:1].lower()}{what[1:]}".replace(" &", " &&").strip())
 
 
-def _list_recent(window: Window, menu: QMenu) -> None:
+def _list_recent(window: Host, menu: QMenu) -> None:
     menu.clear()
     for paths in recent_files():
         menu.addAction(files_text(paths), partial(window.open_paths, paths))

@@ -5,42 +5,41 @@ from __future__ import annotations
 from typing import TYPE_CHECKING
 
 from gui.analysis.study import Study
-from gui.menus.entry import Entry
+from gui.menus.entry import Entry, Host
 from gui.widgets.exporting import save_figure
 
 if TYPE_CHECKING:
     from gui.plots.view import PlotView
     from gui.widgets.table import TableView
-    from gui.window import Window
 
 
-def current_plot(window: Window) -> PlotView | None:
+def current_plot(window: Host) -> PlotView | None:
     """The plot that has the focus, or else the page's first."""
     plots = window.workspace.current.view.plots if window.workspace else []
     if not plots:
-        window.tell("There is no plot in view.")
+        window.shell.tell("There is no plot in view.")
     return max(plots, key=lambda plot: plot.hasFocus(), default=None)
 
 
-def current_table(window: Window) -> TableView | None:
+def current_table(window: Host) -> TableView | None:
     tables = window.workspace.current.view.tables if window.workspace else []
     if not tables:
-        window.tell("There is no table in view. Choose a tab that has one.")
+        window.shell.tell("There is no table in view. Choose a tab that has one.")
     return max(tables, key=lambda table: table.hasFocus(), default=None)
 
 
-def _export_report(window: Window) -> None:
+def _export_report(window: Host) -> None:
     from gui.dialogs.report import ReportDialog
 
-    ReportDialog(window).open()
+    ReportDialog(window.shell).open()
 
 
-def _export_plot(window: Window) -> None:
+def _export_plot(window: Host) -> None:
     if plot := current_plot(window):
         save_figure(plot)
 
 
-def _export_table(window: Window) -> None:
+def _export_table(window: Host) -> None:
     if table := current_table(window):
         table.save()
 
@@ -103,5 +102,5 @@ ENTRIES = (
         needs_record=True,
         place=30,
     ),
-    Entry("File", "&Quit", lambda w: w.close(), shortcut="Ctrl+Q", at_once=True, place=31),
+    Entry("File", "&Quit", lambda w: w.shell.close(), shortcut="Ctrl+Q", at_once=True, place=31),
 )

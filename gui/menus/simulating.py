@@ -6,12 +6,11 @@ from functools import partial
 from importlib import import_module
 from typing import TYPE_CHECKING
 
-from gui.menus.entry import Entry
+from gui.menus.entry import Entry, Host
 
 if TYPE_CHECKING:
     from engine.records.record import Record
     from gui.analysis.study import Truth
-    from gui.window import Window
 
 _EXPERIMENTS = {
     "false_peak": ("The &false peak…", "How an alias fares in the likelihood as a record grows."),
@@ -21,7 +20,7 @@ _EXPERIMENTS = {
 }
 
 
-def _simulate(window: Window) -> None:
+def _simulate(window: Host) -> None:
     from gui.dialogs.section import SectionDialog
     from gui.simulating.preview import SECTION
 
@@ -29,13 +28,15 @@ def _simulate(window: Window) -> None:
         window.open_record(record, truth=truth)
         window.show_section("spectrum")
 
-    SectionDialog(window, SECTION, "&Analyse", lambda _, answer: analyse(*answer.detail)).open()
+    SectionDialog(
+        window.shell, SECTION, "&Analyse", lambda _, answer: analyse(*answer.detail)
+    ).open()
 
 
-def _experiment(module: str, window: Window) -> None:
+def _experiment(module: str, window: Host) -> None:
     from gui.dialogs.section import SectionDialog
 
-    SectionDialog(window, import_module(f"gui.simulating.{module}").SECTION).open()
+    SectionDialog(window.shell, import_module(f"gui.simulating.{module}").SECTION).open()
 
 
 ENTRIES = (

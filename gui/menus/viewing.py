@@ -3,45 +3,41 @@
 from __future__ import annotations
 
 from functools import partial
-from typing import TYPE_CHECKING
 
 from gui.analysis.section import PAGE_NAMES
 from gui.examples import EXAMPLES
-from gui.menus.entry import Entry
+from gui.menus.entry import Entry, Host
 from gui.storage.preferences import preferences
 from gui.theme import THEMES, apply_theme
 
-if TYPE_CHECKING:
-    from gui.window import Window
 
-
-def _show_page(index: int, window: Window) -> None:
+def _show_page(index: int, window: Host) -> None:
     assert window.workspace
     window.workspace.show_page(index)
 
 
-def _turn(by: int, window: Window) -> None:
+def _turn(by: int, window: Host) -> None:
     assert window.workspace
     window.workspace.show_page(window.workspace.tabs.currentIndex() + by)
 
 
-def _choose_theme(name: str, window: Window) -> None:
+def _choose_theme(name: str, window: Host) -> None:
     preferences().setValue("theme", name)
     apply_theme(name)
 
 
-def _is_theme(name: str, window: Window) -> bool:
+def _is_theme(name: str, window: Host) -> bool:
     return preferences().value("theme", "system") == name
 
 
-def _open_example(key: str, window: Window) -> None:
+def _open_example(key: str, window: Host) -> None:
     window.open_example(key)
 
 
-def _help(name: str, window: Window) -> None:
+def _help(name: str, window: Host) -> None:
     from gui.dialogs import about
 
-    getattr(about, name)(window)
+    getattr(about, name)(window.shell)
 
 
 ENTRIES = (

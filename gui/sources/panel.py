@@ -3,19 +3,18 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from typing import TYPE_CHECKING
 
+from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QVBoxLayout, QWidget
 
 from engine.records.record import Record
 from engine.work import Progress, Work
 from gui.analysis.controls import Entry
+from gui.document import Document
+from gui.jobs import Jobs
 from gui.sources.card import SourceCard
 from gui.widgets.editors import Editor, EntryEditor
 from gui.widgets.labels import push_button, scrolled, text_label
-
-if TYPE_CHECKING:
-    from gui.window import Window
 
 Edit = Callable[[Record], Record]
 
@@ -34,11 +33,13 @@ _SEASONS = Entry(
 
 
 class SourcesPanel(QWidget):
-    def __init__(self, window: Window) -> None:
+    add_asked = Signal()
+
+    def __init__(self, document: Document, jobs: Jobs) -> None:
         super().__init__()
         self.setMinimumWidth(236)
         self.setAccessibleName("Sources")
-        self._document, self._jobs = window.document, window.jobs
+        self._document, self._jobs = document, jobs
         self._shown: Record | None = None
         self._pending: list[Edit] = []
         self.cards: list[SourceCard] = []
@@ -48,7 +49,7 @@ class SourcesPanel(QWidget):
         self.step.entered.connect(self._set_step)
         self.seasons.entered.connect(self._set_seasons)
         self._add = push_button("Add file…", "link", "Add another part of the same series.")
-        self._add.clicked.connect(lambda: window.choose_files(add=True))
+        self._add.clicked.connect(self.add_asked)
 
         self._cards = QVBoxLayout()
         column = QVBoxLayout(inside := QWidget())

@@ -5,28 +5,20 @@ from __future__ import annotations
 import re
 from collections.abc import Callable, Mapping
 from pathlib import Path
-from typing import TYPE_CHECKING, cast
+from typing import TYPE_CHECKING
 
 from PySide6.QtGui import QGuiApplication, QImage
-from PySide6.QtWidgets import QFileDialog, QMainWindow, QWidget
+from PySide6.QtWidgets import QFileDialog, QWidget
 
 from engine.work import Progress, Work
 from gui.analysis.answer import Table
+from gui.shell import shell_of
 from gui.storage.preferences import preferences
 from gui.storage.tables import table_csv
 from gui.storage.writing import write_whole
 
 if TYPE_CHECKING:
     from gui.plots.view import PlotView
-    from gui.window import Window
-
-
-def window_of(widget: QWidget) -> Window:
-    while not isinstance(widget, QMainWindow):
-        parent = widget.parentWidget()
-        assert parent
-        widget = parent
-    return cast("Window", widget)
 
 
 def ask_target(parent: QWidget, name: str, kinds: Mapping[str, str]) -> Path | None:
@@ -45,7 +37,7 @@ def ask_target(parent: QWidget, name: str, kinds: Mapping[str, str]) -> Path | N
     path = Path(dialog.selectedFiles()[0])
     if path.suffix.lower()[1:] not in kinds:
         suffixes = " or ".join(f".{suffix}" for suffix in kinds)
-        window_of(parent).tell(f"Nothing was saved: the name must end in {suffixes}.")
+        shell_of(parent).tell(f"Nothing was saved: the name must end in {suffixes}.")
         return None
     preferences().setValue("folder", str(path.parent))
     return path
@@ -55,7 +47,7 @@ def export(
     parent: QWidget, name: str, kinds: Mapping[str, str], make: Callable[[str], Work[bytes]]
 ) -> None:
     """Ask where to save, then make the content for that suffix and write it, in a job."""
-    window = window_of(parent)
+    window = shell_of(parent)
     if not (path := ask_target(parent, name, kinds)):
         return
     sources = window.document.study.paths
@@ -89,7 +81,7 @@ def save_figure(plot: PlotView) -> None:
 def copy_figure(plot: PlotView) -> None:
     from gui.plots.images import figure_image
 
-    figure, size, view, window = plot.figure, plot.size(), plot.view, window_of(plot)
+    figure, size, view, window = plot.figure, plot.size(), plot.view, shell_of(plot)
     if not figure:
         return
 

@@ -7,8 +7,9 @@ from PySide6.QtGui import QContextMenuEvent, QFont, QGuiApplication, QKeyEvent, 
 from PySide6.QtWidgets import QHeaderView, QMenu, QTableView
 
 from gui.analysis.answer import Table
+from gui.shell import shell_of
 from gui.storage.tables import table_text
-from gui.widgets.exporting import save_table, window_of
+from gui.widgets.exporting import save_table
 from gui.widgets.labels import tip_text
 
 Index = QModelIndex | QPersistentModelIndex
@@ -117,7 +118,7 @@ class TableView(QTableView):
             rows = range(block.top(), block.bottom() + 1)
         work = table_text(columns, rows, delimiter="\t", header=len(rows) == len(table))
         clipboard = QGuiApplication.clipboard()
-        window_of(self).jobs.start("copy", work, lambda pieces: clipboard.setText("".join(pieces)))
+        shell_of(self).jobs.start("copy", work, lambda pieces: clipboard.setText("".join(pieces)))
 
     def save(self) -> None:
         if self.table is not None:

@@ -2,10 +2,10 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from dataclasses import replace
-from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import (
@@ -26,36 +26,37 @@ from gui.dialogs.importing.choices import CHOICES, Choices, in_dialog_words
 from gui.dialogs.importing.preview import Part, Preview, preview_work
 from gui.dialogs.importing.text import FileText
 from gui.plots.view import PlotView
+from gui.shell import Shell
 from gui.widgets.labels import button_text, framed, push_button, scrolled, text_label
 from gui.widgets.table import TableView
-
-if TYPE_CHECKING:
-    from gui.window import Window
 
 _CHANNEL = "import"
 # A change of these makes another list of series, in which the old number means nothing.
 _RELISTING = ("sheet", "separator", "header_line", "time_column")
 
 
-def import_files(window: Window, paths: list[Path], add: bool = False) -> None:
-    _import(window, [Part(path.name, path) for path in dict.fromkeys(paths)], add)
+Take = Callable[[Study], object]
 
 
-def import_text(window: Window, text: str) -> None:
-    _import(window, [Part("Pasted table", data=text.encode(errors="replace"))], add=False)
+def import_files(window: Shell, paths: list[Path], take: Take, add: bool = False) -> None:
+    _import(window, [Part(path.name, path) for path in dict.fromkeys(paths)], take, add)
 
 
-def _import(window: Window, parts: list[Part], add: bool) -> None:
+def import_text(window: Shell, text: str, take: Take) -> None:
+    _import(window, [Part("Pasted table", data=text.encode(errors="replace"))], take, add=False)
+
+
+def _import(window: Shell, parts: list[Part], take: Take, add: bool) -> None:
     work = preview_work(parts, window.document.study.loaded if add else None)
-    window.jobs.start(_CHANNEL, work, lambda preview: ImportDialog(window, preview, add).open())
+    window.jobs.start(_CHANNEL, work, lambda seen: ImportDialog(window, seen, take, add).open())
 
 
 class ImportDialog(QDialog):
-    def __init__(self, window: Window, preview: Preview, add: bool) -> None:
+    def __init__(self, window: Shell, preview: Preview, take: Take, add: bool) -> None:
         super().__init__(window)
         self.setWindowTitle("Add data" if add else "Open data")
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
-        self._window, self._add, self.preview = window, add, preview
+        self._window, self._take, self._add, self.preview = window, take, add, preview
         self._parts = list(preview.parts)  # ahead of the preview while a job runs
         self.files = QTabBar(expanding=False)
         self.files.setAccessibleName("Files")
@@ -125,8 +126,7 @@ class ImportDialog(QDialog):
 
     def accept(self) -> None:
         if self.preview.record and not self._window.jobs.running(_CHANNEL):
-            window = self._window
-            window.load(_study(self.preview), partial(_take, window, self._add))
+            self._window.load(_study(self.preview), self._take)
             super().accept()
 
     def _change(self, name: str, value: list[Any], everywhere: bool = False) -> None:
@@ -205,11 +205,3 @@ def _study(preview: Preview) -> Work[Study]:
         origin_of(p.path, p.contents, p.index) for p in preview.parts if p.path and p.contents
     )
     return Study(preview.record, origins=origins, others=others)
-
-
-def _take(window: Window, add: bool, new: Study) -> None:
-    study = window.document.study
-    if add and study.loaded:
-        window.document.set_record(new.whole, "Add a file", (*study.origins, *new.origins))
-    else:
-        window.open_record(new.whole, new.origins, others=new.others)
