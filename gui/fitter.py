@@ -7,8 +7,8 @@ from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QObject, Signal
 
-from engine.inference.settings import FitSettings
-from gui.analysis.study import Selection, Study
+from gui.analysis.memory import same
+from gui.analysis.study import Study
 from gui.document import Document
 from gui.jobs import Jobs
 
@@ -41,10 +41,8 @@ class Fitter(QObject):
             self._jobs.start("fit", self._basis.fit_work(), self._done, self._quick, self._failed)
 
     def _follow(self) -> None:
-        study, basis = self.document.study, self._basis
-        if study.loaded is not basis.loaded or any(
-            study.settings(kind) != basis.settings(kind) for kind in (FitSettings, Selection)
-        ):
+        study = self.document.study
+        if not same(study.fit_inputs, self._basis.fit_inputs):
             self._basis, self.fit, self.full, self.error = study, None, False, ""
             self._jobs.cancel("fit")
             self.resume()

@@ -91,7 +91,8 @@ class Answer:
     `lead` is the one sentence that answers the section's question and `notes` qualify it. `hint`
     is for the window only and `method` for the report only, where a `summary` takes the place of
     the notes. `results` (numbers, text, arrays, dataclasses) go in the JSON beside the tables.
-    `detail` is for the section's own click and drag handlers.
+    `detail` is for the section's own click and drag handlers. `doubts` could change the answer,
+    and stand right below the lead; `Section.work` fills them in.
     """
 
     lead: str
@@ -104,3 +105,4 @@ class Answer:
     summary: tuple[Table, ...] = ()
     results: Mapping[str, object] = field(default_factory=dict)
     detail: Any = None
+    doubts: tuple[str, ...] = ()

@@ -6,11 +6,11 @@ from dataclasses import dataclass, fields
 from typing import Any
 
 from engine.errors import MultirateError
-from engine.inference.settings import FitSettings
+from gui.analysis import panel
 from gui.analysis.controls import Control
 from gui.analysis.fields import field_types, get_field, nested_type
 from gui.analysis.section import Section, sections
-from gui.analysis.study import Selection, Study
+from gui.analysis.study import FIT_SETTINGS, Study
 
 
 @dataclass(frozen=True)
@@ -29,7 +29,7 @@ class Setting:
 
     @property
     def option(self) -> str:
-        plain = self.owner in (FitSettings, Selection, ReportSettings)
+        plain = self.owner in (*FIT_SETTINGS, ReportSettings)
         words = self.path if plain else f"{settings_name(self.owner)}.{self.path}"
         return "--" + re.sub(r"[._]", "-", words)
 
@@ -48,12 +48,14 @@ def settings_name(kind: type) -> str:
 
 def settings_types() -> dict[str, type]:
     used = (kind for section in sections().values() for kind in section.settings_types)
-    return {settings_name(k): k for k in (FitSettings, Selection, *used, ReportSettings)}
+    return {settings_name(k): k for k in (*FIT_SETTINGS, *used, ReportSettings)}
 
 
 def settings_of(kind: type, shown_in: list[Section] | None = None) -> Iterator[Setting]:
-    groups = [g for s in shown_in or sections().values() for g in s.groups if g.settings is kind]
-    controls = [c for group in groups for c in group.controls if isinstance(c, Control)]
+    groups = [*panel.GROUPS, *(g for s in shown_in or sections().values() for g in s.groups)]
+    controls = [
+        c for g in groups if g.settings is kind for c in g.controls if isinstance(c, Control)
+    ]
     for path, hint in _leaves(kind):
         yield Setting(kind, path, hint, tuple(c for c in controls if c.field == path))
 

@@ -7,12 +7,14 @@ entered and the line in the report.
 from __future__ import annotations
 
 import math
+import re
 from collections.abc import Callable, Sequence
 from dataclasses import KW_ONLY, dataclass
 from typing import TYPE_CHECKING, Any
 
 from engine.errors import MultirateError
-from gui.analysis.moments import moment_position
+from gui.analysis.causes import named
+from gui.analysis.moments import moment_position, span_steps
 from gui.formats import number
 
 if TYPE_CHECKING:
@@ -148,6 +150,38 @@ class Moment(Entry):
     def check(self, value: Any, study: Study) -> None:
         if study.loaded and (value or not self.blank):
             moment_position(study.loaded.grid, value)
+
+
+@dataclass(frozen=True)
+class Moments(Entry):
+    """A tuple of moments, or of `spans` such as "2020-03 to 2021-02", with commas between them."""
+
+    _: KW_ONLY
+    spans: bool = False
+
+    def parse(self, text: str) -> Any:
+        return tuple(filter(None, (part.strip() for part in re.split("[,;]", text))))
+
+    def text(self, value: Any) -> str:
+        return ", ".join(value)
+
+    def check(self, value: Any, study: Study) -> None:
+        for item in value if study.loaded else ():
+            (span_steps if self.spans else moment_position)(study.whole.grid, item)
+
+
+@dataclass(frozen=True)
+class Indicators(Control):
+    """A tuple of names among the study's other series."""
+
+    def check(self, value: Any, study: Study) -> None:
+        for name in value if study.loaded else ():
+            named(study.others, name)
+
+
+@dataclass(frozen=True)
+class Holidays(Entry):
+    """A country's ISO code, with or without a region."""
 
 
 @dataclass(frozen=True)

@@ -1,10 +1,17 @@
-"""A point in time as settings keep it: ISO 8601 on the data's clock, or the file's own number."""
+"""Times as settings keep them, so that they survive a change of grid.
+
+A moment is ISO 8601 on the data's clock, or the file's own number. A span is a moment, or two with
+“to” between them. A year, month or day that ends a span counts whole: “2020” is all of that year.
+"""
 
 from __future__ import annotations
 
 import math
+import re
 from datetime import datetime, timedelta
 from typing import TYPE_CHECKING
+
+import numpy as np
 
 from engine.errors import MultirateError
 
@@ -12,6 +19,9 @@ if TYPE_CHECKING:
     from engine.records.grid import Grid
 
 _EPOCH = datetime(1970, 1, 1)
+_PERIOD = re.compile(r"\d{4}(-\d\d){0,2}")
+_TO = re.compile(r"\s+to\s+|\s*(?:\.\.|/|–)\s*")
+_SLACK = 1e-6  # of a step, for rounding in positions
 
 
 def moment_position(grid: Grid, text: str) -> float:
@@ -28,11 +38,54 @@ def moment_position(grid: Grid, text: str) -> float:
 
 
 def moment_step(grid: Grid, text: str) -> int:
-    return round(float(grid.steps_at([moment_position(grid, text)])[0]))
+    """The step that starts nearest to the moment."""
+    return round(_steps(grid, moment_position(grid, text)))
+
+
+def step_holding(grid: Grid, text: str) -> int:
+    """The step within which the moment falls."""
+    steps = _steps(grid, moment_position(grid, text))
+    return math.floor(steps + _SLACK) if grid.dated else round(steps)
+
+
+def last_step(grid: Grid, text: str) -> int:
+    """The last step that starts within a year, month or day, or else the one that holds a time."""
+    step = step_holding(grid, text)
+    if not (grid.dated and _PERIOD.fullmatch(text)):
+        return step
+    after = (np.datetime64(text) + 1).astype("datetime64[s]").astype(float)
+    return math.ceil(_steps(grid, after) - _SLACK) - 1
+
+
+def span_steps(grid: Grid, text: str) -> tuple[int, int]:
+    """The first and last step of a span."""
+    ends = _TO.split(text.strip())
+    if len(ends) > 2:
+        example = "2020-03 to 2021-02" if grid.dated else "40 to 52"
+        raise MultirateError(f"Write “{text}” like “{example}”, with commas between spans.")
+    if not grid.dated:  # ages run backwards
+        first, last = sorted(step_holding(grid, end) for end in (ends[0], ends[-1]))
+        return first, last
+    first, last = step_holding(grid, ends[0]), last_step(grid, ends[-1])
+    if last < first:
+        raise MultirateError(f"“{text}” ends before it starts.")
+    return first, last
 
 
 def moment_text(grid: Grid, step: int) -> str:
     position = float(grid.positions([step])[0])
     if not grid.dated:
         return f"{position:.15g}"
-    return (_EPOCH + timedelta(seconds=position)).isoformat(" ").removesuffix(" 00:00:00")
+    text = (_EPOCH + timedelta(seconds=position)).isoformat(" ")
+    return text if grid.clock == "second" else text.removesuffix(" 00:00:00")
+
+
+def span_text(grid: Grid, first: int, last: int) -> str:
+    ends = [moment_text(grid, step) for step in dict.fromkeys((first, last))]
+    if grid.clock == "month":
+        ends = [re.sub(r"(-\d\d)-01$", r"\1", end) for end in ends]
+    return " to ".join(ends)
+
+
+def _steps(grid: Grid, position: float) -> float:
+    return float(grid.steps_at([position])[0])

@@ -59,6 +59,10 @@ class Section:
     def settings_types(self) -> tuple[type, ...]:
         return tuple(dict.fromkeys([*(group.settings for group in self.groups), *self.also_reads]))
 
+    def work(self, study: Study) -> Work[Answer]:
+        """The answer as it is shown and reported."""
+        return self.answer(study)
+
 
 @cache
 def pages() -> dict[str, tuple[Section, ...]]:

@@ -4,18 +4,22 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
+from itertools import chain, count
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeVar, cast
 
 from engine.arrays import Floats
 from engine.errors import MultirateError
+from engine.inference.causes import Causes
 from engine.inference.settings import FitSettings
 from engine.work import Work, finish
+from gui.analysis.causes import CauseSettings, causes_of
 from gui.analysis.memory import remembered
-from gui.analysis.moments import moment_step
+from gui.analysis.moments import last_step, moment_step, span_steps
 
 if TYPE_CHECKING:
     from engine.inference.posterior.fit import Fit
+    from engine.records.grid import Grid
     from engine.records.record import Record
 
 Settings = TypeVar("Settings")
@@ -47,6 +51,10 @@ class Selection:
     start: str = ""
     end: str = ""
     excluded: tuple[tuple[str, str], ...] = ()  # (source name, moment at which the value ends)
+    leave_out: tuple[str, ...] = ()  # spans
+
+
+FIT_SETTINGS = (FitSettings, Selection, CauseSettings)  # all that the fit depends on
 
 
 @dataclass(frozen=True, eq=False)
@@ -56,7 +64,7 @@ class Study:
     origins: tuple[Origin, ...] = ()
     truth: Truth | None = None
     fitted: Fit | None = None
-    others: tuple[Record, ...] = ()  # the files' other series, which can serve as regressors
+    others: tuple[Record, ...] = ()  # other series, which can serve as indicators and regressors
 
     def settings(self, kind: type[Settings]) -> Settings:
         return cast(Settings, self.chosen[kind]) if kind in self.chosen else kind()
@@ -73,6 +81,25 @@ class Study:
             origins=self.origins if origins is None else tuple(origins),
             truth=self.truth if same_step else None,
         )
+
+    def with_others(self, records: Iterable[Record], origins: Iterable[Origin] = ()) -> Study:
+        """With more series on offer, at the end of `others`. A name that is taken gets a number.
+
+        `origins` are those `beside` the record that the series came from.
+        """
+        others = list(self.others)
+        for record in records:
+            taken = {other.name for other in others}
+            names = chain([record.name], (f"{record.name} ({n})" for n in count(2)))
+            name = next(name for name in names if name not in taken)
+            others.append(record if name == record.name else replace(record, name=name))
+        return replace(self, others=tuple(others), origins=(*self.origins, *origins))
+
+    def with_indicators(self, records: Iterable[Record], origins: Iterable[Origin] = ()) -> Study:
+        """With more series on offer, and in use as indicators."""
+        study, settings = self.with_others(records, origins), self.settings(CauseSettings)
+        names = (other.name for other in study.others[len(self.others) :])
+        return study.with_settings(replace(settings, indicators=(*settings.indicators, *names)))
 
     @property
     def paths(self) -> list[Path]:
@@ -103,10 +130,25 @@ class Study:
             raise MultirateError("The record has not been fitted yet.")
         return self.fitted
 
+    @property
+    def causes(self) -> Causes:
+        return self.causes_on(self.whole.grid)
+
+    def causes_on(self, grid: Grid) -> Causes:
+        """For a fit of the record on another grid."""
+        return causes_of(self.settings(CauseSettings), self.others, grid)
+
+    @property
+    def fit_inputs(self) -> tuple[object, ...]:
+        """While these are the `same`, so is the fit."""
+        others = self.others if self.settings(CauseSettings).indicators else ()
+        return self.loaded, others, tuple(self.settings(kind) for kind in FIT_SETTINGS)
+
     def fit_work(self) -> Work[Fit]:
         from engine.inference.fitting.fit import fit_work
 
-        return (yield from remembered(fit_work, self.record, self.settings(FitSettings)))
+        settings = self.settings(FitSettings)
+        return (yield from remembered(fit_work, self.record, settings, self.causes))
 
 
 def _select(record: Record, selection: Selection) -> Work[Record]:
@@ -114,10 +156,14 @@ def _select(record: Record, selection: Selection) -> Work[Record]:
     grid = record.grid
     places = {source.name: index for index, source in enumerate(record.sources)}
     points = [(places[n], moment_step(grid, at)) for n, at in selection.excluded if n in places]
+    for first, last in (span_steps(grid, span) for span in selection.leave_out):
+        for index, source in enumerate(record.sources):
+            touched = (source.times >= first) & (source.times - source.widths < last)
+            points += [(index, step) for step in source.times[touched].tolist()]
     if points:
         record = record.without(points)
     if selection.start or selection.end:
         first = moment_step(grid, selection.start) if selection.start else 0
-        last = moment_step(grid, selection.end) if selection.end else record.length - 1
+        last = last_step(grid, selection.end) if selection.end else record.length - 1
         record = record.between(first, last)
     return record

@@ -9,6 +9,7 @@ from PySide6.QtWidgets import QHBoxLayout, QLabel, QVBoxLayout, QWidget
 from engine.errors import MultirateError
 from engine.work import Work
 from gui.analysis.answer import Answer
+from gui.analysis.causes import CauseSettings
 from gui.analysis.memory import same
 from gui.analysis.section import Click, Drag, Section
 from gui.analysis.study import Selection, Study
@@ -74,8 +75,8 @@ class SectionView(QWidget):
         section, fitter, study = self.section, self._fitter, self._fitter.study
         usable = fitter.full or (fitter.fit is not None and not section.waits_for_full_fit)
         fitting = (study.fitted, usable, fitter.error) if section.needs_fit else None
-        kinds = (Selection, *section.settings_types)
-        inputs: object = (study.loaded, fitting, tuple(map(study.settings, kinds)))
+        kinds = (Selection, CauseSettings, *section.settings_types)
+        inputs: object = (study.loaded, study.others, fitting, tuple(map(study.settings, kinds)))
         if same(inputs, self._inputs):
             return
         self._inputs, self.current = inputs, False
@@ -100,7 +101,7 @@ class SectionView(QWidget):
             self._inputs = None
 
     def _work(self, study: Study) -> Work[Answer]:
-        answer = yield from self.section.answer(study)
+        answer = yield from self.section.work(study)
         for figure in answer.figures:
             geometry(figure)
         return answer

@@ -8,12 +8,14 @@ import numpy as np
 from engine.errors import MultirateError
 from engine.forecasting.exploring.series import per_step
 from engine.forecasting.outlook import first_step
+from engine.inference.settings import FitSettings
 from engine.records.grid import Grid
 from engine.records.record import KIND_NAMES, Record, Source
 from engine.work import Work
 from gui.analysis.answer import Answer, Table
-from gui.analysis.controls import Button, Group, Moment
-from gui.analysis.moments import moment_step, moment_text
+from gui.analysis.causes import CauseSettings
+from gui.analysis.controls import Button, Group, Moment, Moments, Number, Tick
+from gui.analysis.moments import last_step, moment_step, moment_text
 from gui.analysis.section import Click, Drag, Section
 from gui.analysis.study import Selection, Study
 from gui.formats import counted, listed
@@ -63,7 +65,7 @@ def _count(record: Record) -> int:
 
 def _range(whole: Record, selection: Selection) -> tuple[int, int]:
     first = moment_step(whole.grid, selection.start) if selection.start else first_step(whole)
-    return first, moment_step(whole.grid, selection.end) if selection.end else whole.length - 1
+    return first, last_step(whole.grid, selection.end) if selection.end else whole.length - 1
 
 
 def _lead(record: Record) -> str:
@@ -181,6 +183,13 @@ SECTION = Section(
             (
                 Moment("start", "From", _DRAG, blank="the start"),
                 Moment("end", "To", _DRAG, blank="the end"),
+                Moments(
+                    "leave_out",
+                    "Leave out",
+                    "Spans that no page analyses, such as “2020-03 to 2021-02, 2023”.",
+                    blank="nothing",
+                    spans=True,
+                ),
                 Button(
                     "Use the whole range",
                     "Removes both limits.",
@@ -194,6 +203,43 @@ SECTION = Section(
                     when=lambda study: bool(study.settings(Selection).excluded),
                 ),
             ),
+        ),
+        Group(
+            "Shocks",
+            CauseSettings,
+            (
+                Moments(
+                    "shocks",
+                    "Shocks",
+                    "Spans in which the series left its course and came back, such as "
+                    "“2020-03 to 2021-02”.",
+                    blank="none marked",
+                    spans=True,
+                ),
+                Moments(
+                    "level_shifts",
+                    "Level shifts",
+                    "Dates from which the level changed for good.",
+                    blank="none marked",
+                ),
+                Moments(
+                    "dismissed",
+                    "Dismissed",
+                    "Spans in which no shock or level shift is looked for.",
+                    blank="none",
+                    spans=True,
+                ),
+            ),
+        ),
+        Group(
+            "Possible values",
+            FitSettings,
+            (
+                Number("lower_bound", "Lowest", "No value can be lower.", blank="automatic"),
+                Number("upper_bound", "Highest", "No value can be higher.", blank="automatic"),
+                Tick("find_shocks", "Look for shocks", "If unticked, only marked ones count."),
+            ),
+            expert=True,
         ),
     ),
     needs_fit=False,
