@@ -20,7 +20,9 @@ def compiled(function: Function) -> Function:
     """
     import numba
 
-    compile_ = numba.njit(
-        cache=True, nogil=True, error_model="numpy", fastmath={"reassoc", "contract"}
-    )
-    return cast(Function, compile_(function))
+    from engine.compiling import Cache
+
+    compile_ = numba.njit(nogil=True, error_model="numpy", fastmath={"reassoc", "contract"})
+    dispatcher = compile_(function)
+    dispatcher._cache = Cache(dispatcher)
+    return cast(Function, dispatcher)
