@@ -7,18 +7,23 @@ from functools import partial
 
 import numpy as np
 
-from engine.records.errors import RecordError
+from engine.records.errors import DifferentSeriesError, RecordError
 from engine.records.grid import Grid, counted
+from engine.records.identity import difference, series_among
 from engine.records.kinds import compared
 from engine.records.placing import file_sides, file_values, place, refiltered, stamps_for
 from engine.records.record import Record, rate_name
 from engine.records.source import Source, Stamps
 from engine.records.steps import Step, common_grid
+from engine.records.units import same_unit
 from engine.records.zones import instants_of
 
 
-def combine(records: Iterable[Record]) -> Record:
-    """The records on one grid, whose step 0 is the earliest that any of them covers."""
+def combine(records: Iterable[Record], *, insist: bool = False) -> Record:
+    """The records on one grid, whose step 0 is the earliest that any of them covers.
+
+    Records that look like different series are refused, unless the caller insists.
+    """
     parts = list(records)
     if not parts:
         raise RecordError("There are no records to combine.")
@@ -27,6 +32,8 @@ def combine(records: Iterable[Record]) -> Record:
         return first
     for part in parts:
         _check_alike(first, part)
+    if len(parts) > 1 and not insist:
+        _check_one_series(parts)
     if len(parts) > 1 and all(part.untimed for part in parts):
         parts = _one_after_another(parts)
         notes.append("The parts have no times, so they follow one another in the order given.")
@@ -45,7 +52,7 @@ def combine(records: Iterable[Record]) -> Record:
     if len(parts) > 1:
         sources = _joined(sources, grid, notes)
     units = list(dict.fromkeys(part.unit for part in parts if part.unit))
-    if len(units) > 1:
+    if not all(same_unit(units[0], unit) for unit in units):
         notes.append(f"The parts state different units ({', '.join(units)}); none was converted.")
     record = assemble(sources, grid)
     return replace(
@@ -55,6 +62,7 @@ def combine(records: Iterable[Record]) -> Record:
         seasons=tuple(sorted(seasons)) or record.seasons,
         notes=tuple(dict.fromkeys(notes)),
         untimed=all(part.untimed for part in parts),
+        nameless=first.nameless,
     )
 
 
@@ -141,6 +149,15 @@ def _check_alike(first: Record, other: Record) -> None:
         raise RecordError(
             f"“{first.name}” and “{other.name}” count time differently, so they cannot be joined."
         )
+
+
+def _check_one_series(parts: list[Record]) -> None:
+    if len(groups := series_among(parts)) > 1:
+        other = parts[groups[1][0]]
+        one, why = next((parts[i], why) for i in groups[0] if (why := difference(parts[i], other)))
+        both = f"“{one.name}” and “{other.name}”"
+        both = f"The two called “{one.name}”" if one.name == other.name else both
+        raise DifferentSeriesError(f"{both} look like different series: {why}.")
 
 
 def _one_after_another(parts: list[Record]) -> list[Record]:

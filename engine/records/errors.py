@@ -11,6 +11,10 @@ class GridLengthError(RecordError):
     """The values span more base steps than the limit."""
 
 
+class DifferentSeriesError(RecordError):
+    """Records that were to be joined are not parts of one series."""
+
+
 class ReadError(MultirateError):
     """A file cannot be read."""
 

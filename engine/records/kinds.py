@@ -7,7 +7,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from engine.arrays import Floats
+from engine.arrays import Bools, Floats
 from engine.records.files.words import words_in
 from engine.records.filters import rolling_mean
 from engine.records.grid import Grid
@@ -89,29 +89,32 @@ def _length(source: Source, grid: Grid) -> float:
     return float(np.median(np.abs(stamps.ends[:999] - stamps.starts[:999])))
 
 
-def _overlap(slow: Source, fast: Source, ratio: float, grid: Grid) -> Verdict | None:
-    """What slow values are, where the fast values in their periods are known too."""
-    wide = stamps_for(slow, grid)
-    at = grid.steps_of(stamps_for(fast, grid).starts) + 1e-6
-    first, after = (np.searchsorted(at, grid.steps_of(edge)) for edge in (wide.starts, wide.ends))
+def summaries(
+    at: Floats, parts: Floats, starts: Floats, ends: Floats, ratio: float
+) -> tuple[Bools, dict[str, Floats]]:
+    """Which periods hold nearly all `ratio` of their parts, and each way of summing those up."""
+    first, after = np.searchsorted(at, starts), np.searchsorted(at, ends)
     full = after - first >= max(2, 0.9 * ratio)
-    if full.sum() < 2:
-        return None
-    parts, wholes, first, after = (
-        file_values(fast),
-        file_values(slow)[full],
-        first[full],
-        after[full],
-    )
-    running = np.r_[0, np.cumsum(parts)]
+    first, after, running = first[full], after[full], np.r_[0, np.cumsum(parts)]
     totals = running[after] - running[first]
-    rivals = {
+    return full, {
         "sum": totals,
         "mean": totals / (after - first),
         "first": parts[first],
         "last": parts[after - 1],
         "middle": parts[(first + after - 1) // 2],
     }
+
+
+def _overlap(slow: Source, fast: Source, ratio: float, grid: Grid) -> Verdict | None:
+    """What slow values are, where the fast values in their periods are known too."""
+    wide = stamps_for(slow, grid)
+    at = grid.steps_of(stamps_for(fast, grid).starts) + 1e-6
+    edges = grid.steps_of(wide.starts), grid.steps_of(wide.ends)
+    full, rivals = summaries(at, file_values(fast), *edges, ratio)
+    if full.sum() < 2:
+        return None
+    wholes = file_values(slow)[full]
     errors = {name: float(np.abs(wholes - rival).mean()) for name, rival in rivals.items()}
     best = min(errors, key=errors.__getitem__)
     exact = errors[best] < 0.1 * errors["mean"] and full.sum() >= 4

@@ -21,6 +21,7 @@ from engine.records.placing import (
 )
 from engine.records.rates import Rows, similar, split_by_rate
 from engine.records.source import KIND_NAMES, Kind, Source, resolution_of
+from engine.records.units import is_angle
 from engine.records.zones import zone_named
 
 if TYPE_CHECKING:
@@ -39,6 +40,7 @@ class Record:
     notes: tuple[str, ...] = ()  # what reading left out or assumed, as sentences
     earliest: float | None = None  # a stamp that the grid reaches back to even with no value there
     untimed: bool = False  # the file had no time column: steps count its rows
+    nameless: bool = False  # the column had no name of its own: `name` is the file's or its title
 
     @property
     def active(self) -> tuple[Source, ...]:
@@ -48,6 +50,11 @@ class Record:
     def length(self) -> int:
         """The base steps from step 0 to the last active value."""
         return max((int(s.times[-1]) + 1 for s in self.active or self.sources), default=0)
+
+    @property
+    def is_angle(self) -> bool:
+        """Whether the values are compass directions in degrees, which wrap round at 360."""
+        return is_angle(self.name, self.unit, np.concatenate([s.values for s in self.sources]))
 
     @classmethod
     def from_arrays(

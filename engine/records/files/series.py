@@ -48,6 +48,7 @@ class Series:
     rows: Ints
     decimal: Decimal
     notes: tuple[str, ...]
+    nameless: bool = False
 
     @property
     def numeric_time(self) -> bool:
@@ -139,7 +140,12 @@ def read_one(series: Series, options: ReadOptions) -> Work[Reading]:
         raise ReadError(" ".join([*strays, str(error)])) from None
     notes += strays
     record = replace(
-        record, name=series.name, unit=unit, notes=tuple(notes), untimed=not series.roles
+        record,
+        name=series.name,
+        unit=unit,
+        notes=tuple(notes),
+        untimed=not series.roles,
+        nameless=series.nameless,
     )
     kinds = {KIND_NAMES[source.kind] for source in record.sources}
     settled: dict[str, Any] = {

@@ -81,6 +81,7 @@ def list_series(table: Table, file_name: str, options: ReadOptions) -> Work[list
                     rows,
                     decimals[column],
                     (*notes, *unsure),
+                    not label and bool(GENERIC.fullmatch(table.names[column])),
                 )
             )
     return found

@@ -1,0 +1,70 @@
+"""Units as files write them, and the quantities that go round in a circle."""
+
+import re
+
+import numpy as np
+
+from engine.arrays import Floats
+from engine.records.files.words import word_set, words_in
+
+# A unit that is known as one even with no brackets round it.
+UNIT = re.compile(
+    r"[%‰$€£]|(?:°|[Dd]eg(?:rees?)? ?)(?:Celsius|Fahrenheit|[CFKT])?|[kMGT]?W/m\^?[2²]|[kMGT]?Wh?|"
+    r"(?:[mck]?m|ft|[lL])\^?[3³]?/[shd]|[mµμun]?g/(?:[lL]|kg|m\^?[3³])|[mµμu]S/cm|[mck]?m(?:\^?[23²³])?|"
+    r"ft|feet|in|inches|met(?:er|re)s|cfs|[hk]?Pa|mbar|bar|psi|mmHg|pp[mbt]|m?V|kg|K|[NF]TU|FNU|"
+    r"(?:MPN|CFU|cfu)/100 ?m[lL]|USD|EUR|GBP|per mil|percent|pct|thousands?|millions?"
+)
+_SPELLINGS = {
+    r"[\s^.]": "",
+    r"degrees?|deg|º": "°",
+    r"^°?c(elsius)?$": "°c",
+    r"^°?f(ahrenheit)?$": "°f",
+    r"[µμ]|micro": "u",
+    r"milli(?!on)": "m",
+    r"centi": "c",
+    r"met(er|re)s?": "m",
+    r"feet|foot": "ft",
+    r"inch(es)?": "in",
+    r"percent(age)?|pct": "%",
+    r"²": "2",
+    r"³": "3",
+    r"^cfs$": "ft3/s",
+    r"^mbar$": "hpa",
+    r"^usd$": "$",
+    r"^eur$": "€",
+    r"^gbp$": "£",
+    r"s$": "",
+}
+_DIRECTIONS = word_set(
+    "direction dir wd wdir winddir winddirection mwd bearing heading azimuth compass course yaw "
+    "drct richtung windrichtung windrichting richting direccion direcao direzione vindriktning"
+)
+
+
+def same_unit(one: str, two: str) -> bool:
+    return _respelt(one) == _respelt(two)
+
+
+def _respelt(unit: str) -> str:
+    unit = unit.lower()
+    for pattern, plain in _SPELLINGS.items():
+        unit = re.sub(pattern, plain, unit)
+    return unit
+
+
+def is_angle(name: str, unit: str, values: Floats) -> bool:
+    """Whether these are compass directions or phases in degrees, so that 359 is next to 1.
+
+    The name must say so, or else the unit is plain degrees and the values go all the way round:
+    a temperature in "deg" does not. A direction's standard deviation is no angle.
+    """
+    words, unit = set(words_in(name)), _respelt(unit)
+    if not len(values) or values.min() < -180 or values.max() > 360 or np.ptp(values) > 360:
+        return False
+    if words & {"sd", "std", "stdev", "sigma", "spread", "speed", "temp", "temperature"}:
+        return False
+    degrees = unit in ("°", "°t", "°true", "°n", "°m", "grad", "graden")
+    if words & _DIRECTIONS:
+        return degrees or (not unit and bool(np.ptp(values) > 36))
+    sectors = np.unique(values % 360 // 45)
+    return degrees and len(sectors) >= 7 and bool(np.ptp(values) > 320)
