@@ -1,4 +1,4 @@
-"""The one mutable state: the current study, and its earlier and later versions."""
+"""The one mutable state: the current project, and its earlier and later versions."""
 
 from __future__ import annotations
 
@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING
 from PySide6.QtCore import QObject, Signal
 
 from gui.analysis.memory import forget
+from gui.analysis.project import Project
 from gui.analysis.study import Origin, Study, Truth
 
 if TYPE_CHECKING:
@@ -22,16 +23,22 @@ _GESTURE_PAUSE = 1.0
 
 class Document(QObject):
     changed = Signal()
-    opened = Signal()  # a different study altogether, just before `changed`
+    opened = Signal()  # a different project altogether, just before `changed`
+    selected = Signal()  # another site of the same project, just before `changed`
 
     def __init__(self, parent: QObject | None = None) -> None:
         super().__init__(parent)
-        self.study = Study()
+        self.project = Project()
         self.path: Path | None = None
-        self._saved: Study | None = self.study
-        self._past: list[tuple[str, Study]] = []
-        self._future: list[tuple[str, Study]] = []
+        self._saved: tuple[Study, ...] | None = self.project.sites
+        self._past: list[tuple[str, Project]] = []
+        self._future: list[tuple[str, Project]] = []
         self._gesture_ends = 0.0
+
+    @property
+    def study(self) -> Study:
+        """The series, or the site, that the pages show."""
+        return self.project.study
 
     def open(
         self,
@@ -44,12 +51,18 @@ class Document(QObject):
         study = Study(record, origins=tuple(origins), truth=truth, others=tuple(others))
         self.load(study, saved=bool(study.origins))
 
-    def load(self, study: Study, path: Path | None = None, *, saved: bool = True) -> None:
+    def load(self, work: Study | Project, path: Path | None = None, *, saved: bool = True) -> None:
         forget()
-        self.study, self.path, self._saved = study, path, study if saved else None
+        self.project, self.path = Project.of(work), path
+        self._saved = self.project.sites if saved else None
         self._past, self._future = [], []
         self.opened.emit()
         self.changed.emit()
+
+    def select(self, site: int) -> None:
+        """Show another site. That changes nothing, so there is nothing to undo or to save."""
+        if site != self.project.current:
+            self._show(replace(self.project, current=site))
 
     def set(self, settings: object, action: str, *, gesture: bool = False) -> None:
         """The moves of one `gesture`, such as a slider's, are undone together."""
@@ -61,27 +74,35 @@ class Document(QObject):
     ) -> None:
         self.change(self.study.with_record(record, origins), action)
 
-    def change(self, study: Study, action: str, *, gesture: bool = False) -> None:
+    def change(self, work: Study | Project, action: str, *, gesture: bool = False) -> None:
+        """A study takes the place of the current site."""
         now = time.monotonic()
         if not (gesture and now < self._gesture_ends and action == self.undo_text):
-            self._past = [*self._past[1 - UNDO_LIMIT :], (action, self.study)]
+            self._past = [*self._past[1 - UNDO_LIMIT :], (action, self.project)]
         self._gesture_ends = now + _GESTURE_PAUSE if gesture else 0.0
-        self.study, self._future = study, []
-        self.changed.emit()
+        self._future = []
+        self._show(work if isinstance(work, Project) else self.project.with_study(work))
 
     def grow(self, record: Record, origins: tuple[Origin, ...]) -> None:
         """Take rows that have arrived in the files. That is no action of the user's to undo."""
         old = self.study.loaded
 
-        def grown(study: Study) -> Study:
-            return replace(study, loaded=record, origins=origins) if study.loaded is old else study
+        if self.project.is_network:
+            record = replace(record, name=self.study.whole.name)
+
+        def grown(project: Project) -> Project:
+            sites = (
+                replace(site, loaded=record, origins=origins) if site.loaded is old else site
+                for site in project.sites
+            )
+            return replace(project, sites=tuple(sites))
 
         was_saved = not self.modified and self.path is None
-        self._past = [(action, grown(study)) for action, study in self._past]
-        self._future = [(action, grown(study)) for action, study in self._future]
-        self.study = grown(self.study)
+        self._past = [(action, grown(project)) for action, project in self._past]
+        self._future = [(action, grown(project)) for action, project in self._future]
+        self.project = grown(self.project)
         if was_saved:
-            self._saved = self.study
+            self._saved = self.project.sites
         self.changed.emit()
 
     def undo(self) -> None:
@@ -90,13 +111,13 @@ class Document(QObject):
     def redo(self) -> None:
         self._travel(self._future, self._past)
 
-    def mark_saved(self, study: Study, path: Path) -> None:
-        self._saved, self.path = study, path
+    def mark_saved(self, project: Project, path: Path) -> None:
+        self._saved, self.path = project.sites, path
         self.changed.emit()
 
     @property
     def modified(self) -> bool:
-        return self.study is not self._saved
+        return self.project.sites != self._saved
 
     @property
     def undo_text(self) -> str:
@@ -106,9 +127,16 @@ class Document(QObject):
     def redo_text(self) -> str:
         return self._future[-1][0] if self._future else ""
 
-    def _travel(self, source: list[tuple[str, Study]], target: list[tuple[str, Study]]) -> None:
+    def _travel(self, source: list[tuple[str, Project]], target: list[tuple[str, Project]]) -> None:
         if source:
-            action, study = source.pop()
-            target.append((action, self.study))
-            self.study, self._gesture_ends = study, 0.0
-            self.changed.emit()
+            action, project = source.pop()
+            target.append((action, self.project))
+            self._gesture_ends = 0.0
+            self._show(project)
+
+    def _show(self, project: Project) -> None:
+        moved, self.project = project.current != self.project.current, project
+        if moved:
+            self._gesture_ends = 0.0
+            self.selected.emit()
+        self.changed.emit()

@@ -8,6 +8,7 @@ from PySide6.QtCore import QEventLoop, Qt
 from PySide6.QtWidgets import QMessageBox
 
 from engine.work import Progress, Work
+from gui.analysis.project import Project
 from gui.analysis.study import Study
 from gui.shell import Shell
 from gui.storage import SUFFIX
@@ -23,10 +24,10 @@ class ProjectFile:
         self._window, self._document, self._jobs = window, window.document, window.jobs
         self.recovery = Recovery(window.document, window.jobs)
 
-    def take(self, study: Study, path: Path | None = None, *, saved: bool = True) -> bool:
+    def take(self, work: Study | Project, path: Path | None = None, *, saved: bool = True) -> bool:
         """Put this in place of the present work, unless the user would rather keep that."""
         if leaving := self.may_leave():
-            self._document.load(study, path, saved=saved)
+            self._document.load(work, path, saved=saved)
         return leaving
 
     def open(self, path: Path) -> None:
@@ -45,13 +46,14 @@ class ProjectFile:
 
     def save(self, *, ask: bool = False) -> None:
         document, study = self._document, self._document.study
+        project = document.project
         path = None if ask else document.path
         path = path or ask_target(self._window, study.whole.name, {SUFFIX[1:]: "Multirate project"})
         if path is None:
             return
 
         def saved(_: None) -> None:
-            document.mark_saved(study, path)
+            document.mark_saved(project, path)
             remember_files([path])
             self._window.mention(f"Saved {path}")
 

@@ -12,6 +12,7 @@ from PySide6.QtCore import QMimeData, Qt, QTimer
 from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QIcon, QPaintEvent
 from PySide6.QtWidgets import QFileDialog, QStackedLayout, QVBoxLayout, QWidget
 
+from gui.analysis.project import Project
 from gui.analysis.section import sections
 from gui.analysis.study import Origin, Study, Truth
 from gui.examples import EXAMPLES
@@ -76,8 +77,10 @@ class Window(Shell):
     def shell(self) -> Shell:
         return self
 
-    def open_study(self, study: Study, path: Path | None = None, *, saved: bool = True) -> bool:
-        return self.project.take(study, path, saved=saved)
+    def open_study(
+        self, work: Study | Project, path: Path | None = None, *, saved: bool = True
+    ) -> bool:
+        return self.project.take(work, path, saved=saved)
 
     def open_record(
         self,
@@ -197,7 +200,7 @@ class Window(Shell):
 
     def _follow_document(self) -> None:
         document, record = self.document, self.document.study.loaded
-        name = document.path.stem if document.path else record.name if record else ""
+        name = document.path.stem if document.path else document.project.title
         title = f"{name.replace('[*]', '[*][*]')}[*] – Multirate" if name else "[*]Multirate"
         self.setWindowTitle(title)
         self.setWindowModified(document.modified)

@@ -6,11 +6,13 @@ from dataclasses import dataclass, fields
 from typing import Any
 
 from engine.errors import MultirateError
-from gui.analysis import panel
+from gui.analysis import network, panel
 from gui.analysis.controls import Control
 from gui.analysis.fields import field_types, get_field, nested_type
-from gui.analysis.section import Section, sections
+from gui.analysis.section import Section, pages, sections
 from gui.analysis.study import FIT_SETTINGS, Study
+
+_NETWORK = (network.NetworkSettings,)
 
 
 @dataclass(frozen=True)
@@ -48,11 +50,21 @@ def settings_name(kind: type) -> str:
 
 def settings_types() -> dict[str, type]:
     used = (kind for section in sections().values() for kind in section.settings_types)
-    return {settings_name(k): k for k in (*FIT_SETTINGS, *used, ReportSettings)}
+    return {settings_name(k): k for k in (*FIT_SETTINGS, *used, *_NETWORK, ReportSettings)}
+
+
+def shared_types() -> tuple[type, ...]:
+    """The settings that all sites of a network have in common. All others are a site's own."""
+    asked = (group.settings for section in pages()["decision"] for group in section.groups)
+    return (*dict.fromkeys(k for k in asked if k not in FIT_SETTINGS), *_NETWORK, ReportSettings)
 
 
 def settings_of(kind: type, shown_in: list[Section] | None = None) -> Iterator[Setting]:
-    groups = [*panel.GROUPS, *(g for s in shown_in or sections().values() for g in s.groups)]
+    groups = [
+        *panel.GROUPS,
+        *network.GROUPS,
+        *(g for s in shown_in or sections().values() for g in s.groups),
+    ]
     controls = [
         c for g in groups if g.settings is kind for c in g.controls if isinstance(c, Control)
     ]

@@ -23,7 +23,7 @@ def seed(document):
 
 def test_undo_and_redo_retrace_changes_and_the_saved_state(document):
     document.set(FitSettings(seed=1), "One")
-    document.mark_saved(document.study, Path("a.multirate"))
+    document.mark_saved(document.project, Path("a.multirate"))
     document.set(FitSettings(seed=2), "Two")
     assert (document.modified, document.undo_text) == (True, "Two")
     document.undo()
