@@ -42,7 +42,7 @@ class FalsePeakSettings:
 class MeanCurve:
     slow: int
     fast: int
-    heights: Floats  # the mean log-likelihood at FREQUENCIES
+    log_likelihoods: Floats  # the mean at FREQUENCIES
     gap: float  # by which the highest false mode falls short of the true one; NaN if there is none
     trapped: float  # the share of data sets in which a false mode exists
     fooled: float  # the share in which the highest mode is a false one; ties count as half
@@ -69,20 +69,20 @@ def _mean_curve(settings: FalsePeakSettings, slow: int, fast: int) -> Work[MeanC
     plan, rng = Plan((slow, fast), (settings.step, 1)), np.random.default_rng(settings.seed)
     rows = stated_rows(plan.observe(np.zeros(plan.length), rng))
     models = Arma.of_peaks(FREQUENCIES[:, None], np.full((len(FREQUENCIES), 1), settings.modulus))
-    heights = np.empty((settings.sets, len(FREQUENCIES)))
+    log_likelihoods = np.empty((settings.sets, len(FREQUENCIES)))
     batch = max(1, 20_000 // plan.length)
     for first in range(0, settings.sets, batch):
         yield Progress(first / settings.sets, f"{slow:,} slow and {fast:,} fast values")
         count = min(batch, settings.sets - first)
         for i, series in enumerate(gaussian_draws(process.autocovariance, plan.length, rng, count)):
-            heights[first + i] = GridLikelihood(replace(rows, values=series[rows.ends]))(
+            log_likelihoods[first + i] = GridLikelihood(replace(rows, values=series[rows.ends]))(
                 models, 1.0
             )
 
     every = aliases(np.array([settings.peak]), settings.step)
     nearest = every[np.abs(FREQUENCIES - every).argmin(axis=0), 0]
     true = np.isclose(nearest, settings.peak)
-    curves = np.vstack([heights.mean(axis=0), heights])
+    curves = np.vstack([log_likelihoods.mean(axis=0), log_likelihoods])
     around = np.pad(curves, ((0, 0), (1, 1)), mode="reflect")
     modes = (curves > around[:, :-2]) & (curves >= around[:, 2:])
     gaps = curves[:, true].max(axis=1) - np.where(modes & ~true, curves, -np.inf).max(axis=1)

@@ -31,7 +31,7 @@ def answer(study: Study) -> Work[Answer]:
         Column("Sets with a false peak", [curve.trapped for curve in curves], percent),
         Column("Sets where it wins", [curve.fooled for curve in curves], percent),
     )
-    heights = (Column(f"{c.slow} slow, {c.fast} fast", c.heights) for c in curves)
+    log_likelihoods = (Column(f"{c.slow} slow, {c.fast} fast", c.log_likelihoods) for c in curves)
     return Answer(
         f"With {counted(most.fast, 'fast value')} {fate}.",
         (
@@ -41,7 +41,10 @@ def answer(study: Study) -> Work[Answer]:
         (
             Table("False peaks", columns, tab="Summary"),
             Table(
-                "Curves", (Column("Frequency", FREQUENCIES), *heights), tab="Table", in_report=False
+                "Curves",
+                (Column("Frequency", FREQUENCIES), *log_likelihoods),
+                tab="Table",
+                in_report=False,
             ),
         ),
         ("More slow values sharpen both peaks, so a local optimiser is no safer for having them.",),
@@ -54,7 +57,7 @@ def _figure(title: str, curves: list[MeanCurve], part: str, settings: FalsePeakS
     layers = (
         Curve(
             FREQUENCIES,
-            c.heights - c.heights.max(),
+            c.log_likelihoods - c.log_likelihoods.max(),
             f"{getattr(c, part):,} {part}",
             series_colour(i),
         )

@@ -1,7 +1,6 @@
 """SARMA by maximum likelihood with AIC or BIC: the usual practice, with three kinds of start."""
 
 from dataclasses import dataclass, replace
-from itertools import islice, product
 from typing import Literal
 
 import numpy as np
@@ -13,10 +12,10 @@ from engine.errors import FitError
 from engine.inference.fitting.linear_bayes import linear_bayes
 from engine.inference.likelihood.grid_likelihood import GridLikelihood, rows_within
 from engine.inference.likelihood.residual_rows import residual_rows
-from engine.inference.surfaces.slices import slow_interval
+from engine.inference.surfaces.slices import slowest_interval
 from engine.records.record import Record
+from engine.spectra.aliasing import alias_grid, alias_spectra
 from engine.spectra.arma import Arma
-from engine.spectra.folding import aliases, folded
 from engine.spectra.sarma import Sarma
 from engine.work import Progress, Work, finish
 
@@ -25,12 +24,12 @@ Criterion = Literal["aic", "bic"]
 
 SPACED_STARTS = 8
 _MOST_ALIAS_STARTS = 8  # for each order: the likeliest of all assignments
+_MOST_ALIASES = 12  # for each peak
 _LONGEST_SEASON = 60
 _MOST_CALLS = 150
 _WORK_PER_YIELD = 4e8
 _NUDGE = 1e-4
 _WORK = 1e6  # multiplications for one likelihood
-_GRID = np.linspace(0, 0.5, 257)
 
 
 @dataclass(frozen=True, eq=False)
@@ -79,15 +78,17 @@ def fit_sarmas(
     largest = max(orders, key=lambda family: family.size)
     rows = rows_within(rows, _arma(largest, np.full((1, largest.size), 0.1)), _WORK)
     likelihood = GridLikelihood(rows)
-    guesses = _alias_spectra(record) if starts == "aliases" else np.empty((0, 0))
+    guesses = _guessed_spectra(record) if starts == "aliases" else np.empty((0, 0))
     fits = []
     for i, family in enumerate(orders):
         reached, progress = [], Progress(i / len(orders), f"Fitting {family.name}")
         for theta in _starts(family, starts, guesses, likelihood):
             reached.append((yield from _maximise(likelihood, family, theta, progress)))
-        heights, variances = finish(likelihood.work(_arma(family, np.array(reached))))
-        if np.isfinite(heights[best := heights.argmax()]):
-            fits.append(SarmaFit(family, reached[best], variances[best], heights[best], len(rows)))
+        log_likelihoods, variances = finish(likelihood.work(_arma(family, np.array(reached))))
+        if np.isfinite(log_likelihoods[best := log_likelihoods.argmax()]):
+            fits.append(
+                SarmaFit(family, reached[best], variances[best], log_likelihoods[best], len(rows))
+            )
     if not fits:
         raise FitError("No SARMA model could be fitted to this record.")
     return tuple(fits)
@@ -104,28 +105,12 @@ def _starts(family: Sarma, starts: Starts, guesses: Floats, likelihood: GridLike
     return theta[np.argsort(-likelihood(_arma(family, theta)))[:_MOST_ALIAS_STARTS]]
 
 
-def _alias_spectra(record: Record) -> Floats:
-    """The quick estimate of log f, and its power moved onto each choice of aliases.
-
-    The slow band is cut in two at its deepest trough, and each part goes to one alias or stays
-    split among all of them.
-    """
-    quick, step = linear_bayes(record), min(slow_interval(record), 24)
-    estimate = quick.moments(_GRID)[0]
-    if step == 1:
-        return np.vstack([estimate - estimate.mean(), np.zeros(len(_GRID))])
-    seen = folded(_GRID, step)
-    power = np.exp(np.interp(aliases(_GRID, step), _GRID, estimate - estimate.max())).mean(axis=0)
-    inner = np.abs(seen * 2 * step - 0.5) < 0.3
-    upper = seen > seen[inner][power[inner].argmin()]
-    band = np.minimum(_GRID * 2 * step, step - 1).astype(int)
-    guesses = [estimate]
-    choices = sorted(product(range(-1, step), repeat=2), key=lambda pair: pair[0] != pair[1])
-    for low, high in islice(choices, 60):
-        chosen = np.where(upper, high, low)
-        share = np.where(chosen < 0, 1, step * (chosen == band))
-        guesses.append(np.log(share * (power - power.min()) + power.min()))
-    return np.asarray(guesses - np.mean(guesses, axis=1, keepdims=True))
+def _guessed_spectra(record: Record) -> Floats:
+    """The quick estimate of log f with its power on each choice of aliases, and white noise."""
+    step = min(slowest_interval(record), 24)
+    estimate = linear_bayes(record).moments(alias_grid(step))[0]
+    guesses = alias_spectra(estimate - estimate.mean(), step, _MOST_ALIASES)
+    return np.vstack([guesses - guesses.mean(axis=1, keepdims=True), np.zeros(len(estimate))])
 
 
 def _arma(family: Sarma, theta: Floats) -> Arma:
@@ -144,11 +129,11 @@ def _maximise(
     first = likelihood(_arma(family, theta[None]))[0]
 
     def loss(point: Floats) -> tuple[float, Floats]:
-        heights = likelihood(_arma(family, point + stencil))
-        if not np.isfinite(heights.sum() + first):
+        log_likelihoods = likelihood(_arma(family, point + stencil))
+        if not np.isfinite(log_likelihoods.sum() + first):
             return 1e3, np.zeros(size)
-        ahead, behind = heights[1:].reshape(2, size)
-        return (first - heights[0]) / count, (behind - ahead) / (2 * _NUDGE * count)
+        ahead, behind = log_likelihoods[1:].reshape(2, size)
+        return (first - log_likelihoods[0]) / count, (behind - ahead) / (2 * _NUDGE * count)
 
     cost = len(stencil) * likelihood.cost(_arma(family, theta[None]))
     calls = int(np.clip(_WORK_PER_YIELD / cost, 15, _MOST_CALLS))

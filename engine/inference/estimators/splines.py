@@ -6,6 +6,7 @@ Fisher scoring is a non-negative least-squares problem.
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 import scipy
@@ -16,6 +17,7 @@ from engine.errors import FitError
 from engine.inference.fitting.linear_bayes import counted_once, linear_bayes
 from engine.inference.likelihood.residual_rows import residual_rows, unit_likelihood
 from engine.records.record import Record
+from engine.scoring import Scored, iterates
 from engine.spectra.bspline import SplineBasis, whole_lags
 from engine.spectra.ordinates import Ordinates, ordinates, stretches
 from engine.work import Progress, Work, finish
@@ -96,7 +98,7 @@ def _by_whittle(data: Ordinates, basis: SplineBasis) -> Work[SplineFit]:
         return value, slopes @ (count * (power / expected - 1)), slopes * count @ slopes.T
 
     flat = scipy.optimize.nnls(shapes.T, np.ones(len(_NODES)))[0]
-    weights, value = yield from _scoring(score, flat)
+    weights, value = yield from _maximise(score, flat)
     return SplineFit(basis, weights * unit, value)
 
 
@@ -106,31 +108,34 @@ def _by_exact(record: Record, start: SplineFit) -> Work[SplineFit]:
     shapes = whole_lags(start.basis, likelihood.layout.lags)
     # A spectrum that is zero over a whole band would make the first covariance singular.
     first = (start.weights + 1e-4 * start.weights.mean()) / unit
-    weights, value = yield from _scoring(lambda c: likelihood.score(c @ shapes, shapes), first)
+    weights, value = yield from _maximise(lambda c: likelihood.score(c @ shapes, shapes), first)
     return SplineFit(start.basis, weights * unit, value)
 
 
-def _scoring(score: Score, weights: Floats) -> Work[tuple[Floats, float]]:
-    value, gradient, information = score(weights)
-    if not np.isfinite(value):
-        raise FitError("The spline's likelihood cannot be computed with these knots.")
-    for _ in range(100):
+class _NonNegative(Scored):
+    """An iterate whose step keeps every weight at zero or more."""
+
+    @cached_property
+    def step(self) -> Floats:
+        gradient, information = self.score
         # The damping leaves alone what the data cannot tell apart, such as exact aliases.
         sizes = np.sqrt(information.diagonal()) + 1e-100
         root = np.linalg.cholesky(information / sizes / sizes[:, None] + 1e-6 * np.eye(len(sizes)))
-        aim = root.T @ (weights * sizes) + linalg.solve_triangular(
-            root, gradient / sizes, lower=True
-        )
-        step = scipy.optimize.nnls(root.T, aim, maxiter=100 * len(aim))[0] / sizes - weights
-        for length in 1.0, 0.9, 0.5, 0.1, 0.01:
-            trial = score(weights + length * step)
-            if trial[0] > value:
-                break
-        else:
-            break
-        weights, gain = weights + length * step, trial[0] - value
-        value, gradient, information = trial
-        if gain < 1e-4:
-            break
+        pull = linalg.solve_triangular(root, gradient / sizes, lower=True)
+        aim = root.T @ (self.theta * sizes) + pull
+        best = scipy.optimize.nnls(root.T, aim, maxiter=100 * len(aim))[0] / sizes
+        return np.asarray(best - self.theta)
+
+
+def _maximise(score: Score, weights: Floats) -> Work[tuple[Floats, float]]:
+    def at(weights: Floats) -> _NonNegative | None:
+        value, gradient, information = score(weights)
+        point = _NonNegative(weights, float(value), lambda: (gradient, information))
+        return point if np.isfinite(value) else None
+
+    if (best := at(weights)) is None:
+        raise FitError("The spline's likelihood cannot be computed with these knots.")
+    for point in iterates(at, best, tolerance=1e-4):
+        best = point
         yield Progress(0.5, "Fitting the spline")
-    return weights, float(value)
+    return best.theta, best.log_density

@@ -21,6 +21,7 @@ from engine.errors import FitError, MultirateError
 from engine.inference.model.rows import Rows
 from engine.inference.settings import Baseline, FitSettings
 from engine.records.record import Record, Source
+from engine.scoring import Scored, iterates
 from engine.spectra.cosine import cosine_basis
 from engine.spectra.ordinates import Ordinates, Stretch, ordinates, stretches
 from engine.spectra.sarma import log_gain, sarma_log_density
@@ -187,26 +188,22 @@ def _adjusted(
     level = precision @ (observed - np.log(data.windows.sum(axis=1))) / precision.sum()
     observed, floor = observed - level, data.floor / math.exp(level)
 
-    def assess(beta: Floats) -> tuple[float, Floats, Floats, Floats]:
+    def at(beta: Floats) -> Scored:
         g = np.exp(np.clip(basis @ beta, -300, 300))
         expected = data.windows @ g + floor
         residual = observed - np.log(expected)
-        return float(precision @ residual**2 + prior @ beta**2), g, expected, residual
 
-    beta, prior_information = np.zeros(len(sds)), np.diag(prior)
-    misfit, g, expected, residual = assess(beta)
-    for _ in range(_MOST_PASSES):
-        slopes = data.windows @ (g[:, None] * basis) / expected[:, None]
-        weighted = slopes.T * precision
-        information = weighted @ slopes + prior_information
-        pull = weighted @ residual - prior * beta
-        step = np.linalg.solve(information, pull)
-        while (trial := assess(beta + step))[0] > misfit and step @ pull > _SETTLED:
-            step /= 2
-        beta = beta + step
-        misfit, g, expected, residual = trial
-        if step @ pull <= _SETTLED:
+        def derivatives() -> tuple[Floats, Floats]:
+            slopes = data.windows @ (g[:, None] * basis) / expected[:, None]
+            weighted = slopes.T * precision
+            return weighted @ residual - prior * beta, weighted @ slopes + np.diag(prior)
+
+        return Scored(beta, -float(precision @ residual**2 + prior @ beta**2) / 2, derivatives)
+
+    for point in iterates(at, at(np.zeros(len(sds))), 0.0, _MOST_PASSES):
+        if 2 * point.gain <= _SETTLED:
             break
+    beta = point.theta + point.step * (2 * point.gain <= _SETTLED)
     beta[0] += level
-    root = np.linalg.inv(np.linalg.cholesky(information))
+    root = np.linalg.inv(np.linalg.cholesky(point.score[1]))
     return LinearBayes(beta, np.asarray(root, dtype=float), sds, baseline, length, evidence)

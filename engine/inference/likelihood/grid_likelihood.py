@@ -100,27 +100,27 @@ class GridLikelihood:
             gamma = models.autocovariance(dense.layout.lags)
             start = 1 / gamma[:, 0]
 
-            def heights(scale: Floats) -> Floats:
+            def log_likelihoods(scale: Floats) -> Floats:
                 return dense(gamma * scale[:, None])
         else:
             sums = self._sums(models, lanes)
 
-            def heights(scale: Floats) -> Floats:
+            def log_likelihoods(scale: Floats) -> Floats:
                 logs, squares = sums(1 / scale)
                 return np.asarray(-(logs + count * np.log(scale) + squares / scale) / 2)
 
         if variance is not None:
             scale = ones * variance / self._unit
-            height = heights(scale)
+            log_likelihood = log_likelihoods(scale)
         elif dense:
-            height, scale = _profile(heights, start)
+            log_likelihood, scale = _profile(log_likelihoods, start)
         else:
             logs, squares = sums(ones)
             scale = np.maximum(squares / count, 1e-300)
-            height = -(logs + count * (np.log(scale) + 1)) / 2
+            log_likelihood = -(logs + count * (np.log(scale) + 1)) / 2
             if self.rows.noise.any():
-                height, scale = _profile(heights, scale)
-        return np.array([height + self._constant, scale * self._unit])
+                log_likelihood, scale = _profile(log_likelihoods, scale)
+        return np.array([log_likelihood + self._constant, scale * self._unit])
 
     def _sums(self, models: Arma, lanes: int) -> Callable[[Floats], Floats]:
         rows, size = self.rows, self._state_size(models)
@@ -159,14 +159,14 @@ def rows_within(rows: Rows, model: Arma, work: float) -> Rows:
     return rows.take(np.sort(np.concatenate(latest)))
 
 
-def _profile(heights: Callable[[Floats], Floats], scale: Floats) -> tuple[Floats, Floats]:
+def _profile(log_likelihoods: Callable[[Floats], Floats], scale: Floats) -> tuple[Floats, Floats]:
     """Maximise over each model's variance s, by fitting c - a log s - b / s to three points.
 
     Without noise that is the exact form, so one step reaches the top.
     """
     h = 0.01
     for _ in range(30):
-        low, middle, high = (heights(scale * np.exp(shift)) for shift in (-h, 0, h))
+        low, middle, high = (log_likelihoods(scale * np.exp(shift)) for shift in (-h, 0, h))
         with np.errstate(invalid="ignore", divide="ignore"):
             b = (2 * middle - low - high) / (2 * np.cosh(h) - 2)
             slope = (high - low) / (2 * h) - b * (np.sinh(h) / h - 1)

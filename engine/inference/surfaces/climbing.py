@@ -8,7 +8,7 @@ import numpy as np
 from engine.arrays import Floats
 from engine.work import Progress, Work
 
-Heights = Callable[[Floats], Work[Floats]]
+LogLikelihoods = Callable[[Floats], Work[Floats]]
 
 _NUDGE = 5e-5
 _LONGEST_STEP = 0.04  # short enough not to jump from one alias to the next
@@ -16,21 +16,21 @@ _TRIALS = np.array([1.0, 0.4, 0.1, 0.01])
 _MOST_STEPS = 80
 
 
-def climb(heights: Heights, starts: Floats) -> Work[tuple[Floats, Floats]]:
-    """Newton's method within the unit cube: the paths as (steps, starts, size), and their tops."""
+def climb(log_likelihoods: LogLikelihoods, starts: Floats) -> Work[tuple[Floats, Floats]]:
+    """Newton's method within the unit cube: the paths as (steps, starts, size), and the maxima."""
     points, size = starts.copy(), starts.shape[1]
     axes, pairs = np.eye(size), list(combinations(range(size), 2))
     corners = [sign * (axes[i] + axes[j]) for i, j in pairs for sign in (1, -1)]
     stencil = _NUDGE * np.vstack([axes, -axes, *corners])
-    tops = yield from heights(points)
-    path, moving = [points.copy()], np.flatnonzero(np.isfinite(tops))
+    maxima = yield from log_likelihoods(points)
+    path, moving = [points.copy()], np.flatnonzero(np.isfinite(maxima))
     for _ in range(_MOST_STEPS):
         if not len(moving):
             break
         yield Progress(1 - len(moving) / len(points), "Climbing to the modes")
         here = points[moving]
-        around = yield from heights((here[:, None] + stencil).reshape(-1, size))
-        rises = around.reshape(len(here), -1) - tops[moving, None]
+        around = yield from log_likelihoods((here[:, None] + stencil).reshape(-1, size))
+        rises = around.reshape(len(here), -1) - maxima[moving, None]
         # Beside a wall of impossible models, the slope on the open side stands for both.
         ahead, behind = rises[:, :size], rises[:, size : 2 * size]
         ahead[:], behind[:] = (
@@ -38,14 +38,14 @@ def climb(heights: Heights, starts: Floats) -> Work[tuple[Floats, Floats]]:
         )
         step = _newton_step(np.nan_to_num(rises, posinf=0, neginf=0), here, pairs)
         trials = (here[:, None] + _TRIALS[:, None] * step[:, None]).clip(0, 1)
-        reached = (yield from heights(trials.reshape(-1, size))).reshape(len(here), -1)
-        gains = reached.max(axis=1) - tops[moving]
+        reached = (yield from log_likelihoods(trials.reshape(-1, size))).reshape(len(here), -1)
+        gains = reached.max(axis=1) - maxima[moving]
         better = gains > 0
         points[moving[better]] = trials[better, reached.argmax(axis=1)[better]]
-        tops[moving[better]] += gains[better]
+        maxima[moving[better]] += gains[better]
         moving = moving[gains > 1e-6]
         path.append(points.copy())
-    return np.array(path), tops
+    return np.array(path), maxima
 
 
 def _newton_step(rises: Floats, here: Floats, pairs: list[tuple[int, int]]) -> Floats:

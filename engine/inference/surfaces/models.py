@@ -1,12 +1,12 @@
 """The models whose likelihood can be drawn, by parameters that a person can read."""
 
 from dataclasses import dataclass
-from itertools import product
 from math import comb
 
 import numpy as np
 
 from engine.arrays import Floats
+from engine.spectra.aliasing import assignments
 from engine.spectra.arma import Arma, stationary
 from engine.spectra.folding import aliases
 from engine.spectra.sarma import Sarma
@@ -51,7 +51,8 @@ class Peaks:
     def images(self, point: Floats, step: int) -> Floats:
         """The K^m points with each peak moved to one of its aliases."""
         every = aliases(point[: self.count], step)[:_MOST_ALIASES]
-        moved = np.array(list(product(*every.T)))
+        holders = np.array(list(assignments([range(len(every))] * self.count)))[:, :, 0]
+        moved = every[holders, np.arange(self.count)]
         return np.hstack([moved, np.tile(point[self.count :], (len(moved), 1))])
 
     def spread(self, count: int, modulus: float) -> Floats:

@@ -71,23 +71,23 @@ class Slice:
     def places(self, points: Floats) -> Floats:
         return np.asarray((points[:, self.axes] - self.low) / (self.high - self.low)).clip(0, 1)
 
-    def heights(self, places: Floats) -> Work[Floats]:
+    def log_likelihoods(self, places: Floats) -> Work[Floats]:
         found = yield from self.likelihood.work(self.model.arma(self.points(places)))
         return np.asarray(found[0])
 
     def grid(self, side: int) -> Work[Floats]:
-        """The heights at even places, with an array axis for each axis of the box."""
-        heights = yield from self.heights(even_places(side, len(self.axes)))
-        return heights.reshape((side,) * len(self.axes))
+        """The log-likelihoods at even places, with an array axis for each axis of the box."""
+        log_likelihoods = yield from self.log_likelihoods(even_places(side, len(self.axes)))
+        return log_likelihoods.reshape((side,) * len(self.axes))
 
-    def log_density(self, point: Floats, frequencies: Floats) -> Work[Floats]:
+    def log_spectrum(self, point: Floats, frequencies: Floats) -> Work[Floats]:
         """log f of the model at one point, with its best variance."""
         arma = self.model.arma(point[None])
         variance = (yield from self.likelihood.work(arma))[1, 0]
         return np.asarray(np.log(variance) + arma.log_density(frequencies)[0])
 
     def source_parts(self, record: Record, side: int) -> Work[dict[int, Floats]]:
-        """What each source adds to the heights of the slower ones, by its place in the record."""
+        """What each source adds to the slower ones' log-likelihood, by its place in the record."""
         rows, parts = self.likelihood.rows, {}
         places = [place for place, source in enumerate(record.sources) if source.enabled]
         order = sorted(np.unique(rows.sources), key=lambda i: -record.active[i].interval)
@@ -128,25 +128,27 @@ def best_point(rows: Rows, model: SurfaceModel, modulus: float) -> Work[Floats]:
     free = range(model.count if isinstance(model, Peaks) else len(model.parameters))
     box = Slice.over(rows, model, starts[0], tuple(free))
     places = box.places(starts)
-    heights = yield from portion(box.heights(places), 0, 0.3)
-    paths, tops = yield from portion(climb(box.heights, places[np.argsort(-heights)[:6]]), 0.3, 1)
-    return np.asarray(box.points(paths[-1])[tops.argmax()])
+    log_likelihoods = yield from portion(box.log_likelihoods(places), 0, 0.3)
+    paths, maxima = yield from portion(
+        climb(box.log_likelihoods, places[np.argsort(-log_likelihoods)[:6]]), 0.3, 1
+    )
+    return np.asarray(box.points(paths[-1])[maxima.argmax()])
 
 
-def slow_interval(record: Record) -> int:
+def slowest_interval(record: Record) -> int:
     """K: the longest interval of a source that is more than a handful of values."""
     enough = min(8, max(len(source.times) for source in record.active))
     return max(source.interval for source in record.active if len(source.times) >= enough)
 
 
 def fast_count(record: Record) -> int:
-    slow = slow_interval(record)
+    slow = slowest_interval(record)
     return sum(len(source.times) for source in record.active if source.interval < slow)
 
 
 def with_fast_values(record: Record, count: int) -> Record:
     """The record with only the first `count` of the values that come faster than every K steps."""
-    slow, sources = slow_interval(record), []
+    slow, sources = slowest_interval(record), []
     for source in record.sources:
         if source.enabled and source.interval < slow:
             kept, count = slice(max(count, 0)), count - len(source.times)

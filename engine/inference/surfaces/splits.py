@@ -5,10 +5,9 @@ see equal parts. All ways have the same parameters (a frequency, a modulus and a
 peak), so their maximised likelihoods compare directly.
 """
 
-from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import partial
-from itertools import chain, combinations, islice, product
+from itertools import islice
 
 import numpy as np
 from scipy import special
@@ -18,22 +17,22 @@ from engine.inference.likelihood.gaussian import Likelihood
 from engine.inference.likelihood.residual_rows import counted_rows, unit_likelihood
 from engine.inference.model.rows import Rows
 from engine.inference.surfaces.climbing import climb
+from engine.spectra.aliasing import Assignment, assignments
 from engine.spectra.arma import Arma
 from engine.spectra.folding import aliases, filter_gain, folded
 from engine.work import Progress, Work, portion
 
 MOST_WAYS = 256
+_MOST_PIECES = 8  # of one peak
 _ALL_LAGS = 200_000  # over all the ways that are tried
 _WORK = 2e6  # multiplications for one likelihood
 _LOG_VARIANCES = (-10.0, 6.0)
-
-Way = tuple[tuple[int, ...], ...]  # for each peak, which of its K aliases have power
 
 
 @dataclass(frozen=True, eq=False)
 class Split:
     frequencies: tuple[Floats, ...]  # for each peak, the aliases that share its power
-    height: float
+    log_likelihood: float
     share: float
 
 
@@ -41,7 +40,7 @@ class Split:
 class Splits:
     ways: tuple[Split, ...]  # the likeliest first
     possible: int
-    values: int  # those that the heights rest on
+    values: int  # those that the likelihoods rest on
 
 
 def split_modes(rows: Rows, peaks: Floats, moduli: Floats, step: int) -> Work[Splits]:
@@ -54,30 +53,22 @@ def split_modes(rows: Rows, peaks: Floats, moduli: Floats, step: int) -> Work[Sp
         0.01, 0.99
     )
     most = int(np.clip(_ALL_LAGS // likelihood.layout.lags, 9, MOST_WAYS))
-    ways, found = list(islice(_ways(step, count), most)), []
+    ways, found = list(islice(assignments([range(step)] * count, _MOST_PIECES), most)), []
     for i, way in enumerate(ways):
-        heights = partial(_heights, likelihood, weights, step, way)
+        log_likelihoods = partial(_log_likelihoods, likelihood, weights, step, way)
         done = i / len(ways), (i + 1) / len(ways)
-        paths, tops = yield from portion(climb(heights, start[None]), *done)
+        paths, maxima = yield from portion(climb(log_likelihoods, start[None]), *done)
         every = aliases(paths[-1, 0, :count] / (2 * step), step)
-        found.append((tuple(every[list(bands), j] for j, bands in enumerate(way)), tops[0]))
+        found.append((tuple(every[list(bands), j] for j, bands in enumerate(way)), maxima[0]))
     used = counted_rows(likelihood)
-    tops = np.array([top for _, top in found]) - used * np.log(variance) / 2
-    shares = special.softmax(tops)
-    splits = (Split(found[i][0], tops[i], shares[i]) for i in np.argsort(-tops, kind="stable"))
+    maxima = np.array([top for _, top in found]) - used * np.log(variance) / 2
+    shares = special.softmax(maxima)
+    splits = (Split(found[i][0], maxima[i], shares[i]) for i in np.argsort(-maxima, kind="stable"))
     return Splits(tuple(splits), (2**step - 1) ** count, used)
 
 
-def _ways(step: int, count: int) -> Iterator[Way]:
-    sizes = sorted(product(range(1, min(step, 8) + 1), repeat=count), key=sum)
-    return chain.from_iterable(
-        product(*(list(islice(combinations(range(step), n), MOST_WAYS)) for n in pieces))
-        for pieces in sizes
-    )
-
-
-def _heights(
-    likelihood: Likelihood, weights: Floats, step: int, way: Way, places: Floats
+def _log_likelihoods(
+    likelihood: Likelihood, weights: Floats, step: int, way: Assignment, places: Floats
 ) -> Work[Floats]:
     yield Progress(0, "Splitting the peaks")
     where, moduli, sizes = np.split(places, 3, axis=1)

@@ -23,7 +23,7 @@ from gui.plots.figure import (
 from gui.plots.frequencies import FrequencyScale, power_axis
 
 FREQUENCIES = np.linspace(0, 0.5, 1025)
-_HEIGHT = "Log-likelihood, less its maximum"
+_BELOW_TOP = "Log-likelihood, less its maximum"
 _LABELLED = 8
 _MOST_PARTS = 4
 
@@ -33,8 +33,8 @@ class Walk:
     """A local optimiser's path as full points, and the log-spectra at its two ends."""
 
     points: Floats
-    heights: Floats  # at the two ends
-    log_densities: tuple[Floats, Floats]
+    log_likelihoods: Floats  # at the two ends
+    log_spectra: tuple[Floats, Floats]
 
 
 @dataclass(frozen=True, eq=False)
@@ -71,20 +71,22 @@ class Drawing:
 
     def marks(self, walk: Walk | None) -> list[Layer]:
         """The modes, numbered as in their table, and the optimiser's way."""
-        modes, flat = self.surface.modes, self.surface.heights.ndim == 1
+        modes, flat = self.surface.modes, self.surface.log_likelihoods.ndim == 1
 
-        def placed(points: Floats, heights: Floats) -> tuple[Floats, Floats]:
-            up = heights - modes[0].height if flat else self.along(1, points)
+        def placed(points: Floats, log_likelihoods: Floats) -> tuple[Floats, Floats]:
+            up = log_likelihoods - modes[0].log_likelihood if flat else self.along(1, points)
             return self.along(0, points), up
 
         labels = tuple(
             f"{rank}: {percent(mode.share)}" if mode.share > 1e-4 else str(rank)
             for rank, mode in enumerate(modes[:_LABELLED], 1)
         )
-        x, y = placed(np.array([m.point for m in modes]), np.array([m.height for m in modes]))
+        x, y = placed(
+            np.array([m.point for m in modes]), np.array([m.log_likelihood for m in modes])
+        )
         layers: list[Layer] = [Points(x, y, "Mode", "red", symbol="cross", size=8, labels=labels)]
         if walk:
-            x, y = placed(walk.points[[0, -1]], walk.heights)
+            x, y = placed(walk.points[[0, -1]], walk.log_likelihoods)
             if not flat:
                 path = self.along(0, walk.points), self.along(1, walk.points)
                 layers.append(Curve(*path, "Optimiser", "orange", width=2))
@@ -97,20 +99,22 @@ class Drawing:
 
 def heat_figure(drawing: Drawing, walk: Walk | None) -> Figure:
     surface = drawing.surface
-    top = surface.modes[0].height
-    regions = [(surface.credible_height(p) - top, f"{percent(p)} region") for p in (0.95, 0.5)]
-    layers = [_heat_map(drawing, surface.heights - top, regions), *drawing.marks(walk)]
+    top = surface.modes[0].log_likelihood
+    regions = [(surface.credible_floor(p) - top, f"{percent(p)} region") for p in (0.95, 0.5)]
+    layers = [_heat_map(drawing, surface.log_likelihoods - top, regions), *drawing.marks(walk)]
     return drawing.figure("Likelihood", "Surface", drawing.axis(1), layers)
 
 
-def _heat_map(drawing: Drawing, heights: Floats, regions: list[tuple[float, str]]) -> HeatMap:
-    finite = heights[np.isfinite(heights)]
+def _heat_map(
+    drawing: Drawing, log_likelihoods: Floats, regions: list[tuple[float, str]]
+) -> HeatMap:
+    finite = log_likelihoods[np.isfinite(log_likelihoods)]
     depth = max(-float(np.quantile(finite, 0.3)), 5.0) if finite.size else 5.0
     contours = [(-depth * share, "") for share in (0.1, 0.25, 0.45, 0.7)]
     return HeatMap(
-        drawing.coordinates(0, len(heights)),
-        drawing.coordinates(1, len(heights)),
-        np.where(np.isfinite(heights), heights, np.nan).T,
+        drawing.coordinates(0, len(log_likelihoods)),
+        drawing.coordinates(1, len(log_likelihoods)),
+        np.where(np.isfinite(log_likelihoods), log_likelihoods, np.nan).T,
         "Below the maximum",
         limits=(-depth, 0),
         contours=(*contours, *regions),
@@ -131,16 +135,16 @@ def part_figures(drawing: Drawing, parts: dict[int, Floats]) -> list[Figure]:
 def curve_figure(drawing: Drawing, parts: dict[int, Floats], walk: Walk | None) -> Figure:
     """The total, and each source's part less its own maximum."""
     surface, layers = drawing.surface, list[Layer]()
-    x, top = drawing.coordinates(0, len(surface.heights)), surface.modes[0].height
+    x, top = drawing.coordinates(0, len(surface.log_likelihoods)), surface.modes[0].log_likelihood
     for place, part in parts.items():
         name = drawing.record.sources[place].name
         layers.append(Curve(x, part - part.max(), name, series_colour(place), width=1.3))
     layers += [
-        Curve(x, surface.heights - top, "Total", width=2.2),
-        Rule(surface.credible_height(0.95) - top, vertical=False, dash="dotted", name="95% region"),
+        Curve(x, surface.log_likelihoods - top, "Total", width=2.2),
+        Rule(surface.credible_floor(0.95) - top, vertical=False, dash="dotted", name="95% region"),
         *drawing.marks(walk),
     ]
-    return drawing.figure("Likelihood curve", "Curve", Axis(_HEIGHT), layers)
+    return drawing.figure("Likelihood curve", "Curve", Axis(_BELOW_TOP), layers)
 
 
 def spectrum_figure(
@@ -149,7 +153,7 @@ def spectrum_figure(
     x = FREQUENCIES * drawing.scale.steps
     layers: list[Layer] = [Curve(x, np.exp(best), "Highest mode", "red")]
     if walk:
-        clicked, reached = np.exp(walk.log_densities)
+        clicked, reached = np.exp(walk.log_spectra)
         layers += [
             Curve(x, clicked, "Clicked", "orange"),
             Curve(x, reached, "Optimiser", "orange", dash="dashed"),

@@ -6,7 +6,7 @@ from typing import Literal
 from engine.errors import MultirateError
 from engine.inference.estimators.sarma import whole_season
 from engine.inference.surfaces.models import Coefficients, Peaks, SurfaceModel
-from engine.inference.surfaces.slices import fast_count, slow_interval
+from engine.inference.surfaces.slices import fast_count, slowest_interval
 from engine.records.record import Record
 from engine.spectra.sarma import Sarma
 from gui.analysis.controls import Button, Choice, Group, Number, Options, Slider, Tick
@@ -121,7 +121,7 @@ GROUPS = (
                 "split",
                 "List ways to split a peak",
                 "Also tries sharing each peak's power among its aliases.",
-                when=lambda s: not _is_sarma(s) and slow_interval(s.record) > 1,
+                when=lambda s: not _is_sarma(s) and slowest_interval(s.record) > 1,
             ),
             Button(
                 "Clear the clicked point",

@@ -10,7 +10,7 @@ from engine.inference.likelihood.residual_rows import residual_rows
 from engine.inference.surfaces import slices as surfaces
 from engine.inference.surfaces.climbing import climb
 from engine.inference.surfaces.models import Peaks
-from engine.inference.surfaces.modes import Surface, survey
+from engine.inference.surfaces.modes import Surface, map_surface
 from engine.inference.surfaces.slices import Slice
 from engine.inference.surfaces.splits import Splits, split_modes
 from engine.records.record import Record
@@ -30,7 +30,7 @@ _PART_SIDE = 120
 
 
 @dataclass(frozen=True, eq=False)
-class _Surveyed:
+class _Mapped:
     drawing: Drawing
     best: Floats  # the log-spectrum at the highest mode
     step: int
@@ -39,10 +39,10 @@ class _Surveyed:
 
 def answer(study: Study) -> Work[Answer]:
     settings = study.settings(LikelihoodSettings)
-    work = remembered(_surveyed, study.record, replace(settings, point=(), split=False))
+    work = remembered(_mapped, study.record, replace(settings, point=(), split=False))
     found = yield from portion(work, 0, 0.6)
     drawing, surface = found.drawing, found.drawing.surface
-    flat = surface.heights.ndim == 1
+    flat = surface.log_likelihoods.ndim == 1
     walk = yield from portion(_walk(surface, dict(settings.point)), 0.6, 0.65)
     tab = "Curve" if flat else "Surface"
     main = figures.curve_figure(drawing, {}, walk) if flat else figures.heat_figure(drawing, walk)
@@ -69,9 +69,9 @@ def answer(study: Study) -> Work[Answer]:
     return replace(first, tables=(*first.tables, words.splits_table(drawing, splits)))
 
 
-def _surveyed(whole: Record, settings: LikelihoodSettings) -> Work[_Surveyed]:
+def _mapped(whole: Record, settings: LikelihoodSettings) -> Work[_Mapped]:
     record = whole if settings.fast is None else surfaces.with_fast_values(whole, settings.fast)
-    model, step = model_of(settings, record), surfaces.slow_interval(whole)
+    model, step = model_of(settings, record), surfaces.slowest_interval(whole)
     every, axes = residual_rows(record, trend=settings.detrend), axes_of(settings, model)
     rows, notes = surfaces.affordable_rows(every, model), []
     if len(rows) < len(every):
@@ -81,31 +81,31 @@ def _surveyed(whole: Record, settings: LikelihoodSettings) -> Work[_Surveyed]:
     if set(sought) - set(axes):
         held = yield from portion(surfaces.best_point(rows, model, settings.modulus), 0, 0.2)
     box = Slice.over(rows, model, held, axes)
-    surface = yield from portion(survey(box, step), 0.2, 1)
-    best = yield from box.log_density(surface.modes[0].point, FREQUENCIES)
-    return _Surveyed(Drawing(record, FrequencyScale.of(whole), surface), best, step, tuple(notes))
+    surface = yield from portion(map_surface(box, step), 0.2, 1)
+    best = yield from box.log_spectrum(surface.modes[0].point, FREQUENCIES)
+    return _Mapped(Drawing(record, FrequencyScale.of(whole), surface), best, step, tuple(notes))
 
 
 def _parts(drawing: Drawing) -> Work[dict[int, Floats]]:
     """By place in the record, the slowest first; none if one source is all there is."""
     record, surface = drawing.record, drawing.surface
-    side = len(surface.heights) if surface.heights.ndim == 1 else _PART_SIDE
-    parts = yield from surface.box.source_parts(record, min(side, len(surface.heights)))
+    side = len(surface.log_likelihoods) if surface.log_likelihoods.ndim == 1 else _PART_SIDE
+    parts = yield from surface.box.source_parts(record, min(side, len(surface.log_likelihoods)))
     return parts if len(parts) > 1 else {}
 
 
-def _other_views(found: _Surveyed) -> Work[list[Figure]]:
+def _other_views(found: _Mapped) -> Work[list[Figure]]:
     """The curve along the first axis through the highest mode, and each source's surface."""
     drawing, box = found.drawing, found.drawing.surface.box
     line = Slice.over(box.likelihood.rows, box.model, drawing.surface.modes[0].point, box.axes[:1])
-    along = replace(drawing, surface=(yield from portion(survey(line, found.step), 0.65, 0.7)))
+    along = replace(drawing, surface=(yield from portion(map_surface(line, found.step), 0.65, 0.7)))
     curve = figures.curve_figure(along, (yield from portion(_parts(along), 0.7, 0.75)), None)
     through = f"Through the highest mode, at its {drawing.parameter(1).name.lower()}"
     parts = yield from portion(_parts(drawing), 0.75, 1)
     return [replace(curve, title=through), *figures.part_figures(drawing, parts)]
 
 
-def _splits(found: _Surveyed) -> Work[Splits]:
+def _splits(found: _Mapped) -> Work[Splits]:
     surface = found.drawing.surface
     peaks, moduli = np.split(surface.modes[0].point, 2)
     return split_modes(surface.box.likelihood.rows, peaks, moduli, found.step)
@@ -119,12 +119,14 @@ def _walk(surface: Surface, clicked: dict[str, float]) -> Work[Walk | None]:
         return None
     point = box.held.copy()
     point[list(box.axes)] = [clicked[name] for name in names]
-    path = (yield from climb(box.heights, box.places(point[None])))[0][:, 0]
-    heights, points = (yield from box.heights(path[[0, -1]])), box.points(path)
-    if not np.isfinite(heights[0]):
+    path = (yield from climb(box.log_likelihoods, box.places(point[None])))[0][:, 0]
+    log_likelihoods, points = (yield from box.log_likelihoods(path[[0, -1]])), box.points(path)
+    if not np.isfinite(log_likelihoods[0]):
         return None
-    start = yield from box.log_density(points[0], FREQUENCIES)
-    return Walk(points, heights, (start, (yield from box.log_density(points[-1], FREQUENCIES))))
+    start = yield from box.log_spectrum(points[0], FREQUENCIES)
+    return Walk(
+        points, log_likelihoods, (start, (yield from box.log_spectrum(points[-1], FREQUENCIES)))
+    )
 
 
 def on_click(study: Study, answer: Answer, click: Click) -> LikelihoodSettings | None:

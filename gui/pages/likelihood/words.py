@@ -28,7 +28,11 @@ def lead(drawing: Drawing, step: int) -> str:
             modes = len(others) + 1
             return f"{likeliest}, with {percent(best.share)} of the posterior among {modes} modes."
         return f"{likeliest}, and no {'alias or ' * (step > 1)}other mode comes near it."
-    ours, theirs, gap = _cycles(drawing, best), _periods(drawing, alias), best.height - alias.height
+    ours, theirs, gap = (
+        _cycles(drawing, best),
+        _periods(drawing, alias),
+        best.log_likelihood - alias.log_likelihood,
+    )
     if gap < math.log(1.5):
         return f"These values cannot tell {ours} from its alias at {theirs}: the modes are level."
     times = number(math.exp(gap), 2) if gap < math.log(1e6) else "over a million"
@@ -48,11 +52,9 @@ def _cycles(drawing: Drawing, mode: SurfaceMode) -> str:
 def walk_note(drawing: Drawing, walk: Walk) -> str:
     surface = drawing.surface
     index = surface.nearest_mode(walk.points[-1])
-    start = (
-        f"The clicked model is {number(surface.modes[0].height - walk.heights[0])} below the top"
-    )
+    below, gap = surface.modes[0].log_likelihood - walk.log_likelihoods
+    start = f"The clicked model is {number(below)} below the top"
     where = f"mode {index + 1}, with {_cycles(drawing, surface.modes[index])}"
-    gap = surface.modes[0].height - walk.heights[1]
     verdict = "the highest" if gap < 0.01 else f"{number(gap)} short of the highest"
     return f"{start}. A local optimiser started there ends at {where}: {verdict}."
 
@@ -68,8 +70,11 @@ def modes_table(drawing: Drawing) -> Table:
         Column("Mode", range(1, len(modes) + 1)),
         Column("Peak at", [_periods(drawing, mode) for mode in modes]),
         *own,
-        Column("Log-likelihood", [mode.height for mode in modes], lambda h: number(h, 5)),
-        Column("Below the top", [round(modes[0].height - mode.height, 4) for mode in modes]),
+        Column("Log-likelihood", [mode.log_likelihood for mode in modes], lambda h: number(h, 5)),
+        Column(
+            "Below the top",
+            [round(modes[0].log_likelihood - mode.log_likelihood, 4) for mode in modes],
+        ),
         Column("Share", [mode.share for mode in modes], percent),
         Column("Relation", [_relation(mode) for mode in modes]),
     )
@@ -100,7 +105,9 @@ def splits_table(drawing: Drawing, splits: Splits) -> Table:
     ]
     columns = (
         *peaks,
-        Column("Below the top", [round(ways[0].height - way.height, 4) for way in ways]),
+        Column(
+            "Below the top", [round(ways[0].log_likelihood - way.log_likelihood, 4) for way in ways]
+        ),
         Column("Share", [way.share for way in ways], percent),
     )
     title = f"{counted(len(ways), 'way')} to share power among the aliases"

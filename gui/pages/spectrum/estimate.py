@@ -14,7 +14,7 @@ from engine.inference.diagnostics.peaks import Peak, find_peaks
 from engine.inference.estimators.rivals import by_source
 from engine.inference.fitting.linear_bayes import LinearBayes
 from engine.inference.posterior.fit import BandStyle, Fit
-from engine.inference.surfaces.slices import slow_interval
+from engine.inference.surfaces.slices import slowest_interval
 from engine.records.record import Record
 from engine.spectra.classical import Estimate, periodogram
 from engine.work import Progress, Work
@@ -90,7 +90,7 @@ def _peaks(fit: Fit) -> Work[tuple[Peak, ...]]:
 def _crowded(fit: Fit, peaks: tuple[Peak, ...]) -> bool:
     """Whether what matters is too slow for a linear axis."""
     record = fit.record
-    slow = [0.5 / slow_interval(record), *(1 / season for season in record.seasons)]
+    slow = [0.5 / slowest_interval(record), *(1 / season for season in record.seasons)]
     slow += [peak.frequency for peak in peaks[:1]]
     return min(slow) < _CROWDED or (record.length > 2000 and fit.shares.trend >= 0.5)
 

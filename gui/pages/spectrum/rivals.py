@@ -13,7 +13,7 @@ from engine.inference.estimators import rivals
 from engine.inference.estimators.sarma import Starts, fit_sarmas
 from engine.inference.estimators.splines import spline_work
 from engine.inference.posterior.fit import Fit
-from engine.inference.surfaces.slices import slow_interval
+from engine.inference.surfaces.slices import slowest_interval
 from engine.records.record import Record
 from engine.spectra import classical
 from engine.spectra.classical import Estimate
@@ -155,7 +155,7 @@ def comparison(
 ) -> tuple[Table, list[str]]:
     """The table, and a note on what interpolation moves."""
     ours = RivalEstimate(None, "This fit", "blue", _curve(partial(mean_density, fit)))
-    record, every, step = fit.record, [ours, *found], slow_interval(fit.record)
+    record, every, step = fit.record, [ours, *found], slowest_interval(fit.record)
     if truth:
         even = np.linspace(0, 0.5, len(truth.log_density))
         true = np.exp(np.interp(FREQUENCIES, even, truth.log_density))

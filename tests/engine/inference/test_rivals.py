@@ -90,8 +90,10 @@ def test_alias_starts_find_the_mode_that_one_start_can_miss():
     found = {"one": [], "spaced": [], "aliases": []}
     for seed in range(6):
         record = drawn(SarmaProcess.with_peaks((5 / 12,), 0.9), (128, 8), (2, 1), seed)
-        for starts, heights in found.items():
-            heights.append(finish(fit_sarmas(record, starts, (Sarma(2),)))[0].log_likelihood)
+        for starts, log_likelihoods in found.items():
+            log_likelihoods.append(
+                finish(fit_sarmas(record, starts, (Sarma(2),)))[0].log_likelihood
+            )
     one, spaced, aliases = map(np.array, found.values())
     assert (aliases > np.maximum(one, spaced) - 1e-3).all()
     assert (aliases > one + 1).any()

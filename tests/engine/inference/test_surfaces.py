@@ -10,7 +10,7 @@ from engine.inference.likelihood.grid_likelihood import GridLikelihood
 from engine.inference.likelihood.residual_rows import residual_rows, stated_rows
 from engine.inference.surfaces.climbing import climb
 from engine.inference.surfaces.models import Coefficients, Peaks
-from engine.inference.surfaces.modes import survey
+from engine.inference.surfaces.modes import map_surface
 from engine.inference.surfaces.slices import Slice, affordable_rows, best_point, with_fast_values
 from engine.inference.surfaces.splits import split_modes
 from engine.simulation.plans import Plan, simulate
@@ -89,9 +89,9 @@ def test_any_record_matches_the_dense_likelihood(seed):
 def test_the_profiled_variance_is_the_best_one(seed):
     likelihood = GridLikelihood(stated_rows(random_record(seed)))
     model = Arma.of_peaks(np.array([[0.2]]), np.array([[0.7]]))
-    (height,), (variance,) = finish(likelihood.work(model))
+    (log_likelihood,), (variance,) = finish(likelihood.work(model))
     low, at, high = (likelihood(model, variance * factor)[0] for factor in (0.998, 1, 1.002))
-    assert at == pytest.approx(height, abs=1e-7)
+    assert at == pytest.approx(log_likelihood, abs=1e-7)
     assert max(low, high) < at
 
 
@@ -108,7 +108,7 @@ def test_units_level_and_trend_do_not_matter(scale):
 
 @pytest.mark.parametrize(("step", "peak"), [(2, 1 / 12), (3, 0.08), (4, 0.06)])
 def test_one_peak_has_a_mode_at_each_alias(step, peak):
-    surface = finish(survey(box_of(peaked((400,), (step,), (peak,))), step, 80))
+    surface = finish(map_surface(box_of(peaked((400,), (step,), (peak,))), step, 80))
     modes = surface.modes[:step]
     folded = [abs(m.peaks[0] - round(m.peaks[0] * step) / step) for m in modes]
     # Moving the roots also changes the peak's skew, so past K = 2 the aliases are not exact.
@@ -121,7 +121,7 @@ def test_one_peak_has_a_mode_at_each_alias(step, peak):
 
 def test_two_peaks_have_four_modes_and_nine_ways_to_split():
     record = peaked((300,), (2,), (0.07, 0.32))
-    surface = finish(survey(box_of(record, Peaks(2), (0.1, 0.2, 0.9, 0.9)), 2, 70))
+    surface = finish(map_surface(box_of(record, Peaks(2), (0.1, 0.2, 0.9, 0.9)), 2, 70))
     assert sum(m.alias_of == 0 for m in surface.modes) == 3
     top = surface.modes[0]
     splits = finish(split_modes(residual_rows(record), top.peaks, top.point[2:], 2))
@@ -141,8 +141,8 @@ def test_the_false_mode_sinks_as_fast_values_are_added():
     record, gaps = peaked((128, 60)), []
     for count in 0, 5, 10:
         box = box_of(with_fast_values(record, count), axes=(0,))
-        true, false = sorted(finish(survey(box, 2)).modes[:2], key=lambda mode: mode.peaks[0])
-        gaps.append(true.height - false.height)
+        true, false = sorted(finish(map_surface(box, 2)).modes[:2], key=lambda mode: mode.peaks[0])
+        gaps.append(true.log_likelihood - false.log_likelihood)
     assert gaps[0] == pytest.approx(0, abs=1e-5)
     assert 1 < gaps[1] < gaps[2]
 
@@ -157,19 +157,19 @@ def test_the_sources_parts_add_up_and_the_slow_one_is_symmetric():
 
 def test_shares_and_regions_agree_with_a_much_finer_grid():
     box = box_of(peaked((1500, 1), seed=3))
-    coarse, fine = (finish(survey(box, 2, side)) for side in (25, 260))
-    mass = np.exp(fine.heights - fine.heights.max())
+    coarse, fine = (finish(map_surface(box, 2, side)) for side in (25, 260))
+    mass = np.exp(fine.log_likelihoods - fine.log_likelihoods.max())
     true = min(coarse.modes[:2], key=lambda mode: mode.peaks[0])
     assert true.share == pytest.approx(mass[:130].sum() / mass.sum(), abs=0.01)
-    inside = mass[fine.heights > fine.credible_height(0.9)].sum() / mass.sum()
+    inside = mass[fine.log_likelihoods > fine.credible_floor(0.9)].sum() / mass.sum()
     assert inside == pytest.approx(0.9, abs=0.01)
 
 
 def test_a_local_optimiser_stays_on_its_own_side():
     box = box_of(peaked((128, 3)))
-    paths, tops = finish(climb(box.heights, np.array([[0.3, 0.7], [0.8, 0.7]])))
+    paths, maxima = finish(climb(box.log_likelihoods, np.array([[0.3, 0.7], [0.8, 0.7]])))
     np.testing.assert_allclose(box.points(paths[-1])[:, 0], [1 / 12, 5 / 12], atol=0.02)
-    assert tops[0] > tops[1]
+    assert maxima[0] > maxima[1]
 
 
 def test_the_best_point_is_the_maximum_likelihood_estimate():
@@ -181,8 +181,8 @@ def test_the_best_point_is_the_maximum_likelihood_estimate():
 
 def test_impossible_models_are_left_out_of_a_surface():
     box = box_of(peaked(), Coefficients(Sarma(0, 2)), (0.0, 0.0))
-    surface = finish(survey(box, 2, 31))
-    assert np.isfinite(surface.heights).mean() == pytest.approx(0.5, abs=0.05)
+    surface = finish(map_surface(box, 2, 31))
+    assert np.isfinite(surface.log_likelihoods).mean() == pytest.approx(0.5, abs=0.05)
     assert sum(mode.share for mode in surface.modes) == pytest.approx(1)
 
 

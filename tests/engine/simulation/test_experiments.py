@@ -18,8 +18,8 @@ def test_the_false_peak_sinks_but_is_still_a_peak_and_slow_values_sharpen_it():
     gaps = [curve.gap for curve in by_fast]
     assert gaps[0] == 0 and by_fast[0].fooled == 0.5
     assert (np.diff(gaps) > 0).all() and by_fast[-1].fast == 60
-    assert FREQUENCIES[by_fast[-1].heights.argmax()] == pytest.approx(1 / 12)
-    depths = [curve.heights[100] - curve.heights[60] for curve in by_slow]
+    assert FREQUENCIES[by_fast[-1].log_likelihoods.argmax()] == pytest.approx(1 / 12)
+    depths = [curve.log_likelihoods[100] - curve.log_likelihoods[60] for curve in by_slow]
     assert (np.diff(depths) > 0).all()
 
 
