@@ -7,6 +7,7 @@ from engine.records.grid import Grid
 from engine.records.placing import stamps_for
 from engine.records.record import Record
 from engine.records.steps import common_grid, natural_step
+from engine.records.zones import DAY
 
 _USUAL = (
     "1 second", "5 seconds", "15 seconds", "30 seconds", "1 minute", "5 minutes", "15 minutes",
@@ -50,7 +51,8 @@ def rounded(grid: Grid, steps: float) -> int:
     """Whole steps. Months all get one length, so that they still line up."""
     month = usual_lengths(grid).get("1 month")
     if month and is_whole(month) and isclose(steps / month, round(steps / month)):
-        return round(steps / month) * round(month)
+        # 30 whole days, so that monthly samples keep their time of day.
+        return round(steps / month) * round(30 * DAY / grid.seconds if month > 31 else month)
     return round(steps)
 
 

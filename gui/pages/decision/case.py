@@ -6,8 +6,9 @@ from functools import cached_property
 from engine.decisions.costs import Costs
 from engine.decisions.lengths import name_of, rounded, same_step
 from engine.decisions.outlook import Outlook, compare_rates, with_trials
-from engine.decisions.question import Problem, Question, pose, steps_in
+from engine.decisions.question import Problem, Question, on_grid, pose, steps_in
 from engine.errors import MultirateError
+from engine.inference.causes import Causes
 from engine.inference.fitting.fit import fit_work
 from engine.inference.posterior.fit import Fit
 from engine.inference.settings import FitSettings
@@ -107,16 +108,26 @@ def fit_for(study: Study, problem: Problem) -> Work[Fit]:
     """The study's fit, made again if the question needs another grid."""
     if same_step(study.record.grid, problem.grid):
         return study.fit
+    return (yield from refit(study, study.record, problem.grid))
+
+
+def refit(study: Study, record: Record, grid: Grid) -> Work[Fit]:
+    """Another record, or the same on another grid, with the study's settings and causes."""
     settings = study.settings(FitSettings)
-    return (yield from remembered(refit, study.record, problem.grid, settings))
-
-
-def refit(record: Record, grid: Grid, settings: FitSettings) -> Work[Fit]:
     if not same_step(record.grid, grid):
-        record = record.regrid(grid.step_text)
+        record = yield from remembered(_regridded, record, grid)
         # A baseline's coefficients count base steps, so they mean nothing on another grid.
         settings = replace(settings, baseline=None)
-    return (yield from portion(fit_work(record, settings, preview=False), 0, 1))
+    return (yield from remembered(_fitted, record, settings, study.causes_on(record.grid)))
+
+
+def _regridded(record: Record, grid: Grid) -> Work[Record]:
+    yield from ()
+    return on_grid(record, grid)
+
+
+def _fitted(record: Record, settings: FitSettings, causes: Causes) -> Work[Fit]:
+    return portion(fit_work(record, settings, causes, preview=False), 0, 1)
 
 
 def rates_for(fit: Fit, problem: Problem) -> Work[Outlook]:

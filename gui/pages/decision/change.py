@@ -4,7 +4,6 @@ from engine.decisions.advice import Advice, weigh
 from engine.decisions.outlook import Outlook
 from engine.decisions.question import Problem, before_trial
 from engine.errors import MultirateError
-from engine.inference.settings import FitSettings
 from engine.records.record import Record
 from engine.work import Work, portion
 from gui.analysis.answer import Answer, Table
@@ -18,8 +17,7 @@ from gui.pages.decision.words import option_name, rival
 
 def answer(study: Study) -> Work[Answer]:
     case = Case.of(study)
-    settings = study.settings(FitSettings)
-    before = yield from portion(remembered(_before, study.record, case.problem, settings), 0, 0.7)
+    before = yield from portion(_before(study, case.problem), 0, 0.7)
     fit = yield from portion(fit_for(study, case.problem), 0.7, 0.8)
     after = yield from portion(remembered(rates_for, fit, case.problem), 0.8, 1)
 
@@ -51,13 +49,18 @@ def answer(study: Study) -> Work[Answer]:
     )
 
 
-def _before(record: Record, problem: Problem, settings: FitSettings) -> Work[Outlook]:
-    earlier = before_trial(record)
+def _earlier(record: Record) -> Work[Record | None]:
+    yield from ()
+    return before_trial(record)
+
+
+def _before(study: Study, problem: Problem) -> Work[Outlook]:
+    earlier = yield from remembered(_earlier, study.record)
     if earlier is None:
         raise MultirateError(
             "When a trial has run, add its file to the record to see here what it changed."
         )
-    fit = yield from portion(refit(earlier, problem.grid, settings), 0, 0.8)
+    fit = yield from portion(refit(study, earlier, problem.grid), 0, 0.8)
     return (yield from portion(rates_for(fit, problem), 0.8, 1))
 
 

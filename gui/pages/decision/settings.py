@@ -6,7 +6,7 @@ from typing import Any
 
 from engine.decisions.defaults import defaults_for
 from engine.decisions.lengths import name_of
-from engine.decisions.question import Question, lengths_for, pose, steps_in
+from engine.decisions.question import Question, lengths_for, pose, steps_in, usual_for
 from engine.errors import MultirateError
 from engine.records.record import KIND_NAMES, Grid, Kind, Record
 from engine.records.zones import DAY
@@ -68,7 +68,7 @@ class Horizon(Duration):
     def check(self, value: Any, study: Study) -> None:
         super().check(value, study)
         if study.loaded and value:
-            record, grid = study.record, defaults_for(study.record).grid
+            record, grid = study.record, usual_for(study.record, study.settings(Question)).grid
             due = lengths_for(record, study.settings(Question)).due
             if not 0.97 * due <= steps_in(value, record, grid) <= _MOST:
                 raise MultirateError(f"Plan for a finite time of at least {name_of(grid, due)}.")
@@ -98,7 +98,10 @@ def _suggested(field: str) -> Callable[[Study], str]:
         lengths = lengths_for(study.record, Question(study.settings(Question).aim))
         others = [steps for steps in lengths.candidates if steps != lengths.current]
         listed = others if field == "candidates" else [getattr(lengths, field)]
-        return ", ".join(_typed(defaults_for(study.record).grid, steps) for steps in listed)
+        return ", ".join(
+            _typed(usual_for(study.record, study.settings(Question)).grid, steps)
+            for steps in listed
+        )
 
     return text
 
@@ -110,7 +113,7 @@ def _kinds(study: Study) -> list[tuple[str, str]]:
 
 
 def _aim_is(*aims: str) -> Callable[[Study], bool]:
-    return lambda study: study.settings(Question).aim in aims
+    return lambda study: study.settings(Question).goal in aims
 
 
 _GOAL = (
@@ -119,6 +122,7 @@ _GOAL = (
         "Goal",
         "What the samples are for. Every rate is judged by its error in the same due values.",
         (
+            ("", "Not chosen"),
             ("forecast", "Forecast a due value"),
             ("reconstruct", "Fill in the series"),
             ("mean", "Estimate a period's mean"),
