@@ -6,6 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from engine.arrays import Bools, Floats, Ints
+from engine.spectra.levinson import largest_partial
 from engine.spectra.sarma import _autocovariances, sarma_log_density
 
 
@@ -60,12 +61,7 @@ class Arma:
 
 def stationary(ar: Floats) -> Bools:
     """Whether each row's partial autocorrelations all lie inside (-1, 1)."""
-    phi, inside = ar.T, np.ones(len(ar), dtype=bool)
-    while len(phi):
-        inside &= np.abs(phi[-1]) < 1 - 1e-12
-        partial = np.where(inside, phi[-1], 0)
-        phi = (phi[:-1] + partial * phi[-2::-1]) / (1 - partial**2) if len(phi) > 1 else phi[:0]
-    return inside
+    return largest_partial(ar) < 1 - 1e-12
 
 
 def _product(plain: Floats, seasonal: Floats, period: int) -> Floats:

@@ -9,6 +9,7 @@ import numpy as np
 from scipy import fft, special
 
 from engine.arrays import Floats, Ints, compiled
+from engine.spectra.levinson import ar_autocovariance, partial_autocorrelation, raise_order
 
 # Keeps roots far enough from the unit circle for covariances to stay accurate in double precision.
 LARGEST_PARTIAL = 1 - 1e-7
@@ -100,7 +101,8 @@ class Sarma:
         theta = np.zeros((len(log_density), self.size))
         if order := self.ar or self.ma:
             covariance = fft.irfft(np.exp(log_density if self.ar else -log_density))
-            partials = np.clip(_partials(covariance, order), -0.995, 0.995)
+            found = partial_autocorrelation(covariance[:, : order + 1])
+            partials = np.clip(np.nan_to_num(found), -0.995, 0.995)
             theta[:, :order] = special.erfinv(partials) * 2**0.5 / self._spread[:order]
         if self.seasonal_ar:
             theta[:, self.ar + self.ma] = 0.5
@@ -113,31 +115,6 @@ class Sarma:
 
 
 @compiled
-def _raise_order(phi: Floats, order: int, partial: float) -> None:
-    """Levinson's step from AR(order) to AR(order + 1), in place."""
-    for j in range((order + 1) // 2):
-        low, high = phi[j], phi[order - 1 - j]
-        phi[j], phi[order - 1 - j] = low - partial * high, high - partial * low
-    phi[order] = partial
-
-
-@compiled
-def _partials(covariances: Floats, order: int) -> Floats:
-    partials, phi = np.zeros((len(covariances), order)), np.zeros(order)
-    for row in range(len(covariances)):
-        gamma = covariances[row]
-        variance = gamma[0]
-        for k in range(order):
-            unexplained = gamma[k + 1]
-            for j in range(k):
-                unexplained -= phi[j] * gamma[k - j]
-            partials[row, k] = unexplained / variance
-            _raise_order(phi, k, partials[row, k])
-            variance *= 1 - partials[row, k] ** 2
-    return partials
-
-
-@compiled
 def _coefficients(theta: Floats, orders: Ints) -> Floats:
     """The φ of 1 - Σ φₖ Bᵏ for each of the four polynomials, side by side."""
     flat = np.zeros(theta.shape)
@@ -146,7 +123,7 @@ def _coefficients(theta: Floats, orders: Ints) -> Floats:
         for order in orders[:4]:
             for k in range(order):
                 partial = LARGEST_PARTIAL * math.erf(theta[row, first + k] / math.sqrt(2))
-                _raise_order(flat[row, first:], k, partial)
+                raise_order(flat[row, first:], k, partial)
             first += order
     return flat
 
@@ -162,43 +139,12 @@ def _expand(plain: Floats, seasonal: Floats, period: int) -> Floats:
 
 
 @compiled
-def _ar_autocovariance(polynomial: Floats, lags: int) -> Floats:
-    """Levinson's recursion run down to the partial autocorrelations, and up again."""
-    order = len(polynomial) - 1
-    phi, partials, gamma = np.empty(order), np.empty(order), np.zeros(max(lags, order + 1))
-    for k in range(order):
-        phi[k] = -polynomial[k + 1]
-    variance = 1.0
-    for k in range(order - 1, -1, -1):
-        partials[k] = phi[k]
-        shrink = 1 / (1 - partials[k] ** 2)
-        _raise_order(phi, k, -partials[k])
-        for j in range(k):
-            phi[j] *= shrink
-        variance *= shrink
-    gamma[0] = variance
-    for k in range(order):
-        gamma[k + 1] = partials[k] * variance
-        for j in range(k):
-            gamma[k + 1] += phi[j] * gamma[k - j]
-        _raise_order(phi, k, partials[k])
-        variance *= 1 - partials[k] ** 2
-    used = np.flatnonzero(polynomial)[1:]
-    for lag in range(order + 1, lags):
-        total = 0.0
-        for j in used:
-            total -= polynomial[j] * gamma[lag - j]
-        gamma[lag] = total if abs(total) > 1e-100 else 0.0  # subnormal numbers are slow
-    return gamma
-
-
-@compiled
 def _autocovariances(flat: Floats, orders: Ints, lags: int) -> Floats:
     a, b, c, period = orders[0], orders[0] + orders[1], orders[0] + orders[1] + orders[2], orders[4]
     result = np.zeros((len(flat), lags))
     for row in range(len(flat)):
         moving = _expand(flat[row, a:b], flat[row, c:], period)
-        gamma = _ar_autocovariance(
+        gamma = ar_autocovariance(
             _expand(flat[row, :a], flat[row, b:c], period), lags + len(moving)
         )
         for shift in range(len(moving)):

@@ -8,6 +8,7 @@ from scipy.special import chdtrc
 
 from engine.arrays import Floats
 from engine.band import normal_band
+from engine.spectra.levinson import partial_autocorrelation
 
 
 @dataclass(frozen=True)
@@ -40,19 +41,6 @@ def autocorrelation(values: Floats, lags: int) -> tuple[Floats, Floats]:
     return np.clip(covariances / max(covariances[0], 1e-300), -1, 1), counts
 
 
-def partial_autocorrelation(acf: Floats) -> Floats:
-    """Durbin and Levinson's recursion, from lag 1; NaN from where no process has such an ACF."""
-    partial = np.full(len(acf) - 1, np.nan)
-    coefficients, variance = np.empty(0), 1.0
-    for lag in range(1, len(acf)):
-        last = (acf[lag] - coefficients @ acf[lag - 1 : 0 : -1]) / variance
-        if not abs(last) < 1:
-            break
-        partial[lag - 1], variance = last, variance * (1 - last**2)
-        coefficients = np.append(coefficients - last * coefficients[::-1], last)
-    return partial
-
-
 def correlogram(values: Floats, lags: int, level: float = 0.95) -> Correlogram:
     """The ACF's band at each lag is Bartlett's, for a process whose memory ends just before it."""
     acf, counts = autocorrelation(values, min(lags, len(values) - 1))
@@ -65,15 +53,6 @@ def correlogram(values: Floats, lags: int, level: float = 0.95) -> Correlogram:
         normal_band(zero, white, level).upper,
         float(chdtrc(np.isfinite(acf[1:]).sum(), np.nansum((acf[1:] / white) ** 2))),
     )
-
-
-def autoregression(partials: Floats) -> Floats:
-    """The coefficients φ with these partial autocorrelations, both along the last axis."""
-    coefficients = partials.copy()
-    for order in range(1, partials.shape[-1]):
-        earlier = coefficients[..., :order]
-        earlier -= partials[..., order, None] * earlier[..., ::-1]
-    return coefficients
 
 
 def best_partials(values: Floats, most: int) -> Floats:

@@ -7,9 +7,9 @@ from scipy.special import gammaln
 
 from engine.arrays import Floats, Ints
 from engine.band import Band, normal_band
-from engine.forecasting.exploring.correlation import autoregression
 from engine.forecasting.exploring.distribution import normal_density
 from engine.forecasting.models.regression import Posterior
+from engine.spectra.levinson import autoregression
 
 _POINTS = 3000
 

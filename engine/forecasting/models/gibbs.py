@@ -12,6 +12,7 @@ from numpy.random import Generator
 
 from engine.arrays import Floats, compiled
 from engine.forecasting.exploring.correlation import autocorrelation
+from engine.spectra.levinson import reflect
 
 CHAINS = 4
 _BURN_IN = 200
@@ -119,7 +120,7 @@ def _run(
     filter_, contrast = np.zeros(order + 1), np.zeros(k + 1)  # (1, -φ) and (1, -β)
     filter_[0] = contrast[0] = 1.0
     for m in range(order):
-        _extend(filter_, m + 1, partials[m])
+        reflect(filter_, m + 2, partials[m])
     gram, lagged = np.empty((k + 1, k + 1)), np.empty((order + 1, order + 1))
     packed, drawn, scratch = np.empty(width), np.empty(k), np.empty((2, order + 1))
     for draw in range(len(chain)):
@@ -187,8 +188,8 @@ def _draw_partials(
         guess = prior_squares
         for later in range(1, order + 1):
             if later > m:
-                _extend(base, later, partials[later - 1])
-                _extend(slope, later, partials[later - 1])
+                reflect(base, later + 1, partials[later - 1])
+                reflect(slope, later + 1, partials[later - 1])
             if later != m:
                 guess *= 1 - partials[later - 1] ** 2
         linear, square = 0.0, -guess
@@ -200,20 +201,12 @@ def _draw_partials(
         partials[m - 1] = _slice(
             partials[m - 1], m + strength, linear / variance, square / variance, rng
         )
-        _extend(filter_, m, partials[m - 1])
+        reflect(filter_, m + 1, partials[m - 1])
         squares = guess * (1 - partials[m - 1] ** 2)
     for i in range(order + 1):
         for j in range(order + 1):
             squares += filter_[i] * lagged[i, j] * filter_[j]
     return squares
-
-
-@compiled
-def _extend(filter_: Floats, order: int, partial: float) -> None:
-    """Levinson's step up to that order, in place."""
-    for i in range(order // 2 + 1):
-        low, high = filter_[i], filter_[order - i]
-        filter_[i], filter_[order - i] = low - partial * high, high - partial * low
 
 
 @compiled

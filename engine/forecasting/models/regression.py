@@ -13,10 +13,11 @@ from scipy.special import stdtrit
 from engine.arrays import Floats, Ints
 from engine.band import Band, band_of_draws, normal_band, tails
 from engine.errors import MultirateError
-from engine.forecasting.exploring.correlation import autoregression, best_partials
+from engine.forecasting.exploring.correlation import best_partials
 from engine.forecasting.exploring.series import Series
 from engine.forecasting.models.gibbs import Conjugates, Draws, lagged_products, sample
 from engine.forecasting.settings import Prior
+from engine.spectra.levinson import autoregression
 
 DRAWS = 10_000
 MOST_REGRESSORS = 30

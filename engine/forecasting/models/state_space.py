@@ -8,9 +8,9 @@ from scipy.linalg import solve_discrete_lyapunov
 
 from engine.arrays import Floats
 from engine.errors import MultirateError
-from engine.forecasting.exploring.correlation import autoregression
 from engine.forecasting.models.kalman import Innovations, Observations, StateSpace, innovations
 from engine.forecasting.settings import StateSpaceSettings
+from engine.spectra.levinson import autoregression
 from engine.work import Progress, Work, portion
 
 MOST_CUSTOM_STATES = 6

@@ -7,12 +7,12 @@ from scipy import linalg, signal, special, stats
 from statsmodels.tsa.arima_process import arma_acovf
 
 from engine.errors import MultirateError
-from engine.forecasting.exploring.correlation import autoregression
 from engine.forecasting.exploring.series import Series
 from engine.forecasting.models import beliefs
 from engine.forecasting.models.gibbs import effective_size, lagged_products, r_hat
 from engine.forecasting.models.regression import LeastSquares, posterior
 from engine.forecasting.settings import Prior
+from engine.spectra.levinson import autoregression
 
 
 def data_of(values, **regressors):
