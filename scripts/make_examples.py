@@ -1,5 +1,9 @@
-"""Writes resources/examples from statsmodels' public-domain data sets and a seeded simulation."""
+"""Writes resources/examples from public-domain data sets and a seeded simulation.
 
+python -m scripts.make_examples [tests/data_02239501.csv of hydrotoolbox's source archive]
+"""
+
+import sys
 from pathlib import Path
 
 import numpy as np
@@ -36,6 +40,11 @@ def main() -> None:
 
     spots = sunspots.load_pandas().data
     write("sunspots", spots["YEAR"].astype(int), "Sunspot number", spots["SUNACTIVITY"])
+
+    for path in sys.argv[1:]:
+        gauge = pd.read_csv(path, index_col=0, parse_dates=True).loc["2011":"2020"]
+        flow = gauge["USGS_02239501_196782_00060_00003:ft^3/s"]
+        write("river", gauge.index, "Silver River flow (ft³/s)", flow.to_numpy())
 
 
 if __name__ == "__main__":

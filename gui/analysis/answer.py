@@ -92,7 +92,9 @@ class Answer:
     is for the window only and `method` for the report only, where a `summary` takes the place of
     the notes. `results` (numbers, text, arrays, dataclasses) go in the JSON beside the tables.
     `detail` is for the section's own click and drag handlers. `doubts` could change the answer,
-    and stand right below the lead; `Section.work` fills them in.
+    and stand right below the lead; `Section.work` fills them in. An answer with a `question` makes
+    a report's first page, with its first figure, and its `caveats`: those of the notes that say
+    what could change it.
     """
 
     lead: str
@@ -106,3 +108,5 @@ class Answer:
     results: Mapping[str, object] = field(default_factory=dict)
     detail: Any = None
     doubts: tuple[str, ...] = ()
+    question: str = ""
+    caveats: tuple[str, ...] = ()

@@ -18,6 +18,8 @@ _NETWORK = (network.NetworkSettings,)
 @dataclass(frozen=True)
 class ReportSettings:
     sections: tuple[str, ...] = ()  # empty for the usual ones
+    title: str = ""  # blank for the series' name
+    author: str = ""
 
 
 @dataclass(frozen=True)

@@ -126,7 +126,8 @@ def _typed(hint: Any) -> dict[str, Any]:
 
 def _help(setting: Setting) -> str:
     if setting.owner is ReportSettings:
-        return f"The report's sections, or all: {', '.join(sections())}."
+        choices = f", or all: {', '.join(sections())}" * (setting.path == "sections")
+        return f"The report's {setting.path}{choices}."
     if not setting.controls:
         return "As set by clicking or dragging in the plot. A nested list is written as JSON."
     control = setting.controls[0]

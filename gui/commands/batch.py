@@ -24,7 +24,7 @@ from gui.analysis.study import Study
 from gui.commands.running import say
 from gui.commands.studies import Given, read_options, split_project, with_options
 from gui.formats import counted
-from gui.report.answers import Failure, answers_work, chosen_sections
+from gui.report.answers import Failure, answers_work, chosen_sections, is_read
 from gui.report.formats import report_file
 from gui.storage.projects import open_project
 from gui.storage.tables import table_csv
@@ -133,7 +133,7 @@ def _pool(waiting: dict[int, _Task], chosen: list[int], workers: int) -> Iterato
 def _analyse(task: _Task) -> Row:
     try:
         study = with_options(task.study, task.given)
-        answers = finish(answers_work(study))
+        answers = finish(answers_work(study, tests=is_read(task.target)))
         if task.target:
             content = finish(report_file(task.target.suffix[1:], study, answers))
             write_whole(task.target, content, task.inputs)

@@ -66,7 +66,7 @@ def say(text: str, *, error: bool = False) -> None:
 
 def _write_reports(given: Given) -> int:
     from gui.commands.studies import load_study
-    from gui.report.answers import Failure, answers_work, chosen_sections
+    from gui.report.answers import Failure, answers_work, chosen_sections, is_read
     from gui.report.formats import report_file
     from gui.storage import SUFFIX
     from gui.storage.projects import save_project
@@ -81,7 +81,8 @@ def _write_reports(given: Given) -> int:
     for note in study.whole.notes:
         say(note, error=True)
     reports = [target for target in targets if target.suffix.lower() != SUFFIX]
-    answers = with_progress(answers_work(study)) if reports else []
+    tests = any(map(is_read, reports))
+    answers = with_progress(answers_work(study, tests=tests)) if reports else []
     for target in targets:
         if target in reports:
             content = with_progress(report_file(target.suffix.lower()[1:], study, answers))

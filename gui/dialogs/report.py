@@ -1,14 +1,24 @@
-"""Asks which sections a report should hold, and in which format."""
+"""Asks for a report's title and author, its sections and its format."""
 
 from __future__ import annotations
 
 from dataclasses import replace
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QCheckBox, QComboBox, QDialog, QDialogButtonBox, QVBoxLayout
+from PySide6.QtWidgets import (
+    QCheckBox,
+    QComboBox,
+    QDialog,
+    QDialogButtonBox,
+    QFormLayout,
+    QGridLayout,
+    QLineEdit,
+    QVBoxLayout,
+)
 
 from engine.work import Work, portion
 from gui.analysis.catalogue import ReportSettings
+from gui.pages.decision.settings import CostSettings
 from gui.report.answers import answers_work, chosen_sections, report_order, usual_sections
 from gui.report.formats import KINDS, report_file
 from gui.shell import Shell
@@ -20,18 +30,31 @@ class ReportDialog(QDialog):
     def __init__(self, window: Shell) -> None:
         super().__init__(window)
         self.setWindowTitle("Export report")
-        self.setMinimumWidth(340)
+        self.setMinimumWidth(440)
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         self._window = window
         layout = QVBoxLayout(self)
         layout.setContentsMargins(18, 14, 18, 14)
+        study = window.document.study
+        saved, form = study.settings(ReportSettings), QFormLayout()
+        self.title = QLineEdit(saved.title, placeholderText=study.whole.name)
+        self.author = QLineEdit(saved.author, placeholderText="optional")
+        self.currency = QLineEdit(study.settings(CostSettings).currency)
+        self.currency.setPlaceholderText("optional: £, $, EUR")
+        form.addRow("&Title", self.title)
+        form.addRow("&Author", self.author)
+        form.addRow("C&urrency", self.currency)
+        layout.addLayout(form)
+        layout.addSpacing(8)
         layout.addWidget(text_label("Sections", "heading"))
-        chosen = chosen_sections(window.document.study)
+        chosen, grid = chosen_sections(study), QGridLayout()
+        layout.addLayout(grid)
         self.ticks = {section.key: QCheckBox(section.title) for section in report_order()}
-        for section in report_order():
+        for index, section in enumerate(report_order()):
             self.ticks[section.key].setChecked(section in chosen)
             self.ticks[section.key].toggled.connect(self._enable)
-            layout.addWidget(self.ticks[section.key])
+            column, row = divmod(index, (len(self.ticks) + 1) // 2)
+            grid.addWidget(self.ticks[section.key], row, column)
         layout.addWidget(text_label("The data files and settings are always listed.", "muted"))
         layout.addSpacing(8)
         layout.addWidget(text_label("Format", "heading"))
@@ -52,7 +75,13 @@ class ReportDialog(QDialog):
         window, suffix = self._window, self.kind.currentData()
         keys = tuple(key for key, tick in self.ticks.items() if tick.isChecked())
         usual = tuple(section.key for section in usual_sections(window.document.study))
-        window.document.set(ReportSettings(() if keys == usual else keys), "Choose report sections")
+        title, author = self.title.text().strip(), self.author.text().strip()
+        costs = window.document.study.settings(CostSettings)
+        window.document.set(
+            replace(costs, currency=self.currency.text().strip()), "Set the currency"
+        )
+        chosen = ReportSettings(() if keys == usual else keys, title, author)
+        window.document.set(chosen, "Change the report's settings")
         super().accept()
         export_report(window, suffix)
 

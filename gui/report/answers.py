@@ -1,17 +1,18 @@
 """The answers that go in a report."""
 
 from dataclasses import replace
+from pathlib import Path
 
 from engine.errors import MultirateError
-from engine.inference.settings import FitSettings
 from engine.work import Work, portion
 from gui.analysis.answer import Answer
 from gui.analysis.catalogue import ReportSettings
 from gui.analysis.failures import sentence
-from gui.analysis.section import Section, pages
-from gui.analysis.study import Selection, Study
+from gui.analysis.section import Section, pages, sections
+from gui.analysis.study import FIT_SETTINGS, Study
 
 Answers = list[tuple[Section, Answer]]
+_TESTS = ("hindcast-test", "backtest")
 
 
 class Failure(Answer):
@@ -19,36 +20,54 @@ class Failure(Answer):
 
 
 def report_order() -> list[Section]:
-    """The advice comes first: it is what the reader came for."""
-    ordered = sorted(pages().items(), key=lambda page: page[0] != "decision")
-    return [section for _, sections in ordered for section in sections]
+    """The advice comes first, as it is what the reader came for, and then the evidence for it."""
+    first = [*(section.key for section in pages()["decision"]), *_TESTS]
+    return [
+        *(sections()[key] for key in first),
+        *(section for key, section in sections().items() if key not in first),
+    ]
 
 
-def chosen_sections(study: Study) -> list[Section]:
+def is_read(target: Path | None) -> bool:
+    """Whether the file is one for people, and not for programs."""
+    return target is not None and target.suffix.lower() in (".html", ".pdf")
+
+
+def chosen_sections(study: Study, tests: bool = True) -> list[Section]:
     keys, known = study.settings(ReportSettings).sections, report_order()
     if unknown := set(keys) - {"all", *(section.key for section in known)}:
         names = ", ".join(section.key for section in known)
         raise MultirateError(f"There is no section “{min(unknown)}”. Choose from {names}.")
-    return [s for s in known if s.key in keys or "all" in keys] if keys else usual_sections(study)
+    if not keys:
+        return usual_sections(study, tests)
+    return [section for section in known if section.key in keys or "all" in keys]
 
 
-def usual_sections(study: Study) -> list[Section]:
-    """The main ones, and those whose own settings the user has changed."""
+def usual_sections(study: Study, tests: bool = True) -> list[Section]:
+    """The main ones, the `tests` of the fit, and those whose own settings the user has changed."""
     main = [section for section in report_order() if section.in_report]
-    shared = {FitSettings, Selection, *(kind for s in main for kind in s.settings_types)}
+    shared = {*FIT_SETTINGS, *(kind for s in main for kind in s.settings_types)}
     changed = {kind for kind in study.chosen if study.settings(kind) != kind()} - shared
-    return [s for s in report_order() if s in main or changed & {g.settings for g in s.groups}]
+    return [
+        section
+        for section in report_order()
+        if section in main
+        or (tests and section.key in _TESTS)
+        or changed & {group.settings for group in section.groups}
+    ]
 
 
-def answers_work(study: Study) -> Work[Answers]:
-    sections = chosen_sections(study)
-    if study.fitted is None and any(section.needs_fit for section in sections):
+def answers_work(study: Study, tests: bool = True) -> Work[Answers]:
+    """`tests` fit the record many times over. One that nobody asked for may prove impossible."""
+    chosen, asked = chosen_sections(study, tests), chosen_sections(study, tests=False)
+    if study.fitted is None and any(section.needs_fit for section in chosen):
         study = replace(study, fitted=(yield from portion(study.fit_work(), 0, 0.4)))
     answers: Answers = []
-    for index, section in enumerate(sections):
-        start, end = (0.4 + 0.6 * i / len(sections) for i in (index, index + 1))
+    for index, section in enumerate(chosen):
+        start, end = (0.4 + 0.6 * i / len(chosen) for i in (index, index + 1))
         try:
-            answers.append((section, (yield from portion(section.answer(study), start, end))))
+            answers.append((section, (yield from portion(section.work(study), start, end))))
         except Exception as error:
-            answers.append((section, Failure(sentence(error))))
+            if section in asked or not isinstance(error, MultirateError):
+                answers.append((section, Failure(sentence(error))))
     return answers

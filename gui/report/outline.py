@@ -1,16 +1,20 @@
 """What a report says and in what order, whether it becomes HTML or PDF."""
 
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, replace
+from datetime import date
+from itertools import pairwise
 from pathlib import Path
+from typing import Literal
 
-from engine.inference.settings import FitSettings
+from engine.records.grid import date_text
 from engine.records.options import ReadOptions
 from engine.records.record import KIND_NAMES, Record
+from engine.records.zones import DAY
 from gui.analysis.answer import Answer, Table
-from gui.analysis.catalogue import Setting, settings_name, settings_of
+from gui.analysis.catalogue import ReportSettings, Setting, settings_name, settings_of
 from gui.analysis.controls import Choice, Entry, Tick
 from gui.analysis.section import Section
-from gui.analysis.study import Selection, Study
+from gui.analysis.study import FIT_SETTINGS, Study
 from gui.commands.arguments import option_text
 from gui.commands.studies import repeating_command
 from gui.formats import counted, listed, number
@@ -23,7 +27,7 @@ _MOST_ROWS = 40
 
 @dataclass(frozen=True)
 class Text:
-    style: str  # "lead", "note", "method" or "code"
+    style: Literal["question", "answer", "lead", "doubt", "note", "point", "method", "code"]
     text: str
 
 
@@ -37,6 +41,11 @@ class Cells:
     rows: list[list[str]]
     highlight: int | None
 
+    @property
+    def set_off(self) -> list[bool]:
+        """The columns of text that follow one of numbers, and would otherwise touch it."""
+        return [before and not own for before, own in pairwise([False, *self.numeric])]
+
 
 Block = Text | Figure | Cells
 
@@ -46,6 +55,7 @@ class Chapter:
     key: str
     title: str
     blocks: list[Block]
+    ends_page: bool = False
 
 
 @dataclass(frozen=True)
@@ -53,32 +63,70 @@ class Outline:
     title: str
     subtitle: str
     chapters: list[Chapter]
+    author: str = ""
 
 
 def outline(study: Study, answers: Answers) -> Outline:
     chapters = [Chapter(s.key, s.title, _blocks(answer)) for s, answer in answers]
+    if answers and answers[0][1].question:
+        chapters[:1] = _opening(*answers[0])
     shown = [section for section, _ in answers]
     chapters.append(Chapter("repeat", "Data and settings" if study.loaded else "Settings", []))
     chapters[-1].blocks.extend(_provenance(study, shown))
-    if not (record := study.loaded):
-        return Outline(shown[0].title, "A Multirate experiment", chapters)
+    chosen = study.settings(ReportSettings)
+    title, about = _subject(study.loaded) if study.loaded else (shown[0].title, "An experiment")
+    if chosen.title and study.loaded:
+        about = f"{title}: {about}"
+    today = date_text((date.today() - date(1970, 1, 1)).total_seconds(), DAY)
+    subtitle = " · ".join(filter(None, [chosen.author, today, about]))
+    return Outline(chosen.title or title, subtitle, chapters, chosen.author)
+
+
+def _subject(record: Record) -> tuple[str, str]:
     values = counted(sum(len(source.values) for source in record.active), "value")
     first = min(s.times[0] - s.widths[0] + 1 for s in record.sources)
     span = f"{record.grid.label(first)} to {record.grid.label(record.length - 1)}"
-    return Outline(record.name, f"Multirate report on {values}, {span}", chapters)
+    return record.name, f"{values}, {span}"
+
+
+def _opening(section: Section, answer: Answer) -> list[Chapter]:
+    """A first page that can be read alone, and the rest of the answer as the evidence for it."""
+    figure = answer.figures[:1]
+    support = (Text("note", note) for note in answer.notes if note not in answer.caveats)
+    page = [
+        Chapter("question", "The question", [Text("question", answer.question)]),
+        Chapter(section.key, "The answer", [Text("answer", answer.lead), *support, *figure]),
+    ]
+    if points := [Text("point", text) for text in (*answer.doubts, *answer.caveats)]:
+        page.append(Chapter("caveats", "What could change it", [*points]))
+    rest = replace(answer, figures=answer.figures[1:])
+    # The table behind the first page's figure follows it at once.
+    blocks = _details(rest, [item.tab for item in figure])
+    evidence = Chapter("evidence", "The evidence", [*blocks, *map(_cells, answer.summary)])
+    evidence.blocks.extend(_method(answer))
+    return [*page[:-1], replace(page[-1], ends_page=True), evidence]
 
 
 def _blocks(answer: Answer) -> list[Block]:
-    blocks: list[Block] = [Text("lead", answer.lead)]
+    blocks: list[Block] = [Text("lead", answer.lead), *(Text("note", d) for d in answer.doubts)]
     blocks += (
         map(_cells, answer.summary) if answer.summary else (Text("note", n) for n in answer.notes)
     )
+    return [*blocks, *_details(answer, []), *_method(answer)]
+
+
+def _details(answer: Answer, first_tabs: list[str]) -> list[Block]:
     items: list[Figure | Table] = [*answer.figures, *answer.tables]
-    for tab in dict.fromkeys(item.tab for item in items):
-        for item in items:
-            if item.tab == tab and item.in_report:
-                blocks.append(item if isinstance(item, Figure) else _cells(item, _MOST_ROWS))
-    return blocks + [Text("method", answer.method)] * bool(answer.method)
+    return [
+        item if isinstance(item, Figure) else _cells(item, _MOST_ROWS)
+        for tab in dict.fromkeys([*first_tabs, *(item.tab for item in items)])
+        for item in items
+        if item.tab == tab and item.in_report
+    ]
+
+
+def _method(answer: Answer) -> list[Text]:
+    return [Text("method", answer.method)] * bool(answer.method)
 
 
 def _cells(table: Table, most: int = 1000) -> Cells:
@@ -113,13 +161,14 @@ def _provenance(study: Study, shown: list[Section]) -> list[Block]:
             for origin in study.origins
         ]
         blocks.append(_cells(Table.of_rows("Files", ("File", "SHA-256", "Read with"), rows)))
-    kinds = [FitSettings, Selection] * bool(record) + [k for s in shown for k in s.settings_types]
+    kinds = [*FIT_SETTINGS] * bool(record) + [k for s in shown for k in s.settings_types]
     settings = [
         (
             settings_name(kind).replace("_", " ").capitalize(),
             "; ".join(_described(setting, study) for setting in _relevant(kind, study, shown)),
         )
         for kind in dict.fromkeys(kinds)
+        if _relevant(kind, study, shown)
     ]
     blocks.append(_cells(Table.of_rows("Settings", ("Part", "Settings"), settings)))
     made = listed([f"{name} {number}" for name, number in versions().items()])

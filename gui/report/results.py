@@ -27,6 +27,8 @@ def results_json(study: Study, answers: Answers) -> Work[bytes]:
         section.key: {
             "title": section.title,
             "error" if isinstance(answer, Failure) else "lead": answer.lead,
+            "question": answer.question,
+            "doubts": answer.doubts,
             "notes": answer.notes,
             "method": answer.method,
             "results": dict(answer.results),

@@ -28,6 +28,7 @@ class CostSettings:
     by_rate: str = ""
     trial: float | None = None
     discount: float | None = None
+    currency: str = ""
 
 
 def rate_prices(text: str) -> list[tuple[str, float]]:

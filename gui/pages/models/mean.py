@@ -168,5 +168,11 @@ def _warnings(belief: Posterior, checks: Table) -> list[str]:
 
 
 SECTION = Section(
-    "mean", "Mean and regression", answer, GROUPS, needs_fit=False, also_reads=(FitSettings,)
+    "mean",
+    "Mean and regression",
+    answer,
+    GROUPS,
+    needs_fit=False,
+    also_reads=(FitSettings,),
+    in_report=False,
 )

@@ -225,4 +225,5 @@ SECTION = Section(
     ),
     needs_fit=False,
     also_reads=(FitSettings,),
+    in_report=False,
 )

@@ -254,4 +254,5 @@ SECTION = Section(
         Group("Forecast", ForecastSettings, (UNTIL,)),
     ),
     needs_fit=False,
+    in_report=False,
 )

@@ -4,6 +4,7 @@ import hashlib
 import json
 import shutil
 import subprocess
+import unicodedata
 from dataclasses import replace
 from html.parser import HTMLParser
 
@@ -79,7 +80,7 @@ def test_pdf_has_numbered_pages_and_figures_with_real_text(application, study, a
     pages = read.stdout.decode().split("\f")[:-1]
     assert (read.stderr, len(pages) > 2) == (b"", True)
     assert all(page.splitlines()[0].endswith(f" {n}") for n, page in enumerate(pages, 1))
-    text = "".join("".join(pages).split())
+    text = unicodedata.normalize("NFKC", "".join("".join(pages).split()))  # ligatures
     for _, answer in answers:
         titles = [figure.title for figure in answer.figures if figure.in_report]
         assert all("".join(words.split()) in text for words in (answer.lead, *titles))
@@ -102,12 +103,14 @@ def test_sections_are_the_users_choice_or_follow_their_work(study):
 
     assert keys(ReportSettings(("forecast", "data"))) == ["data", "forecast"]
     assert set(keys(ReportSettings(("all",)))) == set(sections())
-    changed = settings_types()["backtest"](origins=3)
-    assert set(keys(changed)) - set(keys()) == {"backtest"}
+    assert keys()[:5] == ["decision", "hindcast-test", "backtest", "data", "spectrum"]
+    assert not {"mean", "state-space", "regimes"} & set(keys())
+    changed = settings_types()["regime"](states=2)
+    assert set(keys(changed)) - set(keys()) == {"regimes"}
 
 
 def test_a_section_that_fails_leaves_the_rest(study, monkeypatch):
     data = sections()["data"]
     broken = replace(data, answer=lambda _: (1 / 0 for _ in "a"))
-    monkeypatch.setattr(answering, "chosen_sections", lambda _: [broken, data])
+    monkeypatch.setattr(answering, "chosen_sections", lambda *_, **__: [broken, data])
     assert [isinstance(a, Failure) for _, a in finish(answers_work(study))] == [True, False]
