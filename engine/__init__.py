@@ -20,6 +20,8 @@ if TYPE_CHECKING:
     from engine.records.combining import combine as combine
     from engine.records.reading import read as read
     from engine.records.record import Record as Record
+    from engine.sampling.precision import precision as precision
+    from engine.sampling.trends import trend_power as trend_power
 
 _HOMES = {
     "Advice": "decisions.advice",
@@ -34,7 +36,9 @@ _HOMES = {
     "fit_regimes": "forecasting.models.regimes",
     "forecast_gain": "decisions.gain",
     "peak_likelihood": "inference.surfaces.slices",
+    "precision": "sampling.precision",
     "read": "records.reading",
+    "trend_power": "sampling.trends",
 }
 __all__ = list(_HOMES)
 

@@ -1,0 +1,112 @@
+"""Simulated futures of a fit, on the grid on which the series itself counts as known."""
+
+from collections.abc import Callable, Hashable
+from dataclasses import dataclass, replace
+from typing import Any, TypeVar
+from weakref import WeakKeyDictionary
+
+import numpy as np
+
+from engine.arrays import Floats
+from engine.inference.causes import Causes, Shock
+from engine.inference.fitting.fit import fit_work
+from engine.inference.posterior.fit import Fit
+from engine.records.clocks import SECONDS
+from engine.records.record import Record
+from engine.sampling.axis import Axis, whole_cycles
+from engine.work import Progress, Work, portion
+
+Value = TypeVar("Value")
+
+_CELLS = 240_000  # simulated values, unless that leaves too few paths
+_MOST_CELLS = 8_000_000
+_FEWEST_PATHS, _MOST_PATHS = 32, 200
+_MOST_DAYS = 80_000  # in a record that is put on a daily grid
+_KEPT_BYTES = 64_000_000
+_KEPT_RESULTS = 600
+
+_memory: WeakKeyDictionary[Fit, dict[Hashable, Any]] = WeakKeyDictionary()
+
+
+def remembered(fit: Fit, key: Hashable, work: Callable[[], Work[Value]]) -> Work[Value]:
+    """The work's result, which is kept while the fit lives and there is room."""
+    memory = _memory.setdefault(fit, {})
+    value: Value | None = memory.pop(key, None)
+    if value is None:
+        value = yield from work()
+    memory[key] = value
+    size = 0
+    for age, (old, kept) in enumerate(reversed(list(memory.items()))):
+        size += kept.values.nbytes if isinstance(kept, Futures) else 0
+        if age > _KEPT_RESULTS or (age and isinstance(kept, Futures) and size > _KEPT_BYTES):
+            memory.pop(old, None)
+    return value
+
+
+@dataclass(frozen=True, eq=False)
+class Futures:
+    """(paths, steps) values from the end of the record on."""
+
+    values: Floats
+    axis: Axis
+    cycles: tuple[int, ...]
+
+    def first(self, length: int) -> "Futures":
+        length = min(length, self.axis.length)
+        values = np.ascontiguousarray(self.values[:, :length])
+        return Futures(values, replace(self.axis, length=length), self.cycles)
+
+
+def futures_of(fit: Fit, length: int) -> Work[Futures]:
+    def simulate() -> Work[Futures]:
+        yield Progress(0.0, "Simulating the years ahead")
+        record = fit.record
+        count = np.clip(_CELLS // length, _FEWEST_PATHS, _MOST_PATHS)
+        count = max(4, min(int(count), _MOST_CELLS // length))
+        values = fit.paths(record.length + np.arange(length), count, fit.settings.seed)
+        axis = Axis(record.grid, record.length, length, record.length)
+        return Futures(values, axis, whole_cycles(record.grid, record.seasons))
+
+    return remembered(fit, ("futures", length), simulate)
+
+
+def steps_per_base_step(record: Record) -> float:
+    """Readings on a grid coarser than a day are of a series that goes on between its steps."""
+    days = record.grid.seconds / SECONDS["day"]
+    if record.grid.clock not in ("day", "month") or days <= 1 or record.length * days > _MOST_DAYS:
+        return 1.0
+    instants = all(s.kind == "point" and not (s.stamps and s.stamps.periods) for s in record.active)
+    return days if instants else 1.0
+
+
+def underlying(fit: Fit, *, indicators: bool) -> Work[Fit]:
+    """The fit to simulate: on a daily grid if it needs one, and perhaps without its indicators."""
+    record, finer = fit.record, steps_per_base_step(fit.record) > 1
+    causes = fit.causes if indicators else replace(fit.causes, indicators=())
+    if not finer and len(causes.indicators) == len(fit.causes.indicators):
+        return fit
+
+    def refit() -> Work[Fit]:
+        if not finer:
+            return portion(fit_work(record, fit.settings, causes, preview=False), 0, 1)
+        daily, settings = record.regrid("1 day"), replace(fit.settings, baseline=None)
+        work = fit_work(daily, settings, _moved(causes, record, daily), preview=False)
+        return portion(work, 0, 1)
+
+    return (yield from remembered(fit, ("fit", bool(causes.indicators)), refit))
+
+
+def _moved(causes: Causes, old: Record, new: Record) -> Causes:
+    def step(at: float) -> int:
+        return round(float(new.grid.steps_of(old.grid.stamps([at]))[0]))
+
+    def moved(shocks: tuple[Shock, ...]) -> tuple[Shock, ...]:
+        return tuple(
+            Shock(step(s.first - 0.5), None if s.last is None else step(s.last + 0.5))
+            for s in shocks
+        )
+
+    events = tuple(step(at) for at in causes.events)
+    return replace(
+        causes, events=events, shocks=moved(causes.shocks), dismissed=moved(causes.dismissed)
+    )

@@ -1,0 +1,110 @@
+"""Schedules as people keep them: usual intervals, locked hours and weekdays, and dates."""
+
+from dataclasses import dataclass
+from math import ceil, log
+
+import numpy as np
+
+from engine.arrays import Floats, Ints
+from engine.errors import MultirateError
+from engine.inference.posterior.fit import Fit
+from engine.records.record import Record
+from engine.sampling.axis import Axis, whole_cycles
+from engine.sampling.futures import steps_per_base_step, underlying
+from engine.sampling.plans import Plan, Schedule, checked_length, locked_spans
+from engine.sampling.promises import setting, settle, usual_horizon
+from engine.work import Work
+
+_USUAL = (
+    "1 second", "5 seconds", "15 seconds", "30 seconds", "1 minute", "5 minutes", "15 minutes",
+    "30 minutes", "1 hour", "3 hours", "6 hours", "12 hours", "1 day", "2 days", "1 week",
+    "2 weeks", "1 month", "3 months", "6 months", "1 year", "2 years", "5 years", "10 years",
+)  # fmt: skip
+_MULTIPLES = (1 / 12, 1 / 6, 1 / 4, 1 / 3, 1 / 2, 1, 2, 3, 4, 6, 12)
+_MOST_DATES = 100_000
+
+
+def usual_intervals(
+    record: Record, present: float, faster: int = 1, slower: int = 3
+) -> dict[str, float]:
+    """The present interval and its usual neighbours, by name and in base steps, fastest first.
+
+    What the record's steps cannot hold on one side is made up on the other.
+    """
+    grid, ratio = record.grid, steps_per_base_step(record)
+    present = checked_length(present, "sampling interval")
+    if grid.dated:
+        lengths = {name: grid.parse_duration(name) for name in _USUAL}
+    else:
+        lengths = {grid.duration(present * times): present * times for times in _MULTIPLES}
+    held = {
+        name: steps
+        for name, steps in lengths.items()
+        if steps * ratio > 20 or abs(steps * ratio / max(1, round(steps * ratio)) - 1) < 1e-6
+    }
+    # Readings on the 14th and 28th are fortnightly, whatever their median gap.
+    near = [item for item in held.items() if abs(log(item[1] / present)) < 0.1]
+    own = near[0] if near else (grid.duration(present), present)
+    below = [item for item in held.items() if item[1] < own[1] / 1.2][::-1][:faster][::-1]
+    above = [item for item in held.items() if own[1] * 1.2 < item[1] <= record.length / 2]
+    return dict([*below, own, *above[: slower + faster - len(below)]])
+
+
+@dataclass(frozen=True, eq=False)
+class Lock:
+    """Samples that always fall on the same parts of a `cycle` of so many base steps.
+
+    `biases` are the lasting errors of a mean, in data units, for first samples at `starts` (base
+    steps). `risk` is their root mean square, with the doubt about a pattern that was never seen.
+    """
+
+    cycle: float
+    starts: Floats
+    biases: Floats
+    risk: float
+    level: float  # the series' mean
+
+
+def lock_work(fit: Fit, plan: Plan | float) -> Work[Lock | None]:
+    """The longest cycle that the plan is locked to, if any. Totals miss nothing, so never are."""
+    ratio = steps_per_base_step(fit.record)
+    own = settle(plan if isinstance(plan, Plan) else Plan(plan), fit.record, ratio)
+    used = yield from underlying(fit, indicators=False)
+    record = used.record
+    axis = Axis(record.grid, record.length, 1, record.length)
+    spans = locked_spans(own.interval, axis, whole_cycles(record.grid, record.seasons))
+    if own.pooled or own.rotating or not spans:
+        return None
+    cycle, span = list(spans.items())[-1]
+    futures = (yield from setting(used, usual_horizon(fit.record) * ratio, 8 * span))[0]
+    values = futures.values[:, : futures.axis.length // (2 * span) * 2 * span]
+    halves = values.reshape(len(values), 2, -1, span).mean(axis=2)
+    halves -= halves.mean(axis=2, keepdims=True)
+    # Chance differs between the two halves of a path, so their product holds only what lasts.
+    risk = max(0.0, float(np.mean(halves[:, 0] * halves[:, 1]))) ** 0.5
+    starts = fit.record.grid.steps_of(record.grid.stamps(record.length + np.arange(span)))
+    return Lock(cycle / ratio, starts, halves.mean(axis=(0, 1)), risk, float(values.mean()))
+
+
+def schedule_stamps(
+    record: Record, plan: Plan | float, horizon: float, start: float | None = None
+) -> Floats:
+    """When to sample for `horizon` base steps from step `start`, as stamps of the record's grid.
+
+    By default the schedule carries on from the last value. A total is dated by its last step.
+    """
+    ratio = steps_per_base_step(record)
+    own = settle(plan if isinstance(plan, Plan) else Plan(plan), record, ratio)
+    length = ceil(checked_length(horizon, "horizon") * ratio)
+    if length / own.interval > _MOST_DATES:
+        raise MultirateError(f"A schedule holds at most {_MOST_DATES:,} dates. Shorten it.")
+    fine = record.regrid("1 day") if ratio > 1 else record
+    first = fine.length - 1
+    if start is not None:
+        first = round(float(fine.grid.steps_of(record.grid.stamps([start]))[0]))
+    axis = Axis(fine.grid, first, length + 1, first)
+    cycles = whole_cycles(fine.grid, fine.seasons)
+    schedule = Schedule.of(own, axis, cycles, own.interval)
+    times: Ints = schedule.times[np.abs(schedule.times).min(axis=1).argmin()]
+    wanted = (times > 0) & (times <= length) if start is None else (times >= 0) & (times < length)
+    return fine.grid.stamps(first + times[wanted])
