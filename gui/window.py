@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
+from dataclasses import replace
 from functools import partial
 from importlib.resources import files
 from pathlib import Path
@@ -121,17 +122,32 @@ class Window(Shell):
 
     def choose_files(self, add: bool = False) -> None:
         def choose() -> None:
-            from engine.records.reading import SUFFIXES
-
-            patterns = " ".join(f"*{suffix}" for suffix in (*SUFFIXES, *[SUFFIX] * (not add)))
-            kinds = f"{'Data' if add else 'Data and projects'} ({patterns});;All files (*)"
-            folder = str(preferences().value("folder", ""))
-            names, _ = QFileDialog.getOpenFileNames(self, "Add" if add else "Open", folder, kinds)
-            if names:
-                preferences().setValue("folder", str(Path(names[0]).parent))
-                self.open_paths([Path(name) for name in names], add=add)
+            if paths := self._ask_files("Add" if add else "Open", projects=not add):
+                self.open_paths(paths, add=add)
 
         self.when_ready(choose)
+
+    def choose_indicator(self) -> None:
+        from gui.dialogs.importing import import_files
+
+        def take(new: Study) -> None:
+            beside = [replace(origin, beside=True) for origin in new.origins]
+            study = self.document.study.with_others(new.others)
+            self.document.change(study.with_indicators([new.whole], beside), "Add an indicator")
+
+        if paths := self._ask_files("Add an indicator", projects=False):
+            import_files(self, paths, take)
+
+    def _ask_files(self, title: str, projects: bool) -> list[Path]:
+        from engine.records.reading import SUFFIXES
+
+        patterns = " ".join(f"*{suffix}" for suffix in (*SUFFIXES, *[SUFFIX] * projects))
+        kinds = f"{'Data and projects' if projects else 'Data'} ({patterns});;All files (*)"
+        folder = str(preferences().value("folder", ""))
+        names, _ = QFileDialog.getOpenFileNames(self, title, folder, kinds)
+        if names:
+            preferences().setValue("folder", str(Path(names[0]).parent))
+        return [Path(name) for name in names]
 
     def show_section(self, key: str) -> SectionView:
         assert self.workspace
@@ -183,6 +199,7 @@ class Window(Shell):
         self.workspace = Workspace(self.fitter, self.jobs)
         self.workspace.report_asked.connect(self.entries["Export report"].trigger)
         self.workspace.sources.add_asked.connect(partial(self.choose_files, add=True))
+        self.workspace.sources.indicator_asked.connect(self.choose_indicator)
         self._stack.addWidget(self.workspace)
         self.statusBar().clearMessage()
         self._follow_document()

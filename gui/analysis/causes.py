@@ -30,15 +30,19 @@ class CauseSettings:
 
 
 def causes_of(settings: CauseSettings, others: Sequence[Record], grid: Grid) -> Causes:
-    shocks = [Shock(*span_steps(grid, span)) for span in settings.shocks]
-    shocks += [Shock(step_holding(grid, moment)) for moment in settings.level_shifts]
     return Causes(
         tuple(dict.fromkeys(named(others, name) for name in settings.indicators)),
         settings.holidays,
         tuple(sorted({step_holding(grid, moment) for moment in settings.events})),
-        tuple(dict.fromkeys(shocks)),
+        marked_shocks(settings, grid),
         tuple(Shock(*span_steps(grid, span)) for span in settings.dismissed),
     )
+
+
+def marked_shocks(settings: CauseSettings, grid: Grid) -> tuple[Shock, ...]:
+    shocks = [Shock(*span_steps(grid, span)) for span in settings.shocks]
+    shocks += [Shock(step_holding(grid, moment)) for moment in settings.level_shifts]
+    return tuple(dict.fromkeys(shocks))
 
 
 def named(others: Sequence[Record], name: str) -> Record:

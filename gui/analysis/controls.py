@@ -183,6 +183,14 @@ class Indicators(Control):
 class Holidays(Entry):
     """A country's ISO code, with or without a region."""
 
+    def check(self, value: Any, study: Study) -> None:
+        from engine.inference.model.days import country_named
+
+        if value:
+            country_named(value)
+        if value and study.loaded and not study.loaded.grid.dated:
+            raise MultirateError("Holidays need dates, and these times are plain numbers.")
+
 
 @dataclass(frozen=True)
 class Slider(Control):

@@ -87,5 +87,18 @@ def span_text(grid: Grid, first: int, last: int) -> str:
     return " to ".join(ends)
 
 
+def without_span(grid: Grid, spans: tuple[str, ...], first: int, last: int) -> tuple[str, ...]:
+    """What is left of the spans outside these steps."""
+    left: list[str] = []
+    for text in spans:
+        start, end = span_steps(grid, text)
+        if end < first or start > last:
+            left.append(text)
+        else:
+            ends = (start, first - 1), (last + 1, end)
+            left += [span_text(grid, *piece) for piece in ends if piece[0] <= piece[1]]
+    return tuple(left)
+
+
 def _steps(grid: Grid, position: float) -> float:
     return float(grid.steps_at([position])[0])

@@ -34,6 +34,14 @@ class Drag:
 
 
 @dataclass(frozen=True)
+class Offer:
+    """An entry in the menu of a selected span, and the settings that choosing it gives."""
+
+    label: str
+    settings: object
+
+
+@dataclass(frozen=True)
 class Section:
     """`answer` runs in a job, and may yield a rough Answer as a partial result.
 
@@ -41,6 +49,9 @@ class Section:
     `also_reads` change. Unless it `waits_for_full_fit`, it also runs on the quick fit. `on_click`
     and `on_drag` return new settings, of any type, or None. A report holds the sections that are
     `in_report` or whose settings were changed, unless the user chooses others.
+
+    One that only `shows_fit` runs at once without it, and again with the full fit. `offers` lists
+    what can be done with a range of x that the user selects in a `selectable` figure.
     """
 
     key: str
@@ -50,9 +61,11 @@ class Section:
     _: KW_ONLY
     needs_fit: bool = True
     waits_for_full_fit: bool = False
+    shows_fit: bool = False
     also_reads: tuple[type, ...] = ()
     on_click: Callable[[Study, Answer, Click], object] | None = None
     on_drag: Callable[[Study, Answer, Drag], object] | None = None
+    offers: Callable[[Study, Answer, float, float], list[Offer]] | None = None
     in_report: bool = True
 
     @property

@@ -7,6 +7,7 @@ import numpy as np
 from engine.band import Band
 from engine.forecasting.exploring.series import Series, prepare
 from engine.forecasting.settings import Preparation
+from engine.inference.likelihood.imputation import bound_count, imputed
 from engine.records.record import Record
 from engine.work import Work
 from gui.analysis.controls import Choice, Duration, Group, Options, Tick
@@ -20,7 +21,7 @@ _AUTOMATIC = ("", "Automatic")
 
 def prepared(record: Record, preparation: Preparation) -> Work[Series]:
     yield from ()
-    return prepare(record, preparation)
+    return prepare(imputed(record), preparation)
 
 
 def unit_of(record: Record, series: Series, preparation: Preparation) -> str:
@@ -52,7 +53,17 @@ def described(record: Record, series: Series, preparation: Preparation) -> str:
     missing = 1 - count / (np.ptp(np.flatnonzero(series.seen)) + 1)
     gaps = f" with {percent(missing)} missing" if missing else ""
     after = f", after {done}" if done else ""
-    return f"This uses {counted(count, 'value')}, one every {every}{gaps}{after}."
+    return (
+        f"This uses {counted(count, 'value')}, one every {every}{gaps}{after}.{bounds_note(record)}"
+    )
+
+
+def bounds_note(record: Record) -> str:
+    """To follow another sentence, for the tools that work on `imputed` values."""
+    count = bound_count(record)
+    return f" Each bound ({count:,} in all) counts as the mean expected beyond its limit." * bool(
+        count
+    )
 
 
 def digits_for(band: Band, index: int) -> int:

@@ -18,7 +18,7 @@ if TYPE_CHECKING:
 
 Colour = Literal["blue", "orange", "green", "purple", "red", "sky", "yellow", "ink", "grey"]
 Dash = Literal["solid", "dashed", "dotted"]
-Symbol = Literal["circle", "ring", "square", "diamond", "triangle", "cross"]
+Symbol = Literal["circle", "ring", "square", "diamond", "triangle", "cross", "below", "above"]
 
 _SERIES: tuple[Colour, ...] = ("orange", "green", "purple", "red", "sky", "yellow", "blue")
 
@@ -180,7 +180,7 @@ class Rule:
 
 @dataclass(frozen=True)
 class Span:
-    """A tinted range of x. With a `handle` the user can drag it and its ends."""
+    """A tinted range of x. `text` stands at its start. With a `handle` its ends can be dragged."""
 
     start: float
     end: float
@@ -188,6 +188,7 @@ class Span:
     colour: Colour = "grey"
     _: KW_ONLY
     opacity: float = 0.12
+    text: str = ""
     handle: str = ""
 
 
@@ -211,4 +212,5 @@ class Figure:
     tab: str = ""
     caption: str = ""
     weight: float = 1.0  # its share of the height among the figures of its tab
+    selectable: bool = False  # a drag selects a range of x, and pans only with Shift
     in_report: bool = True

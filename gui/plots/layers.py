@@ -21,6 +21,8 @@ _OUTLINES = {
     "square": [(-0.9, -0.9), (0.9, -0.9), (0.9, 0.9), (-0.9, 0.9)],
     "diamond": [(0, -1.25), (1.25, 0), (0, 1.25), (-1.25, 0)],
     "triangle": [(0, -1.2), (1.15, 0.9), (-1.15, 0.9)],
+    "above": [(0, -1.2), (1.15, 0.9), (-1.15, 0.9)],
+    "below": [(0, 1.2), (1.15, -0.9), (-1.15, -0.9)],
 }
 
 
@@ -199,8 +201,9 @@ def _cells(values: Floats, view: Range, count: int) -> NDArray[np.int32]:
 def paint_markers(canvas: Canvas, centres: list[list[float]], layer: Points, size: float) -> None:
     painter, r = canvas.painter, size / 2
     colour = canvas.colours.of(layer.colour, layer.opacity)
-    hollow = layer.symbol in ("ring", "cross")
-    painter.setPen(pen(colour, 1.5) if hollow else Qt.PenStyle.NoPen)
+    bound = layer.symbol in ("above", "below")
+    hollow = bound or layer.symbol in ("ring", "cross")
+    painter.setPen(pen(colour, 1.0 if bound else 1.5) if hollow else Qt.PenStyle.NoPen)
     painter.setBrush(Qt.BrushStyle.NoBrush if hollow else colour)
     outline = QPolygonF([QPointF(r * x, r * y) for x, y in _OUTLINES.get(layer.symbol, [])])
     for x, y in centres:

@@ -7,7 +7,7 @@ import numpy as np
 from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QFontMetricsF, QPainter
 
-from gui.plots.figure import Axis, Figure, HeatMap, Points, Rule
+from gui.plots.figure import Axis, Figure, HeatMap, Points, Rule, Span
 from gui.plots.geometry import Range, Shape, geometry
 from gui.plots.layers import Canvas, heat_colours, heat_limits, paint_layer, pen
 from gui.plots.legend import ROW, paint_legend
@@ -122,7 +122,7 @@ def _horizontal_axis(
 
 
 def _annotations(canvas: Canvas, shapes: tuple[Shape, ...]) -> None:
-    """The texts of rules and markers, each moved down until it is clear of the earlier ones."""
+    """The texts of rules, spans and markers, each moved down until clear of the earlier ones."""
     painter, area = canvas.painter, canvas.area
     painter.setFont(figure_font(11))
     wanted: list[tuple[float, float, str]] = []
@@ -132,6 +132,8 @@ def _annotations(canvas: Canvas, shapes: tuple[Shape, ...]) -> None:
             x = canvas.across(shape.xs[0])[0] if layer.vertical else area.right()
             y = area.top() + 12 if layer.vertical else canvas.up(shape.ys[0])[0] - 9
             wanted.append((x, y, layer.text))
+        elif isinstance(layer, Span) and layer.text:
+            wanted.append((canvas.across(shape.xs[0])[0], area.top() + 12, layer.text))
         elif isinstance(layer, Points) and layer.labels:
             xs, ys = canvas.across(shape.xs[0]), canvas.up(shape.ys[0]) - 9
             wanted += zip(xs, ys, layer.labels, strict=False)

@@ -24,10 +24,13 @@ from gui.plots.figure import (
     Ribbon,
     Rule,
     Segments,
+    Symbol,
     series_colour,
     time_axis,
     value_axis,
 )
+
+BOUND_SYMBOLS: dict[int, Symbol] = {-1: "below", 1: "above"}
 
 _MARKED = 400  # values beyond which markers shrink
 _PERIODS = {"7 days": "week", "3 months": "quarter", "12 months": "year"}
@@ -65,12 +68,31 @@ def source_layers(record: Record, colour: Colour | None = None) -> tuple[Layer, 
             left = record.grid.positions(source.times - source.widths + 0.5)
             right = record.grid.positions(source.times + 0.5)
             layers.append(Segments(left, y, right, y, *look, width=2))
+        measured = slice(None) if source.censored is None else source.censored == 0
+        size, x, y = marker_size(len(x)), x[measured], y[measured]
         if not colour:
-            gaps = np.flatnonzero(np.diff(source.times) > 1.5 * source.interval) + 1
+            gaps = np.flatnonzero(np.diff(source.times[measured]) > 1.5 * source.interval) + 1
             line = np.insert(x, gaps, x[gaps]), np.insert(y, gaps, np.nan)
             layers.append(Curve(*line, *look, width=1, opacity=0.4 if wide else 1))
-        layers.append(Points(x, y, *look, size=marker_size(len(x))))
+        layers.append(Points(x, y, *look, size=size))
+        layers += bound_layers(record.grid, source, *look)
     return tuple(layers)
+
+
+def bound_layers(grid: Grid, source: Source, name: str, colour: Colour) -> list[Layer]:
+    """Hollow triangles at the limits, which point to where the truth lies."""
+    if source.censored is None:
+        return []
+    x, y = middles(grid, source), per_step(source)
+    return [
+        Points(x[rows], y[rows], bound_name(name, symbol), colour, symbol=symbol, size=6)
+        for side, symbol in BOUND_SYMBOLS.items()
+        if (rows := source.censored == side).any()
+    ]
+
+
+def bound_name(source: str, symbol: Symbol) -> str:
+    return f"{source}: {symbol} this limit"
 
 
 def latest_axis(grid: Grid, x: Floats, first: int) -> Axis:

@@ -25,7 +25,8 @@ from gui.theme import colours, figure_font
 from gui.widgets.exporting import copy_figure, save_figure
 from gui.widgets.labels import tip_text
 
-_HELP = "Drag or use the arrow keys to pan; scroll or press + and − to zoom; Home shows all."
+_HELP = " or use the arrow keys to pan; scroll or press + and − to zoom; Home shows all."
+_CLICK_REACH = 3  # pixels
 _MOVES = {
     Qt.Key.Key_Left: (-0.1, 0.0),
     Qt.Key.Key_Right: (0.1, 0.0),
@@ -35,16 +36,37 @@ _MOVES = {
 _ZOOMS = {Qt.Key.Key_Plus: 0.7, Qt.Key.Key_Equal: 0.7, Qt.Key.Key_Minus: 1 / 0.7}
 
 
+class _Box(pg.ViewBox):  # type: ignore[misc]
+    """While `selecting`, a plain drag with the left button selects in place of panning."""
+
+    swept = Signal(object, bool)  # the range of x so far, and whether the button is up
+
+    def __init__(self) -> None:
+        super().__init__(enableMenu=False, defaultPadding=0)
+        self.selecting = False
+
+    def mouseDragEvent(self, event: pg.GraphicsObject, axis: int | None = None) -> None:
+        if not self.selecting or event.button() != Qt.MouseButton.LeftButton or event.modifiers():
+            super().mouseDragEvent(event, axis)
+            return
+        event.accept()
+        ends = (self.mapToView(place).x() for place in (event.buttonDownPos(), event.pos()))
+        self.swept.emit(tuple(sorted(ends)), event.isFinish())
+
+
 class PlotView(pg.GraphicsView):  # type: ignore[misc]
     clicked = Signal(object)
     dragged = Signal(object)
     moved = Signal(object)  # the range of x that the user chose, or None for all of it
+    offering = Signal(object, object)  # a menu about to open, and the range of x that it is for
 
     def __init__(self) -> None:
         super().__init__(background=None)
         self.figure: Figure | None = None
         self.stale = False
-        self._box = pg.ViewBox(enableMenu=False, defaultPadding=0)
+        self._selected: Range | None = None
+        self._box = _Box()
+        self._box.swept.connect(self._sweep)
         self._box.disableAutoRange()
         self._box.sigRangeChangedManually.connect(self._follow_user)
         self.scene().addItem(self._box)
@@ -55,7 +77,6 @@ class PlotView(pg.GraphicsView):  # type: ignore[misc]
         self.setViewportUpdateMode(QGraphicsView.ViewportUpdateMode.FullViewportUpdate)
         self.setCacheMode(QGraphicsView.CacheModeFlag.CacheNone)
         self.setMinimumSize(220, 130)
-        self.setStatusTip(f"{_HELP} Right-click to copy or save.")
 
     def show_figure(self, figure: Figure | None) -> None:
         """A new version of the same figure keeps the user's zoom."""
@@ -63,8 +84,11 @@ class PlotView(pg.GraphicsView):  # type: ignore[misc]
         self._box.clear()
         self._painted = None
         if figure:
+            self._box.selecting = figure.selectable
+            help_ = ("Drag to select. Shift-drag" if figure.selectable else "Drag") + _HELP
+            self.setStatusTip(f"{help_} Right-click to copy or save.")
             self.setAccessibleName(f"Plot: {figure.title}")
-            self.setAccessibleDescription(f"{figure.caption} {_HELP}".strip())
+            self.setAccessibleDescription(f"{figure.caption} {help_}".strip())
             self._box.setMouseEnabled(x=True, y=not figure.x.timeline)
             kept = self._zoomed and old and _scales(old) == _scales(figure)
             self.show_range(self.view[0] if kept else None)
@@ -110,8 +134,7 @@ class PlotView(pg.GraphicsView):  # type: ignore[misc]
         self._follow_user()
 
     def _follow_user(self) -> None:
-        self.show_range(self.view[0])
-        self.moved.emit(self.view[0])
+        self._zoom_to(self.view[0])
 
     def _add_handle(self, shape: Shape, layer: Rule | Span) -> None:
         accent = colours().accent
@@ -140,6 +163,32 @@ class PlotView(pg.GraphicsView):  # type: ignore[misc]
         axis = self.figure.x if spanned or item.layer.vertical else self.figure.y
         start, end = item.getRegion() if spanned else (item.value(), item.value())
         self.dragged.emit(Drag(item.layer.handle, from_axis(axis, start), from_axis(axis, end)))
+
+    def _sweep(self, selected: Range, finished: bool) -> None:
+        self._select(selected)
+        if finished:
+            menu = self._menu(selected)
+            menu.addAction("Zoom in", lambda: self._zoom_to(selected))
+            menu.aboutToHide.connect(lambda: self._select(None))
+            end = self._box.mapViewToScene(QPointF(selected[1], sum(self.view[1]) / 2))
+            menu.popup(self.mapToGlobal(self.mapFromScene(end)))
+
+    def _select(self, selected: Range | None) -> None:
+        self._selected = selected
+        self.viewport().update()
+
+    def _zoom_to(self, x: Range) -> None:
+        self.show_range(x)
+        self.moved.emit(x)
+
+    def _menu(self, selected: Range | None) -> QMenu:
+        """With the section's own entries for that range first."""
+        menu = QMenu(self)
+        menu.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        if selected and self.figure and self.figure.selectable:
+            self.offering.emit(menu, tuple(from_axis(self.figure.x, x) for x in selected))
+            menu.addSeparator()
+        return menu
 
     def _under(self, position: QPointF) -> tuple[float, float, tuple[float, float]] | None:
         area = self._box.geometry()
@@ -184,6 +233,10 @@ class PlotView(pg.GraphicsView):  # type: ignore[misc]
         if self.hasFocus():
             painter.setPen(pen(theme.border))
             painter.drawRect(area)
+        if self._selected:
+            left, right = (self._box.mapViewToScene(QPointF(x, 0)).x() for x in self._selected)
+            selected = QRectF(left, area.top(), right - left, area.height())
+            painter.fillRect(selected.intersected(area), theme.of("blue", 0.2))
         if pointer is None or not self.figure or not (place := self._under(pointer)):
             return
         painter.setPen(pen(theme.of("grey", 0.6)))
@@ -234,8 +287,9 @@ class PlotView(pg.GraphicsView):  # type: ignore[misc]
             event.ignore()
 
     def contextMenuEvent(self, event: QContextMenuEvent) -> None:
-        menu = QMenu(self)
-        menu.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        place = self._under(QPointF(event.pos()))
+        reach = _CLICK_REACH * place[2][0] if place else 0.0
+        menu = self._menu(place and (place[0] - reach, place[0] + reach))
         menu.addAction("&Copy plot", lambda: copy_figure(self))
         menu.addAction("&Save plot…", lambda: save_figure(self))
         menu.addAction("Show &all", self.reset)

@@ -1,4 +1,4 @@
-"""The grid and the seasons of the record, above a card for each source."""
+"""The grid and the seasons of the record, a card for each source, and the outside causes."""
 
 from __future__ import annotations
 
@@ -12,7 +12,9 @@ from engine.work import Progress, Work
 from gui.analysis.controls import Entry
 from gui.document import Document
 from gui.jobs import Jobs
+from gui.sources.calendar import CalendarView
 from gui.sources.card import SourceCard
+from gui.sources.indicators import IndicatorList
 from gui.widgets.editors import Editor, EntryEditor
 from gui.widgets.labels import push_button, scrolled, text_label
 
@@ -34,6 +36,7 @@ _SEASONS = Entry(
 
 class SourcesPanel(QWidget):
     add_asked = Signal()
+    indicator_asked = Signal()
 
     def __init__(self, document: Document, jobs: Jobs) -> None:
         super().__init__()
@@ -50,6 +53,8 @@ class SourcesPanel(QWidget):
         self.seasons.entered.connect(self._set_seasons)
         self._add = push_button("Add file…", "link", "Add another part of the same series.")
         self._add.clicked.connect(self.add_asked)
+        self.indicators, self.calendar = IndicatorList(document), CalendarView(document, jobs)
+        self.indicators.file_asked.connect(self.indicator_asked)
 
         self._cards = QVBoxLayout()
         column = QVBoxLayout(inside := QWidget())
@@ -58,7 +63,8 @@ class SourcesPanel(QWidget):
             column.addWidget(widget)
         column.addSpacing(4)
         column.addLayout(self._cards)
-        column.addWidget(self._add)
+        for part in (self._add, self.indicators, self.calendar):
+            column.addWidget(part)
         column.addStretch()
         outer = QVBoxLayout(self)
         outer.setContentsMargins(0, 0, 0, 0)
@@ -69,7 +75,11 @@ class SourcesPanel(QWidget):
 
     def _refresh(self) -> None:
         study = self._document.study
-        if (record := study.loaded) is None or record is self._shown:
+        if (record := study.loaded) is None:
+            return
+        self.indicators.show_study(study)
+        self.calendar.show_study(study)
+        if record is self._shown:
             return
         self._shown, grid = record, record.grid
         self._name.setText(record.name[:120])

@@ -19,6 +19,7 @@ _UNLIMITED = 16777215
 class AnswerView(QWidget):
     clicked = Signal(object)
     dragged = Signal(object)
+    offering = Signal(object, object)
 
     def __init__(self, parent: QWidget) -> None:
         super().__init__(parent)
@@ -122,6 +123,7 @@ class AnswerView(QWidget):
         plot.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Ignored)
         plot.clicked.connect(self.clicked)
         plot.dragged.connect(self.dragged)
+        plot.offering.connect(self.offering)
         plot.moved.connect(partial(self._link, len(self._plots)))
         self._plots.append(plot)
 

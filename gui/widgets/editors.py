@@ -9,7 +9,7 @@ from PySide6.QtGui import QKeyEvent, QKeySequence
 from PySide6.QtWidgets import QCheckBox, QComboBox, QGridLayout, QLineEdit, QSlider, QWidget
 
 from engine.errors import MultirateError
-from gui.analysis.controls import Choice, Control, Entry, Slider, Tick
+from gui.analysis.controls import Choice, Control, Entry, Moments, Slider, Tick
 from gui.analysis.study import Study
 from gui.widgets.labels import button_text, mark, text_label, tip_text
 
@@ -65,10 +65,13 @@ class EntryEditor(Editor):
         super().__init__(control, self.line)
         self._control = control
         self._shown: str | None = None
-        self.line.setFixedWidth(_FIELD_WIDTH)
         self.line.editingFinished.connect(self._finish)
         self.grid.addWidget(self.label, 0, 0)
-        self.grid.addWidget(self.line, 0, 1)
+        if isinstance(control, Moments):  # a list of dates needs the whole width
+            self.grid.addWidget(self.line, 1, 0, 1, 2)
+        else:
+            self.line.setFixedWidth(_FIELD_WIDTH)
+            self.grid.addWidget(self.line, 0, 1)
 
     def show_value(self, value: Any, study: Study) -> None:
         unit, text = _resolved(self._control.unit, study), self._control.text(value)

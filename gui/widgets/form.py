@@ -3,11 +3,9 @@
 from collections.abc import Sequence
 from contextlib import suppress
 from functools import partial
-from importlib.resources import files
 from typing import Any
 
-from PySide6.QtCore import QSize, QTimer
-from PySide6.QtGui import QIcon
+from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QPushButton, QVBoxLayout, QWidget
 
 from engine.errors import MultirateError
@@ -17,7 +15,7 @@ from gui.analysis.fields import get_field, with_field
 from gui.analysis.study import Study
 from gui.document import Document
 from gui.widgets.editors import Editor, editor_for
-from gui.widgets.labels import button_text, push_button
+from gui.widgets.labels import button_text, fold_button, push_button
 
 
 class Form(QWidget):
@@ -32,16 +30,11 @@ class Form(QWidget):
         document.changed.connect(self.refresh)
 
     def add_groups(self, groups: Sequence[Group]) -> None:
-        icon = QIcon(str(files("resources") / "icons/right.svg"))
-        icon.addFile(str(files("resources") / "icons/down.svg"), state=QIcon.State.On)
         layout = QVBoxLayout(self)
         layout.setContentsMargins(12, 8, 12, 8)
         layout.setSpacing(2)
         for index, group in enumerate(groups):
-            heading, body = push_button(button_text(group.title), "fold"), QWidget()
-            heading.setCheckable(True)
-            heading.setIcon(icon)
-            heading.setIconSize(QSize(12, 12))
+            heading, body = fold_button(group.title), QWidget()
             heading.toggled.connect(partial(self._unfold, index))
             rows = QVBoxLayout(body)
             rows.setContentsMargins(0, 2, 0, 10)

@@ -1,8 +1,10 @@
 """Labels that show text as text, whatever a file or column is called."""
 
 import html
+from importlib.resources import files
 
-from PySide6.QtCore import QSignalBlocker, Qt
+from PySide6.QtCore import QSignalBlocker, QSize, Qt
+from PySide6.QtGui import QIcon
 from PySide6.QtWidgets import QFrame, QLabel, QPushButton, QScrollArea, QTabBar, QWidget
 
 
@@ -30,6 +32,17 @@ def push_button(text: str, role: str = "", tip: str = "") -> QPushButton:
     button.setProperty("role", role)
     button.setToolTip(tip_text(tip))
     button.setAutoDefault(False)
+    return button
+
+
+def fold_button(title: str) -> QPushButton:
+    """A heading that is checked while what it heads is unfolded."""
+    icon = QIcon(str(files("resources") / "icons/right.svg"))
+    icon.addFile(str(files("resources") / "icons/down.svg"), state=QIcon.State.On)
+    button = push_button(button_text(title), "fold")
+    button.setCheckable(True)
+    button.setIcon(icon)
+    button.setIconSize(QSize(12, 12))
     return button
 
 

@@ -1,10 +1,11 @@
 """A section on the screen. It computes only while visible, and when its inputs change."""
 
 from collections.abc import Callable
+from functools import partial
 from typing import Any
 
 from PySide6.QtCore import QTimer, Signal
-from PySide6.QtWidgets import QHBoxLayout, QLabel, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QHBoxLayout, QLabel, QMenu, QVBoxLayout, QWidget
 
 from engine.errors import MultirateError
 from engine.work import Work
@@ -15,10 +16,10 @@ from gui.analysis.section import Click, Drag, Section
 from gui.analysis.study import Selection, Study
 from gui.fitter import Fitter
 from gui.jobs import Jobs
-from gui.plots.geometry import geometry
+from gui.plots.geometry import Range, geometry
 from gui.widgets.answer import AnswerView
 from gui.widgets.form import Form
-from gui.widgets.labels import framed, scrolled
+from gui.widgets.labels import button_text, framed, scrolled
 
 _CONTROLS_WIDTH = 272
 _FADE_AFTER = 250  # milliseconds; a quicker answer replaces the last one without a flicker
@@ -56,6 +57,7 @@ class SectionView(QWidget):
         self._fade.timeout.connect(self._look_stale)
         self.view.clicked.connect(self._click)
         self.view.dragged.connect(self._drag)
+        self.view.offering.connect(self._offer)
         fitter.changed.connect(self.refresh)
         fitter.document.opened.connect(self._clear)
         jobs.stopped.connect(self._stop)
@@ -75,6 +77,9 @@ class SectionView(QWidget):
         section, fitter, study = self.section, self._fitter, self._fitter.study
         usable = fitter.full or (fitter.fit is not None and not section.waits_for_full_fit)
         fitting = (study.fitted, usable, fitter.error) if section.needs_fit else None
+        if section.shows_fit:
+            study = study if fitter.full else fitter.document.study
+            fitting = (study.fitted, usable, "") if fitter.full else None
         kinds = (Selection, CauseSettings, *section.settings_types)
         inputs: object = (study.loaded, study.others, fitting, tuple(map(study.settings, kinds)))
         if same(inputs, self._inputs):
@@ -145,6 +150,14 @@ class SectionView(QWidget):
 
     def _drag(self, drag: Drag) -> None:
         self._respond(self.section.on_drag, drag, "Drag in the plot")
+
+    def _offer(self, menu: QMenu, selected: Range) -> None:
+        if not (self.section.offers and self.answer):
+            return
+        document = self._fitter.document
+        for offer in self.section.offers(document.study, self.answer, *selected):
+            chosen = partial(document.set, offer.settings, offer.label)
+            menu.addAction(button_text(offer.label), lambda chosen=chosen: chosen())
 
     def _respond(self, handler: Callable[..., object] | None, event: object, action: str) -> None:
         if not (handler and self.answer):

@@ -15,6 +15,7 @@ from scipy import linalg
 from engine.arrays import Floats
 from engine.errors import FitError
 from engine.inference.fitting.linear_bayes import counted_once, linear_bayes
+from engine.inference.likelihood.imputation import imputed
 from engine.inference.likelihood.residual_rows import residual_rows, unit_likelihood
 from engine.records.record import Record
 from engine.scoring import Scored, iterates
@@ -53,7 +54,7 @@ def fit_spline(
 def spline_work(
     record: Record, knots: Sequence[float] = (), degree: int = 1, *, exact: bool = False
 ) -> Work[SplineFit]:
-    data = _ordinates(record)
+    data = _ordinates(imputed(record))
     candidates = (
         [np.array(knots)] if len(knots) else _knot_choices(record, float(data.worth @ data.shape))
     )

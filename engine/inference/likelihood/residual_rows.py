@@ -7,6 +7,7 @@ import numpy as np
 from engine.arrays import Floats
 from engine.errors import FitError
 from engine.inference.likelihood.gaussian import Likelihood
+from engine.inference.likelihood.imputation import imputed
 from engine.inference.likelihood.windows import lay_out
 from engine.inference.model.rows import Rows
 from engine.records.record import Record
@@ -16,7 +17,7 @@ LEAST_VALUES = 5
 
 def stated_rows(record: Record) -> Rows:
     """The record's rows with only the noise that was stated, as other programs would take them."""
-    rows = Rows.of(record)
+    rows = Rows.of(imputed(record))
     return replace(rows, noise=np.array([s.noise**2 for s in record.active])[rows.sources])
 
 

@@ -8,9 +8,10 @@ from engine.forecasting.exploring import smoothing
 from engine.forecasting.exploring.correlation import correlogram
 from engine.forecasting.exploring.distribution import distribution
 from engine.forecasting.exploring.seasons import without_seasons
-from engine.forecasting.exploring.series import Series
+from engine.forecasting.exploring.series import Series, prepare
 from engine.forecasting.exploring.stationarity import Stationarity, Verdict, stationarity
 from engine.forecasting.settings import Preparation, Smoother
+from engine.inference.likelihood.imputation import bound_count, imputed
 from engine.records.record import Record
 from engine.work import Progress, Work
 from gui.analysis.answer import Answer, Column, Table, time_column
@@ -22,6 +23,7 @@ from gui.formats import listed, number
 from gui.pages.preparing import axis_of, described, preparation_group, prepared
 from gui.plots.figure import Axis, Curve, Figure, Layer, time_axis
 from gui.plots.series import (
+    bound_layers,
     correlogram_figures,
     histogram_figure,
     middles,
@@ -62,6 +64,8 @@ def answer(study: Study) -> Work[Answer]:
     if settings.window:
         window = round(grid.parse_duration(settings.window) / series.step)
     layers: tuple[Layer, ...] = series_layers(grid, series, "grey")
+    if series.kind != "sum" and settings.series == Preparation(interval=settings.series.interval):
+        layers += tuple(b for s in record.active for b in bound_layers(grid, s, "Values", "grey"))
     columns = [time_column(grid, series.times), Column(axis.label, series.values)]
     if settings.smoother != "none":
         yield Progress(0.3, "Smoothing")
@@ -75,6 +79,8 @@ def answer(study: Study) -> Work[Answer]:
         settings.lags or min(max(40, round(2.2 * sum(seasons[:1]))), len(observed) // 2),
     )
     yield Progress(0.9, "Drawing the histogram")
+    if bound_count(record):
+        observed = prepare(imputed(record, spread=True), settings.series).observed
     shape, per_lag = distribution(observed, series.resolution), series.step * grid.units_per_step
     figures = (
         Figure("Smoothing", time_axis(grid), axis, layers, tab="Smoothing", weight=2),

@@ -1,5 +1,6 @@
 """All sources on one scale, with the range to analyse and the values to leave out."""
 
+import math
 from collections import Counter
 from dataclasses import replace
 
@@ -8,19 +9,33 @@ import numpy as np
 from engine.errors import MultirateError
 from engine.forecasting.exploring.series import per_step
 from engine.forecasting.outlook import first_step
-from engine.inference.settings import FitSettings
+from engine.inference.likelihood.imputation import bound_count
 from engine.records.grid import Grid
 from engine.records.record import KIND_NAMES, Record, Source
 from engine.work import Work
 from gui.analysis.answer import Answer, Table
-from gui.analysis.causes import CauseSettings
-from gui.analysis.controls import Button, Group, Moment, Moments, Number, Tick
-from gui.analysis.moments import last_step, moment_step, moment_text
-from gui.analysis.section import Click, Drag, Section
+from gui.analysis.moments import (
+    last_step,
+    moment_step,
+    moment_text,
+    span_steps,
+    span_text,
+    without_span,
+)
+from gui.analysis.section import Click, Drag, Offer, Section
 from gui.analysis.study import Selection, Study
-from gui.formats import counted, listed
+from gui.formats import counted, listed, number
+from gui.pages.data import shocks
+from gui.pages.data.controls import GROUPS
 from gui.plots.figure import Figure, Layer, Points, Span, time_axis
-from gui.plots.series import middles, period_name, source_layers, step_axis
+from gui.plots.series import (
+    BOUND_SYMBOLS,
+    bound_name,
+    middles,
+    period_name,
+    source_layers,
+    step_axis,
+)
 
 EXCLUDED = "Left out"
 _ADJECTIVES = {"day": "daily"} | {n: n + "ly" for n in ("hour", "week", "month", "quarter", "year")}
@@ -34,16 +49,17 @@ def answer(study: Study) -> Work[Answer]:
     grid, (first, last) = whole.grid, _range(whole, selection)
     kept = study.with_settings(Selection(excluded=selection.excluded)).record
     span = Span(*sorted(grid.positions([first - 0.5, last + 0.5])), opacity=0.06, handle="range")
-    layers = (span, *source_layers(kept), *_excluded(whole, selection))
-    figure = Figure(
-        whole.name or "The record", time_axis(grid), step_axis(whole), layers, tab="Plot"
-    )
+    shown = shocks.shown_shocks(study)
+    spans = (span, *_left_out(grid, selection), *shocks.shock_layers(grid, shown))
+    layers = (*spans, *source_layers(kept), *_excluded(whole, selection))
+    axes = time_axis(grid), step_axis(whole)
+    figure = Figure(whole.name or "The record", *axes, layers, tab="Plot", selectable=True)
     try:
         record = study.record
     except MultirateError:
         record = replace(whole, sources=())
     if not record.active:  # the plot stays, so that the range can be dragged back
-        return Answer("The range holds no values. Widen it.", (figure,))
+        return Answer("The range holds no values. Widen it.", (figure,), detail=shown)
     notes = list(whole.notes)
     if any(source.kind == "sum" and source.widths.max() > 1 for source in whole.active):
         notes.append(f"Totals are drawn per {period_name(grid, 1)}, so that all rates compare.")
@@ -52,10 +68,12 @@ def answer(study: Study) -> Work[Answer]:
     return Answer(
         _lead(record),
         (figure,),
-        (_table(record),),
+        (_table(record), *shocks.shock_tables(study, shown)),
         tuple(notes),
-        hint="Click a bad value to leave it out. Drag the edges to limit the range.",
-        results={"values": _count(record), "left_out": left_out},
+        hint="Drag across the plot to mark a shock or leave a span out. Click a bad value to "
+        "leave it out.",
+        results={"values": _count(record), "left_out": left_out, "bounds": bound_count(record)},
+        detail=shown,
     )
 
 
@@ -80,7 +98,17 @@ def _lead(record: Record) -> str:
         for (noun, spacing), count in counts.items()
     ]
     what = listed(parts) if len(parts) <= 3 else f"{_count(record):,} values at {len(parts)} rates"
+    what += _bounds(record)
     return f"From {grid.label(first_step(record))} to {grid.label(record.length - 1)}: {what}."
+
+
+def _bounds(record: Record) -> str:
+    sides = [source.censored for source in record.active if source.censored is not None]
+    counts = {
+        word: sum(int((s == side).sum()) for s in sides) for side, word in BOUND_SYMBOLS.items()
+    }
+    parts = [f"{count:,} only as {word} a limit" for word, count in counts.items() if count]
+    return f", {listed(parts)}" if parts else ""
 
 
 def _spacing(grid: Grid, source: Source) -> str:
@@ -101,13 +129,28 @@ def _table(record: Record) -> Table:
             grid.label(source.times[-1]),
             len(source.values),
             int(np.maximum(np.round(np.diff(source.times) / source.interval) - 1, 0).sum()),
-            float(source.values.min()),
-            float(source.values.max()),
+            *(_extreme(source, side) for side in (-1, 1)),
         )
         for source in record.active
     ]
     names = ("Source", "Kind", "Every", "From", "To", "Values", "Missing", "Lowest", "Highest")
     return Table.of_rows("Sources analysed", names, rows, tab="Summary")
+
+
+def _extreme(source: Source, side: int) -> float | str:
+    """The lowest value for side -1, the highest for +1. A bound is written as one: <0.05."""
+    if source.censored is None:
+        return side * float((side * source.values).max())
+    at = np.lexsort((side * source.censored, side * source.values))[-1]
+    return ("<", "", ">")[source.censored[at] + 1] + number(source.values[at], 4)
+
+
+def _left_out(grid: Grid, selection: Selection) -> list[Layer]:
+    ends = (np.add(span_steps(grid, text), [-0.5, 0.5]) for text in selection.leave_out)
+    return [
+        Span(*sorted(grid.positions(steps)), opacity=0.3, text=EXCLUDED, handle=f"out {index}")
+        for index, steps in enumerate(ends)
+    ]
 
 
 def _excluded_places(
@@ -143,11 +186,15 @@ def on_click(study: Study, answer: Answer, click: Click) -> Selection | None:
     if name == EXCLUDED and (places := _excluded_places(whole, selection)):
         entry = min(places, key=lambda place: abs(place[1] - x))[0]
         return replace(selection, excluded=tuple(e for e in selection.excluded if e != entry))
-    source = next((source for source in whole.active if source.name == name), None)
+    source = next((source for source in whole.active if name in _layer_names(source)), None)
     if source is None or _count(whole) - len(selection.excluded) <= 1:
         return None
-    entry = name, moment_text(whole.grid, _nearest(source, whole.grid.steps_at([x])[0]))
+    entry = source.name, moment_text(whole.grid, _nearest(source, whole.grid.steps_at([x])[0]))
     return replace(selection, excluded=tuple(dict.fromkeys([*selection.excluded, entry])))
+
+
+def _layer_names(source: Source) -> list[str]:
+    return [source.name, *(bound_name(source.name, word) for word in BOUND_SYMBOLS.values())]
 
 
 def _nearest(source: Source, step: float) -> int:
@@ -155,94 +202,57 @@ def _nearest(source: Source, step: float) -> int:
     return int(source.times[np.abs(source.times - (source.widths - 1) / 2 - step).argmin()])
 
 
-def on_drag(study: Study, answer: Answer, drag: Drag) -> Selection:
+def on_drag(study: Study, answer: Answer, drag: Drag) -> object:
+    if drag.handle.startswith(shocks.HANDLE):
+        return shocks.moved(study, answer.detail, drag)
+    grid, selection = study.whole.grid, study.settings(Selection)
+    low, high = sorted(grid.steps_at([drag.start, drag.end]).tolist())
+    first, last = math.ceil(low), math.floor(high)
+    if drag.handle == "range":
+        return _limited(study, first, last)
+    spans, index = list(selection.leave_out), int(drag.handle.split()[1])
+    spans[index : index + 1] = [span_text(grid, first, last)] if first <= last else []
+    return replace(selection, leave_out=tuple(spans))
+
+
+def _limited(study: Study, first: int, last: int) -> Selection:
     whole = study.whole
-    low, high = sorted(whole.grid.steps_at([drag.start, drag.end]))
-    first, last = int(np.ceil(low)), int(np.floor(high))
     return replace(
         study.settings(Selection),
-        start=moment_text(whole.grid, first) if first > first_step(whole) else "",
-        end=moment_text(whole.grid, last) if last < whole.length - 1 else "",
+        start=span_text(whole.grid, first, first) if first > first_step(whole) else "",
+        end=span_text(whole.grid, last, last) if last < whole.length - 1 else "",
     )
 
 
-def _limited(study: Study) -> bool:
-    selection = study.settings(Selection)
-    return bool(selection.start or selection.end)
+def offers(study: Study, answer: Answer, start: float, end: float) -> list[Offer]:
+    whole, selection = study.whole, study.settings(Selection)
+    grid = whole.grid
+    low, high = sorted(grid.steps_at([start, end]).tolist())
+    first, last = math.ceil(low), math.floor(high)
+    if first > last:  # between two steps
+        first = last = round((low + high) / 2)
+    first, last = max(first, first_step(whole)), min(last, whole.length - 1)
+    if first > last:
+        return []
+    rest = without_span(grid, selection.leave_out, first, last)
+    spans = (*rest, span_text(grid, first, last))
+    found = [
+        *shocks.shock_offers(study, answer.detail, first, last),
+        Offer("Leave this out", replace(selection, leave_out=spans)),
+    ]
+    if rest != selection.leave_out:
+        found.append(Offer("Bring this back", replace(selection, leave_out=rest)))
+    return [*found, Offer("Analyse only this", _limited(study, first, last))]
 
 
-_DRAG = "Every page analyses only this range. You can also drag its edges on the plot."
 SECTION = Section(
     "data",
     "Record",
     answer,
-    (
-        Group(
-            "Range to analyse",
-            Selection,
-            (
-                Moment("start", "From", _DRAG, blank="the start"),
-                Moment("end", "To", _DRAG, blank="the end"),
-                Moments(
-                    "leave_out",
-                    "Leave out",
-                    "Spans that no page analyses, such as “2020-03 to 2021-02, 2023”.",
-                    blank="nothing",
-                    spans=True,
-                ),
-                Button(
-                    "Use the whole range",
-                    "Removes both limits.",
-                    lambda study, _: replace(study.settings(Selection), start="", end=""),
-                    when=_limited,
-                ),
-                Button(
-                    "Restore left-out values",
-                    "Brings back every value that was left out with a click.",
-                    lambda study, _: replace(study.settings(Selection), excluded=()),
-                    when=lambda study: bool(study.settings(Selection).excluded),
-                ),
-            ),
-        ),
-        Group(
-            "Shocks",
-            CauseSettings,
-            (
-                Moments(
-                    "shocks",
-                    "Shocks",
-                    "Spans in which the series left its course and came back, such as "
-                    "“2020-03 to 2021-02”.",
-                    blank="none marked",
-                    spans=True,
-                ),
-                Moments(
-                    "level_shifts",
-                    "Level shifts",
-                    "Dates from which the level changed for good.",
-                    blank="none marked",
-                ),
-                Moments(
-                    "dismissed",
-                    "Dismissed",
-                    "Spans in which no shock or level shift is looked for.",
-                    blank="none",
-                    spans=True,
-                ),
-            ),
-        ),
-        Group(
-            "Possible values",
-            FitSettings,
-            (
-                Number("lower_bound", "Lowest", "No value can be lower.", blank="automatic"),
-                Number("upper_bound", "Highest", "No value can be higher.", blank="automatic"),
-                Tick("find_shocks", "Look for shocks", "If unticked, only marked ones count."),
-            ),
-            expert=True,
-        ),
-    ),
+    GROUPS,
     needs_fit=False,
+    shows_fit=True,
     on_click=on_click,
     on_drag=on_drag,
+    offers=offers,
 )

@@ -22,6 +22,7 @@ from gui.analysis.study import Study
 from gui.pages.likelihood import figures, words
 from gui.pages.likelihood.figures import FREQUENCIES, Drawing, Walk
 from gui.pages.likelihood.settings import GROUPS, LikelihoodSettings, axes_of, model_of
+from gui.pages.preparing import bounds_note
 from gui.pages.previews import previewing
 from gui.plots.figure import Figure
 from gui.plots.frequencies import FrequencyScale
@@ -76,6 +77,7 @@ def _mapped(whole: Record, settings: LikelihoodSettings) -> Work[_Mapped]:
     rows, notes = surfaces.affordable_rows(every, model), []
     if len(rows) < len(every):
         notes.append(f"For speed, this uses the latest {len(rows):,} of {len(every):,} values.")
+    notes += filter(None, [bounds_note(record).strip()])
     held = model.spread(1, settings.modulus)[0]
     sought = range(model.count if isinstance(model, Peaks) else len(held))
     if set(sought) - set(axes):

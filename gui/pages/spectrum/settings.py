@@ -239,6 +239,12 @@ MODEL = Group(
         ),
         Choice("trend", "Trend", "A level that moves for good.", _PRESENCE, when=_averaged),
         Choice("season", "Season", "A pattern that repeats.", _PRESENCE, when=_averaged),
+        Tick(
+            "find_shocks",
+            "Look for shocks",
+            "If unticked, only the shocks and level shifts marked on the Data page count.",
+            when=_averaged,
+        ),
         Number("seed", "Seed", "The same seed gives the same draws.", minimum=0, whole=True),
     ),
     expert=True,
