@@ -32,7 +32,7 @@ class Conjugates:
 
 
 @dataclass(frozen=True)
-class Draws:
+class Chain:
     """Chains lie one after another."""
 
     coefficients: Floats  # (draws, k)
@@ -59,7 +59,7 @@ def lagged_products(columns: Floats, order: int) -> Floats:
 
 def sample(
     products: Floats, count: int, prior: Conjugates, partials: Floats, draws: int, seed: int
-) -> Draws:
+) -> Chain:
     """`products` are those of (y, regressors) over `count` values; `partials` are a first guess.
 
     The chains start from variances that lie far apart.
@@ -81,7 +81,7 @@ def sample(
             normals[chain], gammas[chain], rng, chains[chain],
         )  # fmt: skip
     kept = chains[:, _BURN_IN:].reshape(-1, k + 1 + order)
-    return Draws(kept[:, :k], kept[:, k], kept[:, k + 1 :])
+    return Chain(kept[:, :k], kept[:, k], kept[:, k + 1 :])
 
 
 def r_hat(draws: Floats) -> float:

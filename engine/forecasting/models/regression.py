@@ -15,7 +15,7 @@ from engine.band import Band, band_of_draws, normal_band, tails
 from engine.errors import MultirateError
 from engine.forecasting.exploring.correlation import best_partials
 from engine.forecasting.exploring.series import Series
-from engine.forecasting.models.gibbs import Conjugates, Draws, lagged_products, sample
+from engine.forecasting.models.gibbs import Chain, Conjugates, lagged_products, sample
 from engine.forecasting.settings import Prior
 from engine.spectra.levinson import autoregression
 
@@ -115,7 +115,7 @@ class Posterior:
 
     data: LeastSquares
     prior: Conjugates
-    draws: Draws
+    draws: Chain
     seed: int
 
     @property

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 from scipy.linalg import solve_discrete_lyapunov
@@ -10,12 +11,14 @@ from engine.arrays import Floats
 from engine.errors import MultirateError
 from engine.forecasting.models.kalman import Innovations, Observations, StateSpace, innovations
 from engine.forecasting.settings import StateSpaceSettings
+from engine.scoring import Scored, iterates
 from engine.spectra.levinson import autoregression
 from engine.work import Progress, Work, portion
 
 MOST_CUSTOM_STATES = 6
 _VAGUE = 1e4  # the first state's variance, in squared changes from one value to the next
 _MOST_ITERATIONS = 80
+_NUDGE = 1e-4
 _SMALL_LOG_VARIANCE, _LARGEST_LOG_VARIANCE = -8.0, 45.0
 
 
@@ -35,13 +38,13 @@ def estimate(seen: Observations, settings: StateSpaceSettings) -> Work[StateSpac
         starts = [max(starts, key=lambda theta: errors(theta).log_likelihood)]
     peaks = []
     for index, start in enumerate(starts):
-        work = _score(errors, start)
+        work = _maximise(errors, start)
         peaks.append((yield from portion(work, index / len(starts), (index + 1) / len(starts))))
-    height, theta = max(peaks, key=lambda peak: peak[0])
+    log_likelihood, theta = max(peaks, key=lambda peak: peak[0])
     # A variance whose best value is zero only creeps towards it.
     for small in np.flatnonzero(theta[: np.isnan(template.sds).sum()] < _SMALL_LOG_VARIANCE):
         tried = np.where(np.arange(len(theta)) == small, -np.inf, theta)
-        theta = tried if errors(tried).log_likelihood > height - 1e-5 else theta
+        theta = tried if errors(tried).log_likelihood > log_likelihood - 1e-5 else theta
     return template.model(theta)
 
 
@@ -146,34 +149,33 @@ def _companion(partials: Floats) -> Floats:
     return np.vstack([autoregression(partials), np.eye(len(partials))[:-1]])
 
 
-def _score(errors: Callable[[Floats], Innovations], theta: Floats) -> Work[tuple[float, Floats]]:
-    """Damped Fisher scoring. With errors e and variances F, and primes for derivatives,
+def _maximise(errors: Callable[[Floats], Innovations], theta: Floats) -> Work[tuple[float, Floats]]:
+    def at(theta: Floats) -> Scored:
+        found = errors(theta)
+        return Scored(theta, found.log_likelihood, partial(_derivatives, errors, theta, found))
+
+    best = at(theta)
+    if np.isfinite(best.log_density):
+        for count, point in enumerate(iterates(at, best, 1e-6, _MOST_ITERATIONS, longest=3)):
+            best = point
+            yield Progress(1 - 0.85**count, "Estimating the state-space model")
+    return best.log_density, best.theta
+
+
+def _derivatives(
+    errors: Callable[[Floats], Innovations], theta: Floats, here: Innovations
+) -> tuple[Floats, Floats]:
+    """With errors e and variances F, and primes for derivatives,
 
     score = Σ ½ (log F)' (e² / F - 1) - e e' / F,   information = Σ ½ (log F)'² + e'² / F.
     """
-    here, damping, nudge = errors(theta), 1e-2, 1e-4
-    height = here.log_likelihood
-    for iteration in range(_MOST_ITERATIONS if np.isfinite(height) else 0):
-        log_slopes, error_slopes = np.empty((2, len(theta), len(here.errors)))
-        for index, shift in enumerate(nudge * np.eye(len(theta))):
-            moved = errors(theta + shift)
-            log_slopes[index] = (moved.variances / here.variances - 1) / nudge
-            error_slopes[index] = (moved.errors - here.errors) / (nudge * np.sqrt(here.variances))
-            yield Progress(1 - 0.85**iteration, "Estimating the state-space model")
-        z = here.standardised
-        score = 0.5 * log_slopes @ (z**2 - 1) - error_slopes @ z
-        information = 0.5 * log_slopes @ log_slopes.T + error_slopes @ error_slopes.T
-        gain = 0.0
-        for _ in range(10):
-            move = np.linalg.solve(information + damping * np.eye(len(theta)), score)
-            move /= max(1.0, np.abs(move).max() / 3)
-            tried = errors(theta + move)
-            yield Progress(1 - 0.85**iteration, "Estimating the state-space model")
-            if (gain := tried.log_likelihood - height) > 0:
-                theta, here, height = theta + move, tried, height + gain
-                damping = max(damping / 10, 1e-7)
-                break
-            damping *= 10
-        if not gain > 1e-6:
-            break
-    return height, theta
+    log_slopes, error_slopes = np.empty((2, len(theta), len(here.errors)))
+    for index, shift in enumerate(_NUDGE * np.eye(len(theta))):
+        moved = errors(theta + shift)
+        log_slopes[index] = (moved.variances / here.variances - 1) / _NUDGE
+        error_slopes[index] = (moved.errors - here.errors) / (_NUDGE * np.sqrt(here.variances))
+    z = here.standardised
+    score = 0.5 * log_slopes @ (z**2 - 1) - error_slopes @ z
+    information = 0.5 * log_slopes @ log_slopes.T + error_slopes @ error_slopes.T
+    # A variance near zero has next to no information. Its own long step would shorten all others.
+    return score, information + np.diag(np.abs(score) / 3 + 1e-9)
