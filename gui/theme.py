@@ -2,15 +2,16 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
+from functools import cache
 from importlib.resources import files
 from string import Template
 
 from PySide6.QtCore import Qt
-from PySide6.QtGui import QColor, QFont, QGuiApplication, QPalette
+from PySide6.QtGui import QColor, QFont, QFontDatabase, QGuiApplication, QPalette
 from PySide6.QtWidgets import QApplication
 
 THEMES = ("system", "light", "dark")
-FAMILIES = ["Segoe UI", "Helvetica Neue", "Noto Sans", "Liberation Sans", "DejaVu Sans"]
+SANS, MONO = "Liberation Sans", "Liberation Mono"  # in resources/fonts
 
 
 @dataclass(frozen=True)
@@ -88,8 +89,19 @@ def colours() -> Colours:
     return DARK if QGuiApplication.palette().window().color().name() == DARK.window else LIGHT
 
 
+@cache
+def _add_fonts() -> None:
+    """With its own fonts, a window or a page is laid out alike on every computer."""
+    for file in (files("resources") / "fonts").iterdir():
+        if file.name.endswith(".ttf"):
+            QFontDatabase.addApplicationFont(str(file))
+
+
 def figure_font(pixels: int, *, bold: bool = False) -> QFont:
-    font = QFont(FAMILIES)
+    _add_fonts()
+    font = QFont([SANS])
+    # A ligature would stand in a PDF as one sign, and a search for "figure" would miss it.
+    font.setFeature(QFont.Tag("liga"), 0)
     font.setPixelSize(pixels)
     font.setBold(bold)
     # Unhinted text keeps its width when a figure is scaled.
@@ -109,8 +121,9 @@ def apply_theme(name: str) -> None:
         return
     if not application.styleSheet():
         application.setStyle("Fusion")
+        _add_fonts()
         font = application.font()
-        font.setFamilies([*FAMILIES, font.family()])
+        font.setFamilies([SANS, font.family()])
         font.setPointSizeF(max(font.pointSizeF(), 10))
         application.setFont(font)
     application.setPalette(_palette(chosen))

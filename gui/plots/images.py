@@ -7,7 +7,7 @@ from PySide6.QtSvg import QSvgGenerator
 from gui.plots.figure import Figure
 from gui.plots.geometry import Range
 from gui.plots.painting import paint_figure
-from gui.theme import LIGHT
+from gui.theme import LIGHT, SANS
 
 SIZE = QSize(760, 340)
 _PRINT_SCALE = 3
@@ -47,4 +47,6 @@ def figure_svg(figure: Figure, size: QSize = SIZE, view: View = None) -> bytes:
     generator.setDescription(figure.caption or f"{figure.y.label} against {figure.x.label}")
     with QPainter(generator) as painter:
         paint_figure(painter, frame, figure, LIGHT, view)
-    return bytes(buffer.data().data())
+    # Whoever views it may lack the font. These have letters of the same widths.
+    own, alike = (f'font-family="{SANS}{more}"' for more in ("", ", Arial, Helvetica, sans-serif"))
+    return bytes(buffer.data().data()).replace(own.encode(), alike.encode())

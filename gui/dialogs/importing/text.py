@@ -4,7 +4,7 @@ from PySide6.QtGui import QColor, QFontDatabase, QTextBlockFormat, QTextCharForm
 from PySide6.QtWidgets import QPlainTextEdit
 
 from engine.records.files.excerpts import Line
-from gui.theme import colours
+from gui.theme import MONO, colours
 
 
 class FileText(QPlainTextEdit):
@@ -14,9 +14,7 @@ class FileText(QPlainTextEdit):
         self.setLineWrapMode(QPlainTextEdit.LineWrapMode.NoWrap)
         self.setUndoRedoEnabled(False)
         font = QFontDatabase.systemFont(QFontDatabase.SystemFont.FixedFont)
-        font.setFamilies(
-            ["Consolas", "Menlo", "DejaVu Sans Mono", "Liberation Mono", font.family()]
-        )
+        font.setFamilies([MONO, font.family()])
         font.setPointSizeF(9)
         self.setFont(font)
         self._lines: tuple[Line, ...] = ()
