@@ -1,5 +1,7 @@
 """Multirate's entry point: arguments, then the window or a report with no window."""
 
+import atexit
+import gc
 import os
 import sys
 from pathlib import Path
@@ -9,7 +11,11 @@ from gui.analysis.failures import sentence
 
 
 def main(arguments: list[str] | None = None) -> int:
-    arguments = sys.argv[1:] if arguments is None else arguments
+    if arguments is None:
+        arguments = sys.argv[1:]
+        # Imports make a million objects that last, and searching them for garbage takes 0.5 s.
+        gc.set_threshold(200_000)
+        atexit.register(gc.freeze)
     # The engine's matrices are small, so BLAS threads only cost time, at start-up too.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     try:

@@ -13,6 +13,7 @@ import sys
 import uuid
 from collections.abc import Callable, Iterator
 from contextlib import suppress
+from importlib import import_module
 from pathlib import Path
 from types import CodeType, FunctionType, ModuleType
 from typing import Any
@@ -21,6 +22,7 @@ import numba
 import numpy as np
 from numba.core.caching import NullCache
 from numba.core.compiler import CompileResult
+from numba.core.runtime import rtsys
 from numba.core.serialize import dumps
 from numba.misc.appdirs import user_cache_dir
 
@@ -41,7 +43,9 @@ class Cache(NullCache):  # type: ignore[misc]
         self._dispatcher = dispatcher
 
     def load_overload(self, signature: Any, context: Any) -> Any:
-        context.refresh()
+        # Only the run-time support. numba would load its whole compiler too, which takes 0.2 s.
+        rtsys.initialize(context)
+        import_module("numba.cpython.hashing")  # it defines symbols that sets and dicts link to
         name = self._name(signature, context.codegen())
         for folder in folders():
             with suppress(Exception):  # gzip's checksum keeps damaged machine code from running

@@ -172,7 +172,7 @@ def share_interpreter(owner: QObject) -> None:
 
 
 def _collect() -> None:
-    counts, thresholds = gc.get_count(), gc.get_threshold()
+    counts, thresholds = gc.get_count(), (700, 10, 10)  # low, to keep each pause short
     if counts[0] > thresholds[0]:
         start = time.thread_time()
         gc.collect(max(age for age in range(3) if age == 0 or counts[age] > thresholds[age]))

@@ -4,10 +4,10 @@ from dataclasses import dataclass
 from functools import cache
 
 import numpy as np
-import pyqtgraph as pg
 from numpy.typing import NDArray
 from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QImage, QPainter, QPen, QPolygonF
+from shiboken6 import VoidPtr
 
 from engine.arrays import Floats
 from gui.plots.figure import Bars, Curve, HeatMap, Points, Ribbon, Rule, Segments, Shading, Span
@@ -113,8 +113,11 @@ def _finite_rows(*columns: Floats) -> list[list[float]]:
 
 
 def _polygon(x: Floats, y: Floats) -> QPolygonF:
-    polygon: QPolygonF = pg.functions.create_qpolygonf(len(x))
-    pg.functions.ndarray_from_qpolygonf(polygon)[:] = np.column_stack([x, y])
+    polygon = QPolygonF()
+    polygon.resize(len(x))
+    if len(x):  # written straight into Qt's memory, as a million QPointFs would take seconds
+        memory = VoidPtr(polygon.data(), 16 * len(x), True)
+        np.frombuffer(memory).reshape(-1, 2)[:] = np.column_stack([x, y])
     return polygon
 
 
@@ -236,6 +239,8 @@ def _shading(canvas: Canvas, x: Floats, strength: Floats, colour: QColor) -> Non
 
 @cache
 def heat_colours() -> NDArray[np.uint32]:
+    import pyqtgraph as pg  # slow to import, and few reports have a heat map
+
     red, green, blue = pg.colormap.get("viridis").getLookupTable(nPts=256).T[:3].astype(np.uint32)
     return np.asarray(0xFF000000 | red << 16 | green << 8 | blue, dtype=np.uint32)
 

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 import numpy as np
-import scipy
+from scipy import fft
 
 from engine.arrays import Floats
 from engine.band import Band, band_of_draws
@@ -34,8 +34,10 @@ class SampleCovariance:
         """The source's autocovariance at every base lag up to the last, for each row of `gamma`."""
         gamma, width = np.atleast_2d(gamma)[:, : self.reach], len(self.weights)
         around = np.hstack([gamma[:, width - 1 : 0 : -1], gamma])
-        overlap = scipy.signal.correlate(self.weights, self.weights)
-        return np.asarray(scipy.signal.convolve(around, overlap[None], "valid"))
+        size = fft.next_fast_len(around.shape[1], real=True)
+        filtered = fft.rfft(around, size) * fft.rfft(self.weights, size)
+        filtered *= fft.rfft(self.weights[::-1], size)
+        return np.asarray(fft.irfft(filtered, size)[:, 2 * width - 2 : around.shape[1]])
 
 
 def sample_covariances(record: Record, *, changes: bool) -> list[SampleCovariance]:

@@ -8,6 +8,7 @@ from engine.arrays import Bools, Floats, Ints
 from engine.inference.fitting.starts import slow_interval
 from engine.inference.posterior.fit import Fit
 from engine.spectra.folding import aliases
+from engine.spectra.prominence import prominent_peaks
 
 PROMINENCE = np.log(2.5)  # a peak stands this far above the valleys on both sides
 LEAST_PROBABILITY = 0.5  # of a peak at a frequency or at one of its aliases
@@ -81,20 +82,16 @@ def find_peaks(fit: Fit) -> tuple[Peak, ...]:
 
 
 def _tops(draws: Floats, grid: Floats) -> _Tops:
-    from scipy import signal
-
     parts = []
     for draw, curve in enumerate(draws):
         if curve[-len(grid) // 10 :].argmax():
             # f is even about ½, so a peak may sit there, or so near that it merges with its image.
             curve = np.r_[curve, curve[-2::-1]]
-        at, shape = signal.find_peaks(curve, prominence=PROMINENCE)
-        drop = np.full(len(at), PROMINENCE), shape["left_bases"], shape["right_bases"]
-        widths, _, left, right = signal.peak_widths(curve, at, 1, drop)
+        at, left, right = prominent_peaks(np.ascontiguousarray(curve), PROMINENCE)
         # 1 / f is a parabola near a peak, which places it between the points of the grid.
         before, after = np.exp(curve[at] - curve[at - 1]), np.exp(curve[at] - curve[at + 1])
         place = at + (before - after) / (before + after - 2).clip(min=1e-12) / 2
-        table = [np.full(len(at), draw), place, left, right, curve[at] + np.log(widths)]
+        table = [np.full(len(at), draw), place, left, right, curve[at] + np.log(right - left)]
         parts.append(np.array(table)[:, at < len(grid)])
     which, *places, log_powers = np.hstack(parts)
     frequencies, lefts, rights = np.multiply(places, grid[1])
