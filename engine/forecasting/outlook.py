@@ -8,10 +8,11 @@ import numpy as np
 from engine.arrays import Floats, Ints
 from engine.band import Band, normal_band
 from engine.errors import MultirateError
+from engine.forecasting.benchmarking import summing
 from engine.forecasting.exploring.series import Series
 from engine.inference.model.rows import Sums
 from engine.inference.posterior.fit import Fit
-from engine.records.clocks import ticks_of
+from engine.records.clocks import SECONDS, ticks_of
 from engine.records.grid import Grid
 from engine.records.record import Record
 from engine.work import Progress, Work, portion
@@ -83,12 +84,39 @@ def periods_to(record: Record, last: int, every: str = "", combine: Combine = "s
             f"A period lasts from {grid.duration(1)} to {grid.duration(FURTHEST)}."
         )
     steps = np.arange(first - 1, last + 2 + int(1.2 * width + 3) * (width > 1))
-    numbers = _period_numbers(grid, steps, every) if width > 1 else steps
+    numbers = period_numbers(grid, steps, every) if width > 1 else steps
     edges = steps[np.flatnonzero(np.diff(numbers))]
     edges = edges[: np.searchsorted(edges, last) + 1]
     if len(edges) < 2:
         raise MultirateError(f"No whole period of {every} fits. Forecast further, or shorten it.")
     return Periods(edges[1:], np.diff(edges), combine)
+
+
+def next_due(record: Record) -> Periods:
+    """The value that the latest source would give next."""
+    source = max(record.active, key=lambda source: (source.times[-1], -source.interval))
+    end, width, grid = record.length - 1 + source.interval, int(source.widths[-1]), record.grid
+    if source.kind in ("point", "filter") or width == 1:
+        return Periods(np.array([end]), np.ones(1, np.int64))
+    months = source.widths.mean() * grid.seconds / SECONDS["month"]
+    if np.ptp(source.widths) and grid.dated and months > 0.9:
+        whole = periods_to(record, record.length, f"{round(months)} months", source.kind)
+        return whole.take(slice(-1, None))
+    return Periods(np.array([end]), np.array([width]), source.kind)
+
+
+def observed(record: Record, periods: Periods) -> Floats:
+    """Each period's value where one source's values tile it, the fastest first; else NaN."""
+    values = np.full(len(periods.ends), np.nan)
+    for source in sorted(record.active, key=lambda source: -source.widths.min()):
+        if source.kind != "filter":
+            firsts = np.searchsorted(source.times - source.widths + 1, periods.starts)
+            stops = np.maximum(firsts, np.searchsorted(source.times, periods.ends, side="right"))
+            covered = np.append(0, np.cumsum(source.widths))
+            tiled = covered[stops] - covered[firsts] == periods.widths
+            amounts = source.values * (source.widths if source.kind == "mean" else 1)
+            values[tiled] = summing(firsts[tiled], (stops - firsts)[tiled], amounts).sum(axis=1)
+    return values / periods.widths if periods.combine == "mean" else values
 
 
 def predict(fit: Fit, periods: Periods, levels: tuple[float, ...]) -> Work[list[Band]]:
@@ -154,7 +182,8 @@ def passing(
     return Passing(each, np.clip(so_far, np.maximum.accumulate(exact), np.cumsum(exact)))
 
 
-def _period_numbers(grid: Grid, steps: Ints, every: str) -> Floats:
+def period_numbers(grid: Grid, steps: Ints, every: str) -> Floats:
+    """Which day, week, month or other period each step lies in."""
     longer = grid.with_step(every)
     if not grid.dated:
         return np.asarray(np.floor((grid.origin + (steps + 0.5) * grid.step) / longer.step))

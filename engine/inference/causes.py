@@ -32,6 +32,7 @@ class Causes:
     events: tuple[int, ...] = ()  # base steps at which the user's own events start
     shocks: tuple[Shock, ...] = ()  # marked by the user
     dismissed: tuple[Shock, ...] = ()  # no shock is sought that starts within these
+    left_out: tuple[str, ...] = ()  # names of indicators and calendar effects that are not tried
 
 
 NO_CAUSES = Causes()

@@ -1,6 +1,6 @@
-"""A rolling backtest: at each origin every method is fitted afresh to the values up to it."""
+"""A rolling backtest: at each origin every method sees only what was known by then."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -12,13 +12,19 @@ from engine.forecasting.backtests.rivals import Rival, Task
 from engine.forecasting.backtests.scores import FIT, LEVEL, Scores
 from engine.forecasting.exploring.series import Series, rates
 from engine.forecasting.outlook import predict_values
+from engine.inference.causes import NO_CAUSES, Causes
 from engine.inference.fitting.fit import fit_work
+from engine.inference.model.indicator_values import known_by
+from engine.inference.model.indicators import indicator_names
+from engine.inference.posterior.fit import Fit
 from engine.inference.settings import FitSettings
 from engine.records.record import Record
 from engine.work import Progress, Work, portion
 
 ORIGINS = 10
 FEWEST_VALUES = 16
+# Parameters fitted to this many values serve until the record has grown by this factor.
+SETTLED_VALUES, GROWTH = 2000, 1.5
 SIMPLE_RULES: dict[str, Rival] = {
     "Naive": rivals.naive,
     "Seasonal naive": rivals.seasonal_naive,
@@ -43,7 +49,11 @@ class Backtest:
 
 
 def backtest(
-    record: Record, settings: FitSettings, origins: int = ORIGINS, horizon: float | None = None
+    record: Record,
+    settings: FitSettings,
+    origins: int = ORIGINS,
+    horizon: float | None = None,
+    causes: Causes = NO_CAUSES,
 ) -> Work[Backtest]:
     """Forecast the latest rate `horizon` base steps ahead. Each origin gives a partial result.
 
@@ -61,21 +71,50 @@ def backtest(
     forecasts = np.full((1 + len(methods), 3, len(chosen), leads), np.nan)
 
     def so_far(count: int) -> Backtest:
-        bands = (Band(*parts[:, :count]) for parts in forecasts)
-        scores = Scores.of(actual[:count], dict(zip([FIT, *methods], bands, strict=True)))
-        return Backtest(series, chosen[:count], len(chosen), scores)
+        bands = (Band(*parts[:, -count:]) for parts in forecasts)
+        named = dict(zip([FIT, *methods], bands, strict=True))
+        apart = 1 + np.minimum(-np.diff(chosen[-count:]) / leads, 1).sum()
+        scores = Scores.of(actual[-count:], named, float(apart))
+        return Backtest(series, chosen[-count:], len(chosen), scores)
 
-    for index, origin in enumerate(chosen):
-        task = Task(series.head(origin + 1), season, leads, LEVEL)
-        works = [_fitted(record, settings, series, origin, leads)]
+    fitted_to = 0
+    for index, origin in enumerate(chosen[::-1]):
+        edges = (index + np.r_[0, 0.5, np.linspace(0.6, 1, 1 + len(methods))]) / len(chosen)
+        history, step = series.head(origin + 1), int(series.times[origin])
+        past, known = record.between(0, step), causes_by(causes, record, step)
+        if (
+            not hasattr(Fit, "updated")
+            or fitted_to < SETTLED_VALUES
+            or len(history.observed) > GROWTH * fitted_to
+        ):
+            fitted_to, kept = len(history.observed), dict[object, object]()
+            work = fit_work(past, settings, known, preview=False)
+            fit = settled = yield from portion(work, *edges[:2])
+        else:
+            fit = yield from portion(settled.updated(past, known), *edges[:2])
+        task = Task(history, season, leads, LEVEL, kept)
+        works = [predict_values(fit, series, origin + np.arange(1, leads + 1), LEVEL)]
         works += [_attempted(rival, task) for rival in methods.values()]
-        edges = (index + np.append(0, np.linspace(0.6, 1, len(works)))) / len(chosen)
-        for row, work in enumerate(works):
-            band = yield from portion(work, edges[row], edges[row + 1])
-            forecasts[row, :, index] = band.centre, band.lower, band.upper
+        for row, forecast in enumerate(works):
+            band = yield from portion(forecast, edges[row + 1], edges[row + 2])
+            forecasts[row, :, -1 - index] = band.centre, band.lower, band.upper
         text = f"Backtested from {index + 1} of {len(chosen)} origins"
         yield Progress(edges[-1], text, so_far(index + 1))
     return so_far(len(chosen))
+
+
+def causes_by(causes: Causes, record: Record, step: int) -> Causes:
+    """What was known at the end of that step. Holidays and events are known in advance."""
+    indicators = []
+    for name, indicator in zip(indicator_names(causes), causes.indicators, strict=True):
+        if known := known_by(indicator, record, step):
+            indicators.append(replace(known, name=name))
+    shocks = (
+        replace(shock, last=None if shock.last is None else min(shock.last, step))
+        for shock in causes.shocks
+        if shock.first <= step
+    )
+    return replace(causes, indicators=tuple(indicators), shocks=tuple(shocks))
 
 
 def _target(record: Record) -> Series:
@@ -110,15 +149,6 @@ def _origins(series: Series, count: int, leads: int, season: int) -> Ints:
     if season:
         stride = min(range(stride, max(stride // 2, stride - season), -1), key=widest_gap)
     return possible[::stride][:count]
-
-
-def _fitted(
-    record: Record, settings: FitSettings, series: Series, origin: int, leads: int
-) -> Work[Band]:
-    past = record.between(0, int(series.times[origin]))
-    fit = yield from portion(fit_work(past, settings, preview=False), 0, 0.9)
-    places = origin + np.arange(1, leads + 1)
-    return (yield from portion(predict_values(fit, series, places, LEVEL), 0.9, 1))
 
 
 def _attempted(rival: Rival, task: Task) -> Work[Band]:

@@ -14,6 +14,7 @@ from engine.errors import MultirateError
 from engine.forecasting.backtests.scores import FIT, LEVEL, Scores
 from engine.forecasting.exploring.series import Series, rates
 from engine.forecasting.outlook import Periods, predict_values
+from engine.inference.causes import NO_CAUSES, Causes
 from engine.inference.fitting.fit import fit_work
 from engine.inference.settings import FitSettings
 from engine.records.record import Record, Source
@@ -36,7 +37,11 @@ class HindcastTest:
 
 
 def hindcast_test(
-    record: Record, settings: FitSettings, width: float | None = None, behind: Behind = "auto"
+    record: Record,
+    settings: FitSettings,
+    width: float | None = None,
+    behind: Behind = "auto",
+    causes: Causes = NO_CAUSES,
 ) -> Work[HindcastTest]:
     """Slow values are `width` base steps apart. By default they are like the record's own."""
     series, *slower = sorted(rates(record), key=lambda series: series.step)
@@ -51,7 +56,8 @@ def hindcast_test(
     found = []
     for index, places in enumerate(stretches):
         edges = (index + np.array([0, 0.8, 1])) / len(stretches)
-        work = fit_work(hide(record, series, places, totals=not thin), settings, preview=False)
+        hidden = hide(record, series, places, totals=not thin)
+        work = fit_work(hidden, settings, causes, preview=False)
         fit = yield from portion(work, edges[0], edges[1])
         hindcast = predict_values(fit, series, places.ravel(), LEVEL)
         band = yield from portion(hindcast, edges[1], edges[2])
@@ -61,6 +67,18 @@ def hindcast_test(
         result = HindcastTest(series, done, apart, index + 1, Scores.of(series.values[done], bands))
         yield Progress(edges[2], f"Hindcast {index + 1} of {len(stretches)} stretches", result)
     return result
+
+
+@dataclass(frozen=True)
+class Gain:
+    share: float  # of the hindcast's error without the cause, which the cause removes
+    beyond_chance: bool
+
+    @classmethod
+    def of(cls, test: HindcastTest, without: HindcastTest) -> "Gain":
+        scores, other = test.scores, without.scores.fit
+        clear = scores.beats(scores.fit, other) or scores.beats(other, scores.fit)
+        return cls(1 - scores.fit.error / other.error if other.error else 0.0, clear)
 
 
 def hide(record: Record, series: Series, places: Ints, *, totals: bool = True) -> Record:

@@ -1,7 +1,8 @@
 """Other ways to forecast a series, for the backtest. Each sees only the values it is given."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from typing import Any
 
 import numpy as np
 
@@ -26,6 +27,7 @@ class Task:
     season: int  # values in a season, or 0
     horizon: int
     level: float
+    kept: dict[Any, Any] = field(default_factory=dict)  # parameters from an earlier origin
 
     @property
     def leads(self) -> Floats:
@@ -76,8 +78,9 @@ def state_space(structure: Structure) -> Rival:
     def forecast(task: Task) -> Work[Band]:
         values = task.recent.values
         seen = kalman.Observations.of(Record.from_arrays(np.arange(len(values)), values))
-        model = yield from estimate(seen, StateSpaceSettings(structure))
-        band = kalman.smooth(model, seen, task.horizon).series(task.level)
+        if structure not in task.kept:
+            task.kept[structure] = yield from estimate(seen, StateSpaceSettings(structure))
+        band = kalman.smooth(task.kept[structure], seen, task.horizon).series(task.level)
         return Band(*(part[-task.horizon :] for part in (band.centre, band.lower, band.upper)))
 
     return forecast

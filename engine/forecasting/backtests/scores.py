@@ -3,12 +3,14 @@
 from dataclasses import dataclass
 
 import numpy as np
+from scipy import special
 
 from engine.arrays import Floats
 from engine.band import Band
 
 FIT = "The fit"
 LEVEL = 0.9
+FALSE_ALARM = 0.05
 
 
 @dataclass(frozen=True)
@@ -30,12 +32,14 @@ class Scores:
     actual: Floats
     ranked: tuple[Score, ...]
     failed: tuple[str, ...]  # methods that missed a forecast, and so cannot be compared
+    apart: float  # the rows' worth that do not overlap
 
     @classmethod
-    def of(cls, actual: Floats, bands: dict[str, Band]) -> "Scores":
+    def of(cls, actual: Floats, bands: dict[str, Band], apart: float = np.inf) -> "Scores":
         whole = {n: b for n, b in bands.items() if n == FIT or np.isfinite(b.centre).all()}
         scores = sorted((_score(actual, *item) for item in whole.items()), key=lambda s: s.error)
-        return cls(actual, tuple(scores), tuple(name for name in bands if name not in whole))
+        failed = tuple(name for name in bands if name not in whole)
+        return cls(actual, tuple(scores), failed, min(apart, len(actual)))
 
     @property
     def count(self) -> int:
@@ -50,10 +54,21 @@ class Scores:
         return next(score for score in self.ranked if score.name != FIT)
 
     @property
-    def decisive(self) -> bool:
-        """Whether the fit and its best rival differ by two standard errors, taken over rows."""
-        gaps = self.fit.row_errors - self.best_rival.row_errors
-        return len(gaps) > 2 and bool(abs(gaps.mean()) > 2 * gaps.std(ddof=1) / len(gaps) ** 0.5)
+    def winner(self) -> Score | None:
+        """The method that beats every other beyond chance."""
+        best, *others = self.ranked
+        return best if all(self.beats(best, other) for other in others) else None
+
+    def beats(self, one: Score, other: Score) -> bool:
+        """Diebold and Mariano's test over rows, which count for less where they are alike."""
+        gains = other.row_errors - one.row_errors
+        away = gains - gains.mean()
+        alike = max(0.0, float(away[1:] @ away[:-1] / (away @ away))) if away.any() else 0.0
+        rows = min(self.apart, len(gains) * (1 - alike) / (1 + alike))
+        if rows < 2.5 or one.error >= other.error:
+            return False
+        needed = special.stdtrit(rows - 1, 1 - FALSE_ALARM / 2) * gains.std(ddof=1) / rows**0.5
+        return bool(gains.mean() > needed)
 
 
 def _score(actual: Floats, name: str, band: Band) -> Score:

@@ -1,4 +1,4 @@
-"""statsmodels' ETS and ARIMA as rivals, each chosen from a few forms by AICc at every origin."""
+"""statsmodels' ETS and ARIMA as rivals, each chosen from a few forms by AICc."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -83,7 +83,10 @@ def arima(task: Task) -> Work[Band]:
         quick = model(ar, ma, simple_differencing=bool(np.isfinite(values).all()))
         return quick.fit(disp=False, cov_type="none", low_memory=True, factr=1e10)
 
-    best = yield from _best([partial(fitted, *form) for form in ((0, 1), (1, 1), (2, 0))], "ARIMA")
+    if (key := (data.log, season, seasonal, differences, constant)) not in task.kept:
+        forms = [partial(fitted, *form) for form in ((0, 1), (1, 1), (2, 0))]
+        task.kept[key] = yield from _best(forms, "ARIMA")
+    best = task.kept[key]
     with quietly():
         whole = model(best.model.k_ar_params, best.model.k_ma_params)
         future = whole.filter(best.params, cov_type="none").get_forecast(task.horizon)

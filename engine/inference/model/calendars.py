@@ -45,7 +45,7 @@ def calendar_blocks(record: Record, causes: Causes) -> tuple[Block, ...]:
         ]
     if causes.events:
         blocks.append(_events(grid, np.unique(causes.events)))
-    return tuple(blocks)
+    return tuple(block for block in blocks if block.name not in causes.left_out)
 
 
 def _walls(grid: Grid, steps: Ints | Floats) -> Floats:

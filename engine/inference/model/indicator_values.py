@@ -49,9 +49,12 @@ def matched(steps: ArrayLike, record: Record, other: Record) -> Floats:
     return np.round(at, 6)
 
 
-def known_by(indicator: Record, target: Record, step: int) -> Record:
-    """The indicator as it stood at the end of one of the target's steps."""
-    return indicator.between(0, int(np.floor(matched([step + 1], target, indicator)[0])) - 1)
+def known_by(indicator: Record, target: Record, step: int) -> Record | None:
+    """The indicator as it stood at the end of one of the target's steps; None if barely begun."""
+    edges = matched([step + 1 - _FEWEST_SHARED, step + 1], target, indicator)
+    early, last = np.floor(edges).astype(int).tolist()
+    begun = sum(int((source.times < early).sum()) for source in indicator.active)
+    return indicator.between(0, last - 1) if begun > _FEWEST_SHARED else None
 
 
 @dataclass(frozen=True, eq=False)

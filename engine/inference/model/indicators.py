@@ -35,6 +35,8 @@ def indicator_choices(
 ) -> tuple[tuple[Block, ...], ...]:
     choices = []
     for name, indicator in zip(indicator_names(causes), causes.indicators, strict=True):
+        if name in causes.left_out:
+            continue
         if not indicator.active:
             raise FitError(f"The indicator “{name}” has no source in use.")
         values = IndicatorValues(indicator, record, forecaster)

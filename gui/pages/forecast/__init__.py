@@ -1,5 +1,11 @@
 """The Forecast page: what the fit expects, and how it has done on values it had not seen."""
 
-from gui.pages.forecast import backtest, hidden_values, outlook, parts
+from gui.pages.forecast import backtest, hidden_values, outlook, parts, published
 
-SECTIONS = (outlook.SECTION, parts.SECTION, backtest.SECTION, hidden_values.SECTION)
+SECTIONS = (
+    outlook.SECTION,
+    parts.SECTION,
+    published.SECTION,
+    backtest.SECTION,
+    hidden_values.SECTION,
+)

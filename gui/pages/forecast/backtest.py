@@ -19,11 +19,10 @@ from gui.analysis.section import Section
 from gui.analysis.study import Study
 from gui.formats import counted, listed, percent
 from gui.pages.forecast.scoring import (
-    TIE,
-    chance_words,
     coverage_words,
     margin,
     score_table,
+    standing,
 )
 from gui.pages.preparing import axis_of, unit_of
 from gui.pages.previews import presenting
@@ -53,7 +52,8 @@ class BacktestSettings:
 def answer(study: Study) -> Work[Answer]:
     record, settings = study.record, study.settings(BacktestSettings)
     horizon = record.grid.parse_duration(settings.horizon) if settings.horizon else None
-    work = remembered(backtest, record, study.settings(FitSettings), settings.origins, horizon)
+    choices, causes = study.settings(FitSettings), study.causes
+    work = remembered(backtest, record, choices, settings.origins, horizon, causes)
     return presenting(work, lambda found: _answer(record, found))
 
 
@@ -87,7 +87,6 @@ def _answer(record: Record, found: Backtest) -> Answer:
         f"{coverage_words(scores)} It beat {_in_words(scores.best_rival)} from {wins} of "
         f"{counted(len(found.origins), 'origin')}, each forecasting {grid.duration(leads[-1])}."
     ]
-    notes[0] += chance_words(scores)
     if len(record.active) > 1:
         every = period_name(grid, series.step)
         notes.append(f"The fit uses every source; the others, one value every {every}.")
@@ -101,10 +100,15 @@ def _answer(record: Record, found: Backtest) -> Answer:
             Table("Mean error at each horizon", by_horizon, tab="By horizon"),
         ),
         tuple(notes),
-        method="At each origin every method is chosen and fitted afresh from the values up to it, "
-        "so none sees the future. Errors are absolute. ETS and ARIMA are statsmodels' models, each "
-        "the best of a few forms by AICc on the latest 300 values.",
-        results={"origins": series.times[found.origins], "best": scores.ranked[0].name},
+        method="At each origin every method is chosen and fitted from the values and indicators "
+        "up to it, so none sees the future. Errors are absolute. ETS and ARIMA are statsmodels' "
+        "models, each the best of a few forms by AICc on the latest 300 values. A method wins only "
+        "by a margin that Diebold and Mariano's test puts beyond chance.",
+        results={
+            "origins": series.times[found.origins],
+            "best": scores.ranked[0].name,
+            "winner": scores.winner and scores.winner.name,
+        },
     )
 
 
@@ -117,16 +121,16 @@ def _lead(found: Backtest) -> str:
     scores, done = found.scores, len(found.origins)
     rival, by = _in_words(scores.best_rival), percent(margin(scores))
     simple = next((score for score in scores.ranked if score.name in SIMPLE_RULES), scores.fit)
-    if margin(scores) < TIE:
-        lead = f"The fit and {rival} forecast equally well"
-    elif scores.ranked[0] is scores.fit:
+    if scores.winner is scores.fit:
         lead = f"The fit forecasts best, with {by} less error than the runner-up, {rival}"
+    elif not scores.beats(scores.best_rival, scores.fit):
+        lead = f"No method wins beyond chance: the fit has {standing(scores)} {rival}"
     elif scores.ranked[0] is simple:
-        lead = f"A simple rule wins: {rival} has {by} less error than the fit"
+        lead = f"A simple rule beats the fit: {rival} has {by} less error"
     else:
-        lead = f"T{rival[1:]} wins, with {by} less error than the fit"
-        if simple.error < scores.fit.error:
-            lead += f", and even {_in_words(simple)} beats the fit"
+        lead = f"T{rival[1:]} beats the fit, with {by} less error"
+        if scores.beats(simple, scores.fit):
+            lead += f", and so does {_in_words(simple)}"
     return lead + (
         f" (so far: {done} of {found.planned} origins)." if done < found.planned else "."
     )

@@ -15,6 +15,7 @@ from engine.forecasting.backtests.hidden_values import (
 )
 from engine.forecasting.backtests.scores import LEVEL
 from engine.forecasting.settings import Preparation
+from engine.inference.causes import Causes
 from engine.inference.settings import FitSettings
 from engine.records.record import Record
 from engine.work import Work
@@ -25,11 +26,10 @@ from gui.analysis.section import Section
 from gui.analysis.study import Study
 from gui.formats import percent
 from gui.pages.forecast.scoring import (
-    TIE,
-    chance_words,
     coverage_words,
     margin,
     score_table,
+    standing,
 )
 from gui.pages.preparing import axis_of, unit_of
 from gui.pages.previews import presenting
@@ -45,11 +45,15 @@ class HindcastSettings:
     behind: Behind = "auto"
 
 
-def answer(study: Study) -> Work[Answer]:
+def tested(study: Study, causes: Causes) -> Work[HindcastTest]:
     record, settings = study.record, study.settings(HindcastSettings)
     width = record.grid.parse_duration(settings.every) if settings.every else None
-    work = remembered(hindcast_test, record, study.settings(FitSettings), width, settings.behind)
-    return presenting(work, lambda found: _answer(record, found))
+    choices = study.settings(FitSettings)
+    return remembered(hindcast_test, record, choices, width, settings.behind, causes)
+
+
+def answer(study: Study) -> Work[Answer]:
+    return presenting(tested(study, study.causes), lambda found: _answer(study.record, found))
 
 
 def _answer(record: Record, found: HindcastTest) -> Answer:
@@ -78,23 +82,22 @@ def _answer(record: Record, found: HindcastTest) -> Answer:
     kept, rule = (
         ("total", "pro-rata shares") if rival.name == PRO_RATA else ("reading", "straight lines")
     )
-    given = f"Given one {kept} every {every}, the hindcast"
-    lead = f"{given} has {by} less error than {rule}"
-    if scores.ranked[0] is not scores.fit:
+    lead = f"Given one {kept} every {every}, the hindcast has {standing(scores)} {rule}"
+    if scores.winner is rival:
         lead = f"A simple rule wins: {rule} have {by} less error than the hindcast"
-    if margin(scores) < TIE:
-        lead = f"{given} does no better than {rule}"
+    elif scores.winner is None:
+        lead += ", a margin that could be chance"
     done = f" (so far: {found.stretches} of {STRETCHES} stretches)" * (found.stretches < STRETCHES)
     return Answer(
         f"{lead}{done}.",
         (Figure("Hidden values and their hindcast", shown, axis, layers),),
         (score_table(scores, unit_of(record, series, Preparation()), ""),),
-        (coverage_words(scores) + chance_words(scores),),
+        (coverage_words(scores),),
         method=f"The latest fast values are cut into {STRETCHES} stretches. Each in turn is "
         "replaced by its totals or by sparser readings, the record is fitted afresh, and the "
         "hindcast is compared with the hidden values. Pro-rata spreads each total evenly over its "
         "steps; straight lines join the readings.",
-        results={"best": scores.ranked[0].name},
+        results={"best": scores.ranked[0].name, "winner": scores.winner and scores.winner.name},
     )
 
 

@@ -9,7 +9,7 @@ import numpy as np
 from engine.arrays import Floats
 from engine.band import Band
 from engine.forecasting import outlook
-from engine.forecasting.outlook import Combine, Passing, Periods
+from engine.forecasting.outlook import Passing, Periods
 from engine.inference.posterior.fit import Fit
 from engine.records.record import Record
 from engine.work import Progress, Work, portion
@@ -18,17 +18,16 @@ from gui.analysis.memory import remembered
 from gui.analysis.section import Drag, Section
 from gui.analysis.study import Study
 from gui.formats import percent, quantity
-from gui.pages.forecast.outlook_controls import GROUPS, ForecastSettings, last_step
+from gui.pages.forecast.basis import Basis, axis_of, basis, label_of, unit_of
+from gui.pages.forecast.outlook_controls import GROUPS, ForecastSettings
 from gui.pages.preparing import with_chance
-from gui.plots.figure import Axis, Curve, Figure, Layer, Points, Rule, time_axis, value_axis
+from gui.plots.figure import Axis, Curve, Figure, Layer, Points, Rule, time_axis
 from gui.plots.series import (
     end_rule,
     fan,
     latest_axis,
     marker_size,
-    period_name,
     source_layers,
-    step_unit,
 )
 
 _PATIENCE = 0.3  # seconds that the forecast waits for the hindcast before it shows alone
@@ -55,24 +54,16 @@ class _Outlook:
 
     @property
     def unit(self) -> str:
-        record, periods = self.record, self.periods
-        if not self.summed or periods.combine == "mean":
-            return step_unit(record)
-        return f"{record.unit} per {period_name(record.grid, periods.widths.mean())}".strip()
+        return unit_of(self.record, self.periods)
 
     def label(self, index: int) -> str:
-        grid, periods = self.record.grid, self.periods
-        first, last = grid.label(periods.starts[index]), grid.label(periods.ends[index])
-        return first if first == last else f"{first} to {last}"
+        return label_of(self.record, self.periods, index)
 
 
 def answer(study: Study) -> Work[Answer]:
-    fit, settings = study.fit, study.settings(ForecastSettings)
-    combine: Combine = "sum" if any(s.kind == "sum" for s in fit.record.active) else "mean"
-    combine = combine if settings.combine == "auto" else settings.combine
-    periods, past, coming = yield from remembered(
-        _periods, fit.record, last_step(study), settings.every, combine
-    )
+    start, settings = (yield from portion(basis(study), 0, 0)), study.settings(ForecastSettings)
+    fit, periods = start.fit, start.periods
+    past, coming = yield from remembered(_split, periods, fit.record.length)
     levels = (settings.level, *(inner for inner in (0.7, 0.5) if inner < settings.level - 0.05))
     ahead = yield from portion(remembered(outlook.predict, fit, coming, levels), 0, 0.2)
 
@@ -81,7 +72,7 @@ def answer(study: Study) -> Work[Answer]:
         for level, before, after in zip(levels, behind, ahead, strict=True):
             bands[level] = Band(*map(np.append, vars(before).values(), vars(after).values()))
             yield Progress(0, "Drawing")
-        return (yield from _answer(fit, settings, _Outlook(fit.record, periods, coming, bands)))
+        return (yield from _answer(start, settings, _Outlook(fit.record, periods, coming, bands)))
 
     deadline = time.monotonic() + _PATIENCE
     work = portion(remembered(outlook.predict, fit, past, levels), 0.2, 0.9)
@@ -96,22 +87,31 @@ def answer(study: Study) -> Work[Answer]:
             yield replace(progress, partial=early)
 
 
-def _periods(
-    record: Record, last: int, every: str, combine: Combine
-) -> Work[tuple[Periods, Periods, Periods]]:
-    """All the periods, those that are over, and the others."""
+def _split(periods: Periods, length: int) -> Work[tuple[Periods, Periods]]:
+    """The periods that are over, and the others."""
     yield from ()
-    periods = outlook.periods_to(record, last, every, combine)
-    now = int(np.searchsorted(periods.ends, record.length))
-    return periods, periods.take(slice(now)), periods.take(slice(now, None))
+    now = int(np.searchsorted(periods.ends, length))
+    return periods.take(slice(now)), periods.take(slice(now, None))
 
 
-def _answer(fit: Fit, settings: ForecastSettings, found: _Outlook) -> Work[Answer]:
-    record, grid = fit.record, fit.record.grid
+def _lead(fit: Fit, settings: ForecastSettings, found: _Outlook) -> Work[str]:
+    """The next period that is due, and then the one that the user asked to reach."""
+    record, level = fit.record, settings.level
+    due = found.coming.take(slice(1)) if settings.every else outlook.next_due(record)
+    (band,) = yield from portion(outlook.predict(fit, due, (level,)), 0, 0)
+    label = label_of(record, due, 0)
+    lead = f"For {label}, expect {with_chance(band, 0, unit_of(record, due), level)}."
+    if settings.until and found.label(-1) != label:
+        lead += f" For {found.label(-1)}: {with_chance(found.bands[level], -1, found.unit, level)}."
+    return lead
+
+
+def _answer(start: Basis, settings: ForecastSettings, found: _Outlook) -> Work[Answer]:
+    fit, record, grid = start.fit, found.record, found.record.grid
     band, future = found.bands[settings.level], found.future
-    lead = f"For {found.label(-1)}, expect {with_chance(band, -1, found.unit, settings.level)}."
+    lead = yield from _lead(fit, settings, found)
     extras: list[Layer] = []
-    figures, notes, chances = list[Figure](), list[str](), None
+    figures, notes, chances = list[Figure](), list(start.notes), None
     if settings.paths or settings.threshold is not None:
         paths = yield from portion(remembered(outlook.sample_paths, fit, found.coming), 0, 0.5)
         extras += _path_curves(found, band, paths[: settings.paths])
@@ -125,8 +125,10 @@ def _answer(fit: Fit, settings: ForecastSettings, found: _Outlook) -> Work[Answe
             lead = _chance_lead(found, chances, words)
             extras.append(Rule(threshold, "Threshold", "red", vertical=False, handle="threshold"))
             figures.append(_chance_figure(found, chances, words))
-    if not found.summed and any(
-        s.kind == "sum" and s.widths.max() > 1 and not s.noise for s in record.active
+    if (
+        start.adds_up
+        and not found.summed
+        and any(s.kind == "sum" and s.widths.max() > 1 and not s.noise for s in record.active)
     ):
         notes.append("Totals are drawn as level strokes, and the hindcast adds up to each of them.")
     if found.coming.starts[0] < record.length:
@@ -163,7 +165,7 @@ def _history(found: _Outlook) -> tuple[Layer, ...]:
 
 
 def _axis(found: _Outlook) -> Axis:
-    return value_axis(replace(found.record, unit=found.unit))
+    return axis_of(found.record, found.periods)
 
 
 def _forecast_figure(found: _Outlook, extras: list[Layer]) -> Figure:

@@ -5,7 +5,7 @@ from typing import Literal
 
 from engine.forecasting.outlook import usual_horizon
 from engine.records.record import Record
-from gui.analysis.controls import Choice, Duration, Entry, Group, Number, Slider
+from gui.analysis.controls import Choice, Duration, Entry, Group, Number, Slider, Tick
 from gui.analysis.moments import moment_step
 from gui.analysis.study import Study
 from gui.formats import percent
@@ -20,6 +20,7 @@ class ForecastSettings:
     side: Literal["above", "below"] = "above"
     paths: int = 0
     level: float = 0.9
+    benchmark: bool = True
 
 
 def last_step(study: Study) -> int:
@@ -40,6 +41,11 @@ class _Until(Entry):
     def check(self, value: str, study: Study) -> None:
         if study.loaded and value:
             _until_step(study.loaded, value)
+
+
+def _has_totals(study: Study) -> bool:
+    sources = study.loaded.active if study.loaded else ()
+    return len(sources) > 1 and any(source.widths[0] > 1 for source in sources)
 
 
 UNTIL = _Until(
@@ -69,6 +75,12 @@ GROUPS = (
             ),
             Slider("paths", "Sample paths", "Futures that could happen.", 0, 30, whole=True),
             Slider("level", "Widest band", "The chance it holds.", 0.5, 0.99, show=percent),
+            Tick(
+                "benchmark",
+                "Benchmark to totals",
+                "Where fast values do not add up to slower totals, moves them until they do.",
+                when=_has_totals,
+            ),
         ),
     ),
     Group(

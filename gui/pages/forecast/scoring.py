@@ -1,10 +1,8 @@
-"""What the two backtests share: the table of scores, and answers that grow as results come in."""
+"""What the two backtests share: the table of scores, and its words."""
 
 from engine.forecasting.backtests.scores import LEVEL, Scores
 from gui.analysis.answer import Column, Table
 from gui.formats import percent
-
-TIE = 0.005  # a smaller margin is none
 
 
 def score_table(scores: Scores, unit: str, tab: str) -> Table:
@@ -25,8 +23,12 @@ def margin(scores: Scores) -> float:
     return 1 - errors[0] / errors[1] if errors[1] else 0.0
 
 
-def chance_words(scores: Scores) -> str:
-    return "" if scores.decisive or margin(scores) < TIE else " Such a margin could be chance."
+def standing(scores: Scores) -> str:
+    """How the fit's error compares with its best rival's: “12% less error than”."""
+    own, other = scores.fit.error, scores.best_rival.error
+    if abs(own - other) <= 0.005 * other or not other:
+        return "about the same error as"
+    return f"{percent(abs(own / other - 1))} {'less' if own < other else 'more'} error than"
 
 
 def coverage_words(scores: Scores) -> str:

@@ -96,7 +96,19 @@ def test_scores_skip_gaps_and_set_aside_a_method_that_failed():
     assert (scores.fit.error, scores.fit.coverage) == pytest.approx((2, 2 / 3))
     np.testing.assert_array_equal(scores.fit.errors, [2, 2])
     np.testing.assert_array_equal(scores.fit.coverages, [0.5, 1])
-    assert not scores.decisive
+    assert scores.winner is None
+
+
+def test_a_winner_among_equals_is_called_once_in_twenty():
+    def called(seed, apart):
+        misses = np.abs(signal.lfilter(np.ones(overlap), 1, normals((2, 20, 1), seed), axis=1))
+        bands = {
+            name: Band(*[miss[10:]] * 3) for name, miss in zip((FIT, "B"), misses, strict=True)
+        }
+        return Scores.of(np.zeros((10, 1)), bands, apart).winner is not None
+
+    for overlap in (1, 3):
+        assert 0.002 < np.mean([called(seed, 1 + 9 / overlap) for seed in range(1000)]) < 0.06
 
 
 def test_the_hindcast_beats_pro_rata_and_adds_up():
@@ -107,7 +119,7 @@ def test_the_hindcast_beats_pro_rata_and_adds_up():
     np.testing.assert_allclose(shares.band.centre[:, 0], actual.mean(axis=1))
     assert own.error < shares.error / 4
     assert own.coverage > 0.75
-    assert found.scores.decisive
+    assert found.scores.winner is own
 
 
 def test_hidden_values_leave_nothing_but_their_totals():

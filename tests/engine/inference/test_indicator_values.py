@@ -46,8 +46,9 @@ def test_what_an_indicator_lacks_comes_from_its_own_fit():
 
 
 def test_an_indicator_is_cut_to_what_was_known():
-    assert known_by(series(np.ones(366), DAYS), series(np.ones(12), MONTHS), 1).length == 60
-    assert known_by(series(np.ones(8), QUARTERS), series(np.ones(12), MONTHS), 7).length == 2
+    assert known_by(series(np.ones(366), DAYS), series(np.ones(12), MONTHS), 3).length == 121
+    assert known_by(series(np.ones(8), QUARTERS), series(np.ones(24), MONTHS), 19).length == 6
+    assert known_by(series(np.ones(8), QUARTERS), series(np.ones(24), MONTHS), 4) is None
 
 
 def test_an_indicator_of_other_years_is_refused():

@@ -47,7 +47,8 @@ def test_the_hindcast_adds_up_and_the_forecast_keeps_the_season(study):
     np.testing.assert_allclose(hindcast[:36].reshape(-1, 3).sum(axis=1), totals)
     np.testing.assert_array_equal(steps, np.arange(72, 96))
     np.testing.assert_allclose(centre, 100 + 20 * np.sin(steps * np.pi / 6), atol=2.5)
-    assert answer.lead.startswith("For step 95, expect ")
+    assert answer.lead.startswith("For step 72, expect ")
+    assert " For step 95: " in answer.lead
 
 
 def test_longer_periods_are_totals_unless_means_are_asked_for(study):
@@ -87,9 +88,9 @@ def test_the_parts_add_up_to_the_values(study):
     ("errors", "lead"),
     [
         ((1, 2, 4), "The fit forecasts best, with 50% less error than the runner-up, the naive"),
-        ((4, 1, 2), "A simple rule wins: the naive rule has 75% less error than the fit."),
-        ((4, 2, 1), "The ETS model wins, with 75% less error than the fit, and even the naive"),
-        ((1, 2, 1), "The fit and the ETS model forecast equally well."),
+        ((4, 1, 2), "A simple rule beats the fit: the naive rule has 75% less error."),
+        ((4, 2, 1), "The ETS model beats the fit, with 75% less error, and so does the naive"),
+        ((1, 2, 1), "No method wins beyond chance: the fit has about the same error as the ETS"),
     ],
 )
 def test_the_backtest_says_plainly_who_wins(study, errors, lead):
@@ -108,7 +109,7 @@ def test_the_hindcast_test_names_its_margin(study):
 
 def test_every_tab_draws(window, settle, study):
     window.document.load(study.with_settings(backtest.BacktestSettings(origins=1)))
-    for key in ("forecast", "parts", "backtest", "hindcast-test"):
+    for key in ("forecast", "parts", "adjusted", "backtest", "hindcast-test"):
         view = window.show_section(key)
         settle()
         for tab in {item.tab for item in (*view.answer.figures, *view.answer.tables)}:

@@ -1,0 +1,67 @@
+"""What the Forecast page's sections start from: the benchmarked fit and the periods asked for."""
+
+from dataclasses import dataclass, replace
+
+from engine.forecasting import outlook
+from engine.forecasting.benchmarking import benchmarked
+from engine.forecasting.outlook import Combine, Periods
+from engine.inference.fitting.fit import fit_work
+from engine.inference.posterior.fit import Fit
+from engine.records.record import Record
+from engine.work import Work
+from gui.analysis.memory import remembered
+from gui.analysis.study import Study
+from gui.formats import counted, number
+from gui.pages.forecast.outlook_controls import ForecastSettings, last_step
+from gui.plots.figure import Axis, value_axis
+from gui.plots.series import period_name, step_unit
+
+
+@dataclass(frozen=True)
+class Basis:
+    fit: Fit
+    periods: Periods  # from the record's start to the forecast's end
+    notes: tuple[str, ...]
+    adds_up: bool  # the hindcast, to every total
+
+
+def basis(study: Study) -> Work[Basis]:
+    settings, record = study.settings(ForecastSettings), study.fit.record
+    combine: Combine = "sum" if any(s.kind == "sum" for s in record.active) else "mean"
+    combine = combine if settings.combine == "auto" else settings.combine
+    periods = yield from remembered(_periods, record, last_step(study), settings.every, combine)
+    fit, note = yield from remembered(_benchmarked, study.fit, settings.benchmark)
+    return Basis(fit, periods, (note,) if note else (), settings.benchmark or not note)
+
+
+def _periods(record: Record, last: int, every: str, combine: Combine) -> Work[Periods]:
+    yield from ()
+    return outlook.periods_to(record, last, every, combine)
+
+
+def _benchmarked(fit: Fit, wanted: bool) -> Work[tuple[Fit, str]]:
+    if (found := benchmarked(fit.record)) is None:
+        return fit, ""
+    missed = f"The faster values do not add up to {counted(found.totals, 'total')}"
+    if not wanted:
+        return fit, f"{missed}. They are not benchmarked, so neither does the hindcast."
+    note = (
+        f"{missed}, so here they are benchmarked: moved smoothly, by at most "
+        f"{number(100 * found.largest, 2)}%, until they do."
+    )
+    return (yield from fit_work(found.record, fit.settings, fit.causes, preview=False)), note
+
+
+def unit_of(record: Record, periods: Periods) -> str:
+    if periods.widths.max() == 1 or periods.combine == "mean":
+        return step_unit(record)
+    return f"{record.unit} per {period_name(record.grid, periods.widths.mean())}".strip()
+
+
+def axis_of(record: Record, periods: Periods) -> Axis:
+    return value_axis(replace(record, unit=unit_of(record, periods)))
+
+
+def label_of(record: Record, periods: Periods, index: int) -> str:
+    first, last = (record.grid.label(steps[index]) for steps in (periods.starts, periods.ends))
+    return first if first == last else f"{first} to {last}"
