@@ -180,7 +180,8 @@ class Rule:
 
 @dataclass(frozen=True)
 class Span:
-    """A tinted range of x. `text` stands at its start. With a `handle` its ends can be dragged."""
+    """A tinted range of x. `text` stands at its start. With a `handle` its ends can be dragged,
+    and if it `slides` so can the whole of it."""
 
     start: float
     end: float
@@ -190,6 +191,7 @@ class Span:
     opacity: float = 0.12
     text: str = ""
     handle: str = ""
+    slides: bool = False
 
 
 Layer = Curve | Ribbon | Points | Segments | Bars | Shading | HeatMap | Rule | Span

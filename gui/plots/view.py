@@ -143,8 +143,12 @@ class PlotView(pg.GraphicsView):  # type: ignore[misc]
         if isinstance(layer, Span):
             ends = [float(x[0]) for x in shape.xs]
             clear = pg.mkBrush(None)
-            item = pg.LinearRegionItem(ends, brush=clear, pen=line, hoverPen=hover, movable=False)
-            for end in item.lines:  # only the ends, so that a drag inside still pans
+            item = pg.LinearRegionItem(ends, brush=clear, pen=line, hoverPen=hover)
+            item.setHoverBrush(pg.mkBrush(colours().of(layer.colour, 0.2)))
+            item.setMovable(layer.slides)
+            if layer.slides:
+                item.setCursor(Qt.CursorShape.OpenHandCursor)
+            for end in item.lines:
                 end.setMovable(True)
                 end.setCursor(Qt.CursorShape.SizeHorCursor)
             item.sigRegionChangeFinished.connect(self._drop)

@@ -35,9 +35,9 @@ class IndicatorList(Editor):
             QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon
         )
         self.box.activated.connect(self._choose)
-        self.grid.addWidget(self.label, 0, 0)
-        self.grid.addLayout(self._column, 1, 0)
-        self.grid.addWidget(self.box, 3, 0)
+        self.grid.addWidget(self.label, 0, 0, 1, 2)
+        self.grid.addLayout(self._column, 1, 0, 1, 2)
+        self.grid.addWidget(self.box, 3, 0, 1, 2)
 
     def show_study(self, study: Study) -> None:
         names = study.settings(CauseSettings).indicators

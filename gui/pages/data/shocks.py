@@ -55,7 +55,7 @@ def shock_layers(grid: Grid, shown: tuple[Shown, ...]) -> list[Layer]:
             at = end if grid.backwards else start
             layers.append(Rule(at, text, "purple", dash="solid", handle=handle))
         else:
-            layers.append(Span(start, end, colour="purple", opacity=0.16, text=text, handle=handle))
+            layers.append(Span(start, end, colour="purple", text=text, handle=handle, slides=True))
     return layers
 
 

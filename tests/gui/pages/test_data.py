@@ -1,15 +1,19 @@
 from dataclasses import replace
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
 from PySide6.QtCore import QPointF, Qt
+from PySide6.QtWidgets import QApplication
 
 from engine import Record
+from engine.inference.causes import Causes, FittedShock, Shock
 from engine.work import finish
 from gui.analysis.section import Click, Drag
 from gui.analysis.study import Selection, Study
 from gui.pages.data import explore, overview
 from gui.pages.data.explore import ExploreSettings
+from gui.plots.figure import Points
 
 
 def shown(study):
@@ -64,27 +68,118 @@ def test_only_linear_smoothers_have_a_response(record, smoother):
     assert ("Response" in tabs) == (smoother not in ("median", "none"))
 
 
+def with_found(study, *shocks):
+    return replace(study, fitted=SimpleNamespace(shocks=shocks, bounds=(None, None)))
+
+
+def chosen(study, label, start, end):
+    offers = overview.offers(study, shown(study), start, end)
+    return study.with_settings(next(o.settings for o in offers if o.label.startswith(label)))
+
+
+def test_found_shocks_are_named_with_their_dates(record):
+    answer = shown(with_found(Study(record), FittedShock(10, 14, -3.0), FittedShock(50, None, 2.0)))
+    texts = [getattr(layer, "text", "") for layer in answer.figures[0].layers]
+    assert [*filter(None, texts)] == ["Shock: step 10 to step 14", "Level shift: step 50"]
+    assert answer.tables[-1].columns[2].values == [-3.0, 2.0]
+
+
+def test_a_found_shock_is_moved_or_dismissed_by_dragging(record):
+    study = with_found(Study(record), FittedShock(10, 14, -3.0), FittedShock(50, None, 2.0))
+
+    def dropped(*drag):
+        causes = study.with_settings(overview.on_drag(study, shown(study), Drag(*drag))).causes
+        return causes.shocks, causes.dismissed
+
+    assert dropped("shock 0", 9.5, 20.2) == ((Shock(10, 20),), (Shock(10, 14),))
+    assert dropped("shock 0", 120, 125) == ((), (Shock(10, 14),))
+    assert dropped("shock 1", 59.5, 59.5) == ((Shock(60),), (Shock(50, 50),))
+    assert dropped("shock 1", -8, -8) == ((), (Shock(50, 50),))
+
+
+def test_a_selected_span_is_marked_dismissed_left_out_and_brought_back(record):
+    marked = chosen(Study(record), "Mark as a shock", 9.6, 20.4)
+    assert marked.causes.shocks == (Shock(10, 20),)
+    dismissed = chosen(marked, "Dismiss", 12.2, 12.4)
+    assert (dismissed.causes.shocks, dismissed.causes.dismissed) == ((), (Shock(10, 20),))
+    assert chosen(dismissed, "Look for", 0, 30).causes == Causes()
+    less = chosen(Study(record), "Leave", 84.5, 200)
+    assert less.record.length == 85
+    assert chosen(less, "Bring", 0, 99).record is record
+    assert not overview.offers(less, shown(less), 150, 200)
+
+
+def test_bounds_are_drawn_and_summarised_as_bounds():
+    values, sides = [0.05, 0.3, 0.05, 0.05, 0.2, 9.0, 0.4], [0, 0, -1, -1, 0, 1, 0]
+    study = Study(Record.from_arrays(range(7), values, censored=sides))
+    answer = shown(study)
+    assert answer.lead.endswith("2 only as below a limit and 1 only as above a limit.")
+    assert [column.text(0) for column in answer.tables[0].columns[-2:]] == ["<0.05", ">9"]
+    points = {p.symbol: p for p in answer.figures[0].layers if isinstance(p, Points)}
+    drawn = {symbol: layer.x.tolist() for symbol, layer in points.items()}
+    assert drawn == {"circle": [0, 1, 4, 6], "below": [2, 3], "above": [5]}
+    clicked = overview.on_click(study, answer, Click("", 5, 9, (points["above"].name, 0, 5, 9)))
+    assert 5 not in study.with_settings(clicked).record.sources[0].times
+
+
+def test_explore_sees_no_trend_in_a_falling_limit():
+    truth = np.exp(np.random.default_rng(0).normal(-3.2, 0.5, 300))
+    limits = np.repeat([0.06, 0.02], 150)
+    values, sides = np.maximum(truth, limits), -(truth < limits).astype(int)
+    bounded, plain = (
+        finish(explore.answer(Study(Record.from_arrays(range(300), values, censored=censored))))
+        for censored in (sides, None)
+    )
+    assert "looks stationary" in bounded.lead
+    assert "not stationary" in plain.lead
+
+
+class Mouse:
+    """Works the Data page's plot, in the units of its axes."""
+
+    def __init__(self, window, settle, qtbot):
+        self.view, self.settle, self.qtbot = window.show_section("data"), settle, qtbot
+        settle()
+        (self.plot,) = self.view.view.plots
+
+    def pixel(self, x, y=0):
+        return self.plot.mapFromScene(self.plot._box.mapViewToScene(QPointF(x, y)))
+
+    def drag(self, start, end):
+        port, qtbot = self.plot.viewport(), self.qtbot
+        qtbot.wait(25)
+        qtbot.mouseMove(port, self.pixel(start))
+        qtbot.mousePress(port, Qt.MouseButton.LeftButton, pos=self.pixel(start))
+        for x in np.linspace(start, end, 4)[1:]:
+            qtbot.wait(25)  # pyqtgraph drops moves that come too close together
+            qtbot.mouseMove(port, self.pixel(x))
+        qtbot.mouseRelease(port, Qt.MouseButton.LeftButton, pos=self.pixel(end))
+        self.settle()
+
+
 def test_the_mouse_excludes_a_value_and_limits_the_range(window, settle, record, qtbot):
     window.open_record(record)
-    view = window.show_section("data")
-    settle()
-    (plot,) = view.view.plots
-    port = plot.viewport()
-
-    def pixel(x, y):
-        return plot.mapFromScene(plot._box.mapViewToScene(QPointF(x, y)))
-
-    values = record.sources[0].values
-    qtbot.mouseClick(port, Qt.MouseButton.LeftButton, pos=pixel(20, values[10]))
+    mouse = Mouse(window, settle, qtbot)
+    place = mouse.pixel(20, record.sources[0].values[10])
+    qtbot.mouseClick(mouse.plot.viewport(), Qt.MouseButton.LeftButton, pos=place)
     settle(lambda: window.document.study.settings(Selection).excluded)
     settle()
     assert 20 not in window.document.study.record.sources[0].times
-    qtbot.mouseMove(port, pixel(-0.5, 0))
-    qtbot.mousePress(port, Qt.MouseButton.LeftButton, pos=pixel(-0.5, 0))
-    for x in (10, 20, 29.5):
-        qtbot.wait(25)  # pyqtgraph drops moves that come too close together
-        qtbot.mouseMove(port, pixel(x, 0))
-    qtbot.mouseRelease(port, Qt.MouseButton.LeftButton, pos=pixel(29.5, 0))
-    settle()
-    assert view.lead.text().startswith("From step 30 to step 99")
+    mouse.drag(-0.5, 29.5)
+    assert mouse.view.lead.text().startswith("From step 30 to step 99")
     assert window.document.study.whole is record
+
+
+def test_the_mouse_marks_a_shock_and_slides_it(window, settle, record, qtbot):
+    window.open_record(record)
+    mouse = Mouse(window, settle, qtbot)
+    mouse.drag(39.5, 50.5)
+    menu = QApplication.activePopupWidget()
+    menu.actions()[0].trigger()
+    menu.close()
+    settle()
+    assert window.fitter.fit.causes.shocks == (Shock(40, 50),)
+    mouse.drag(45, 65)
+    assert window.fitter.fit.causes.shocks == (Shock(60, 70),)
+    window.document.undo()
+    assert window.document.undo_text == "Mark as a shock"
