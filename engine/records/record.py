@@ -171,6 +171,12 @@ class Record:
             (s.times - s.widths + 1 >= first_step) & (s.times <= last_step) for s in self.sources
         )
 
+    def outside(self, first_step: int, last_step: int) -> "Record":
+        """The values that touch none of these steps, ends included."""
+        return self._keeping(
+            (s.times < first_step) | (s.times - s.widths >= last_step) for s in self.sources
+        )
+
     def without(self, points: Iterable[tuple[int, int]]) -> "Record":
         """The record less some values, each as (index in `sources`, step at which it ends)."""
         pairs = np.array(list(points), np.int64).reshape(-1, 2)
