@@ -16,6 +16,8 @@ def main(arguments: list[str] | None = None) -> int:
         # Imports make a million objects that last, and searching them for garbage takes 0.5 s.
         gc.set_threshold(200_000)
         atexit.register(gc.freeze)
+    if sys.stdout is None:  # on Windows, with no console
+        sys.stdout = sys.stderr = Path(os.devnull).open("w", encoding="utf-8")  # noqa: SIM115
     # The engine's matrices are small, so BLAS threads only cost time, at start-up too.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     try:

@@ -148,7 +148,6 @@ class Wanderer:
     def _reopen_window(self) -> None:
         self.close()
         self.window = ready_window()
-        self.window.jobs.cancel("compile")
 
     def close(self) -> None:
         """In the middle of whatever the window is doing."""

@@ -13,12 +13,14 @@ from benchmarks.scaling import write_series
 from engine.inference.settings import FitSettings
 from gui.examples import EXAMPLES
 from gui.plots.view import PlotView
+from gui.warming import warm_up
 from gui.window import Window
 
 
 def run() -> Iterator[Result]:
     with application() as folder:
         window = ready_window()
+        warm_up(window)
         settle(window)
         watch = Watch(window)
         for key in EXAMPLES:

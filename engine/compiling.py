@@ -20,6 +20,7 @@ from typing import Any
 
 import numba
 import numpy as np
+from llvmlite.binding import get_host_cpu_name
 from numba.core.caching import NullCache
 from numba.core.compiler import CompileResult
 from numba.core.runtime import rtsys
@@ -36,6 +37,32 @@ def folders() -> list[Path]:
         return [Path(numba.config.CACHE_DIR, "multirate")]
     user = Path(user_cache_dir("multirate", appauthor=False))
     return [user / "compiled", Path(__file__).parent / "__pycache__" / "compiled"]
+
+
+def can_keep() -> bool:
+    return _keep("writable", b"")
+
+
+def stamp() -> None:
+    """Note that the engine's code, as it now is, has been compiled for this computer."""
+    _keep(_stamp_name(), b"")
+
+
+def has_stamp() -> bool:
+    name = _stamp_name()
+    return any(os.path.exists(folder / name) for folder in folders())  # noqa: PTH110 (never raises)
+
+
+def _stamp_name() -> str:
+    digest = hashlib.sha256(repr((_tools(), get_host_cpu_name())).encode())
+    for path in sorted(Path(__file__).parent.rglob("*.py")):
+        digest.update(path.read_bytes())
+    return f"stamp-{digest.hexdigest()[:32]}"
+
+
+def _tools() -> tuple[object, ...]:
+    versions = sys.implementation.cache_tag, numba.__version__, np.__version__
+    return *versions, numba.config.BOUNDSCHECK, numba.config.OPT
 
 
 class Cache(NullCache):  # type: ignore[misc]
@@ -58,19 +85,12 @@ class Cache(NullCache):  # type: ignore[misc]
     def save_overload(self, signature: Any, result: Any) -> None:
         if result.library.has_dynamic_globals:  # addresses, which hold in this process alone
             return
-        name = self._name(signature, result.codegen)
         content = gzip.compress(dumps(result._reduce()), compresslevel=1)
-        for folder in folders():
-            with suppress(OSError):
-                _write(folder / name, content)
-                _prune(folder)
-                return
+        _keep(self._name(signature, result.codegen), content)
 
     def _name(self, signature: Any, codegen: Any) -> str:
-        tools = sys.implementation.cache_tag, numba.__version__, np.__version__
-        machine = codegen.magic_tuple(), numba.config.BOUNDSCHECK, numba.config.OPT
         types = [(kind, getattr(kind, "fields", None)) for kind in signature]
-        digest = hashlib.sha256(repr((tools, machine, types)).encode())
+        digest = hashlib.sha256(repr((_tools(), codegen.magic_tuple(), types)).encode())
         for part in _ingredients(self._dispatcher, (), set()):
             digest.update(repr(part).encode())
         return f"{self._dispatcher.__name__}-{digest.hexdigest()[:32]}.gz"
@@ -126,6 +146,15 @@ def _names(code: CodeType) -> Iterator[str]:
 
 def _in_library(module: str) -> bool:
     return module.partition(".")[0] in _LIBRARIES
+
+
+def _keep(name: str, content: bytes) -> bool:
+    for folder in folders():
+        with suppress(OSError):
+            _write(folder / name, content)
+            _prune(folder)
+            return True
+    return False
 
 
 def _write(path: Path, content: bytes) -> None:

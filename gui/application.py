@@ -13,6 +13,7 @@ from gui.analysis.failures import sentence
 from gui.jobs import share_interpreter
 from gui.storage.preferences import preferences
 from gui.theme import apply_theme
+from gui.warming import warm_up
 from gui.window import Window
 
 
@@ -33,6 +34,7 @@ def run_window(begin: Callable[[Window], object]) -> int:
     window = Window()
     sys.excepthook = lambda _, error, __: window.tell(sentence(error))
     signal.signal(signal.SIGINT, signal.SIG_DFL)
+    window.when_ready(lambda: warm_up(window))
     window.show()
     begin(window)
     code = application.exec()

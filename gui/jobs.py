@@ -48,6 +48,7 @@ class Jobs(QObject):
         self._generations = count()
         self._current: dict[str, _Job] = {}
         self._threads: dict[str, Thread] = {}
+        self._gates: dict[str, Callable[[], Work[None]]] = {}
         self._closed = False
         self._message.connect(self._receive, Qt.ConnectionType.QueuedConnection)
 
@@ -66,11 +67,17 @@ class Jobs(QObject):
             return
         self.cancel(channel)
         failed = failed or self.failure.emit
+        if gate := self._gates.get(channel):
+            work = _after(gate(), work)
         job = _Job(channel, next(self._generations), work, done, partial, failed, quiet)
         self._current[channel] = job
         if channel not in self._threads:
             self._launch(job)
         self.changed.emit()
+
+    def hold(self, channel: str, gate: Callable[[], Work[None]]) -> None:
+        """Each later job of the channel first does the gate's work."""
+        self._gates[channel] = gate
 
     def cancel(self, channel: str) -> None:
         if job := self._current.pop(channel, None):
@@ -156,6 +163,11 @@ class Jobs(QObject):
             else:
                 job.failed(value)
         self.changed.emit()
+
+
+def _after(first: Work[None], then: Work[Result]) -> Work[Result]:
+    yield from first
+    return (yield from then)
 
 
 def share_interpreter(owner: QObject) -> None:

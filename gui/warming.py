@@ -1,15 +1,16 @@
 """Work that is done while the start page shows, so that the user need not wait for it later."""
 
+from contextlib import closing
 from dataclasses import replace
 from importlib import import_module
 
 from engine.work import Progress, Work
 from gui.analysis.section import pages, sections
 from gui.examples import EXAMPLES
-from gui.storage.preferences import preferences
-from gui.version import version
-
-_USUAL = ("spectrum", "forecast", "decision")
+from gui.formats import percent
+from gui.rehearsal import Rehearsal, analyse
+from gui.shell import Shell
+from gui.widgets.labels import text_label
 
 
 def make_qt_types() -> None:
@@ -34,16 +35,35 @@ def load_pages() -> Work[None]:
         import_module(f"gui.{module}")
 
 
-def rehearse(every_section: bool) -> Work[None]:
-    """Analyse an example, which compiles the engine's loops or loads them from their cache."""
-    study = yield from EXAMPLES["sea"].load()
-    study = replace(study, fitted=(yield from study.fit_work()))
-    for key in dict.fromkeys([*_USUAL, *(sections() if every_section else ())]):
-        yield from sections()[key].answer(study)
+def warm_up(window: Shell) -> None:
+    """Have the loops compiled if they are not yet; then load them, unless a record is open."""
+    rehearsal, jobs, label = Rehearsal(), window.jobs, text_label(role="muted")
+    label.setWordWrap(False)
+    window.statusBar().insertPermanentWidget(0, label)
+
+    def show(progress: Progress) -> None:
+        label.setText(f"{progress.text}: {percent(round(progress.fraction, 2))}")
+
+    def load(_: object) -> None:
+        label.clear()
+        if not (window.document.study.loaded or jobs.channels):
+            jobs.start("compile", _first_example(), _ignore, failed=_ignore, quiet=True)
+            window.document.opened.connect(lambda: jobs.cancel("compile"))
+
+    jobs.hold("fit", rehearsal.awaited)
+    jobs.start("rehearse", _shown(rehearsal.work()), load, show, load, quiet=True)
 
 
-def note_first_run() -> bool:
-    """Whether this version has not run before, and so has its loops still to compile."""
-    first: bool = preferences().value("last_version") != version()
-    preferences().setValue("last_version", version())
-    return first
+def _shown(work: Work[None]) -> Work[None]:
+    with closing(work):
+        for progress in work:
+            yield replace(progress, partial=progress)
+
+
+def _first_example() -> Work[None]:
+    study = yield from next(iter(EXAMPLES.values())).load()
+    yield from analyse(study, [section for section in sections().values() if section.in_report])
+
+
+def _ignore(_: object) -> None:
+    pass

@@ -9,7 +9,7 @@ from importlib.resources import files
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from PySide6.QtCore import QMimeData, Qt, QTimer
+from PySide6.QtCore import QMimeData, QTimer
 from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QIcon, QPaintEvent
 from PySide6.QtWidgets import QFileDialog, QStackedLayout, QVBoxLayout, QWidget
 
@@ -25,7 +25,7 @@ from gui.shell import Shell
 from gui.start import StartPage
 from gui.storage import SUFFIX
 from gui.storage.preferences import preferences, remember_files
-from gui.warming import load_pages, make_qt_types, note_first_run, rehearse
+from gui.warming import load_pages, make_qt_types
 from gui.widgets.labels import scrolled, text_label
 from gui.widgets.progress import ProgressView
 
@@ -203,17 +203,7 @@ class Window(Shell):
         self._stack.addWidget(self.workspace)
         self.statusBar().clearMessage()
         self._follow_document()
-        first = note_first_run()
-        if first:
-            self.document.opened.connect(self._excuse, Qt.ConnectionType.SingleShotConnection)
-        if not (self._waiting or self.document.study.loaded):
-            self.jobs.start("compile", rehearse(first), _ignore, failed=_ignore, quiet=True)
-            self.document.opened.connect(lambda: self.jobs.cancel("compile"))
         self._become_ready()
-
-    def _excuse(self) -> None:
-        text = "Multirate is running for the first time, so each page takes some seconds longer."
-        self.statusBar().showMessage(text, 20_000)
 
     def _follow_document(self) -> None:
         document, record = self.document, self.document.study.loaded
@@ -226,7 +216,3 @@ class Window(Shell):
 
 def _dropped(data: QMimeData) -> list[Path]:
     return [Path(url.toLocalFile()) for url in data.urls() if url.isLocalFile()]
-
-
-def _ignore(_: object) -> None:
-    pass

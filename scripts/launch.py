@@ -70,7 +70,11 @@ def main() -> None:
     if testing:
         os.chdir(ROOT)
         run([str(PYTHON), "-m", "pytest", *(arguments or ["-n", "auto", "-q"])])
-    run([str(PYTHON), str(ROOT / "main.py"), *arguments])
+    program = [str(ROOT / "main.py"), *arguments]
+    if os.name == "nt" and not any(argument.startswith("-") for argument in arguments):
+        subprocess.Popen([str(PYTHON.with_name("pythonw.exe")), *program])  # needs no console
+        return
+    run([str(PYTHON), *program])
 
 
 def run(command: list[str]) -> NoReturn:
@@ -132,7 +136,7 @@ def provide_environment(testing: bool) -> None:
     stamp = VENV / ("installed-to-test" if testing else "installed-to-start")
     if PYTHON.exists() and stamp.exists() and stamp.read_text() == wanted:
         return
-    print("Installing into .venv. The first time, this takes a minute or two.", file=sys.stderr)
+    print("Installing into .venv. The first time, this takes a few minutes.", file=sys.stderr)
     pip = [str(PYTHON), "-m", "pip", "--quiet", "--disable-pip-version-check"]
     steps = [[*pip, "install", "--editable", ".[dev]" if testing else "."]]
     if not PYTHON.exists() or subprocess.call([*pip, "--version"], stdout=subprocess.DEVNULL):
@@ -140,6 +144,10 @@ def provide_environment(testing: bool) -> None:
     for step in steps:
         if subprocess.call(step, cwd=ROOT, stdout=sys.stderr):
             sys.exit(f"This failed, for the reason above: {shlex.join(step)}")
+    print("Compiling for this computer.", file=sys.stderr)
+    # Neither is vital: what is not compiled now is compiled when it is first needed.
+    for step in (["-m", "compileall", "-q", "engine", "gui"], ["main.py", "--compile"]):
+        subprocess.call([str(PYTHON), *step], cwd=ROOT, stdout=sys.stderr)
     for name in {stamp.name, "installed-to-start"}:
         (VENV / name).write_text(wanted)
 

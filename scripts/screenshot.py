@@ -54,7 +54,6 @@ def shoot(window: Window, arguments: list[str]) -> None:
 def main() -> None:
     with application():
         window = ready_window()
-        window.jobs.cancel("compile")
         manual = [[str(IMAGES / f"{name}.png"), *rest.split()] for name, rest in MANUAL.items()]
         for arguments in [sys.argv[1:]] if sys.argv[1:] else manual:
             shoot(window, arguments)

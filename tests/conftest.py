@@ -46,13 +46,12 @@ def application(qapp):
 
 
 @pytest.fixture
-def window(application, qtbot, monkeypatch):
+def window(application, qtbot):
     """Shown, with its pages loaded and no record. Unsaved work is discarded without asking."""
     from PySide6.QtWidgets import QMessageBox
 
     from benchmarks.driving import ready_window, settle
 
-    monkeypatch.setattr("gui.window.rehearse", lambda _: iter(()))
     window = ready_window()
     yield window
     window.project.ask_to_save = lambda: QMessageBox.StandardButton.Discard

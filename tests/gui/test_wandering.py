@@ -3,8 +3,7 @@
 from benchmarks.wandering import Wanderer
 
 
-def test_random_actions_leave_no_fault_and_no_stale_plot(application, tmp_path, monkeypatch):
-    monkeypatch.setattr("gui.window.rehearse", lambda _: iter(()))
+def test_random_actions_leave_no_fault_and_no_stale_plot(application, tmp_path):
     wanderer = Wanderer(tmp_path, seed=1, examples=("aliased",))
     wanderer.wander(120, check_every=40)
     wanderer.close()
