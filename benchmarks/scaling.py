@@ -84,12 +84,12 @@ def _in_window(window: Window, watch: Watch, path: Path, size: str) -> Iterator[
 
 def _actions(window: Window, path: Path) -> Iterator[tuple[str, Callable[[], object]]]:
     from gui.commands.arguments import parser
-    from gui.commands.studies import with_options
+    from gui.commands.studies import with_settings
 
     def price() -> None:
         window.show_section("decision")
         given = vars(parser().parse_args(COSTS))
-        window.document.change(with_options(window.document.study, given), "Enter costs")
+        window.document.change(with_settings(window.document.study, given), "Enter costs")
 
     def look_through(key: str) -> None:
         tabs = window.show_section(key).view.tabs

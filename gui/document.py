@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import time
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -83,20 +83,8 @@ class Document(QObject):
         self._future = []
         self._show(work if isinstance(work, Project) else self.project.with_study(work))
 
-    def grow(self, record: Record, origins: tuple[Origin, ...]) -> None:
+    def grow(self, grown: Callable[[Project], Project]) -> None:
         """Take rows that have arrived in the files. That is no action of the user's to undo."""
-        old = self.study.loaded
-
-        if self.project.is_network:
-            record = replace(record, name=self.study.whole.name)
-
-        def grown(project: Project) -> Project:
-            sites = (
-                replace(site, loaded=record, origins=origins) if site.loaded is old else site
-                for site in project.sites
-            )
-            return replace(project, sites=tuple(sites))
-
         was_saved = not self.modified and self.path is None
         self._past = [(action, grown(project)) for action, project in self._past]
         self._future = [(action, grown(project)) for action, project in self._future]

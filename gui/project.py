@@ -31,24 +31,23 @@ class ProjectFile:
         return leaving
 
     def open(self, path: Path) -> None:
-        def opened(study: Study) -> None:
-            if self.take(study, path):
+        def opened(project: Project) -> None:
+            if self.take(project, path):
                 remember_files([path])
 
         self._window.load(_opening(path), opened)
 
     def recover(self, copy: Path) -> None:
-        def opened(study: Study) -> None:
-            if self.take(study, saved=False):
+        def opened(project: Project) -> None:
+            if self.take(project, saved=False):
                 self.recovery.adopt(copy)
 
         self._window.load(_opening(copy), opened)
 
     def save(self, *, ask: bool = False) -> None:
-        document, study = self._document, self._document.study
-        project = document.project
+        document, project = self._document, self._document.project
         path = None if ask else document.path
-        path = path or ask_target(self._window, study.whole.name, {SUFFIX[1:]: "Multirate project"})
+        path = path or ask_target(self._window, project.title, {SUFFIX[1:]: "Multirate project"})
         if path is None:
             return
 
@@ -58,10 +57,10 @@ class ProjectFile:
             self._window.mention(f"Saved {path}")
 
         self._await_save()
-        self._jobs.start("save", _saving(study, path), saved, quiet=True)
+        self._jobs.start("save", _saving(project, path), saved, quiet=True)
 
     def may_leave(self) -> bool:
-        """Whether the present study may be closed. Asks first if it has unsaved work."""
+        """Whether the present project may be closed. Asks first if it has unsaved work."""
         self._await_save()
         if not self._document.modified:
             return True
@@ -79,7 +78,7 @@ class ProjectFile:
         return self._ask(text, _Button.No, _Button.Yes) == _Button.Yes
 
     def ask_to_save(self) -> int:
-        text = f"Save your work on “{self._document.study.whole.name}” as a project?"
+        text = f"Save your work on “{self._document.project.title}” as a project?"
         return self._ask(text, _Button.Save, _Button.Discard | _Button.Cancel)
 
     def _ask(self, text: str, usual: _Button, others: _Button) -> int:
@@ -100,15 +99,15 @@ class ProjectFile:
             loop.exec(QEventLoop.ProcessEventsFlag.ExcludeUserInputEvents)
 
 
-def _opening(path: Path) -> Work[Study]:
+def _opening(path: Path) -> Work[Project]:
     from gui.storage.projects import open_project
 
     yield Progress(0, "Opening the project")
     return open_project(path)
 
 
-def _saving(study: Study, path: Path) -> Work[None]:
+def _saving(project: Project, path: Path) -> Work[None]:
     from gui.storage.projects import save_project
 
     yield from ()
-    save_project(study, path)
+    save_project(project, path)

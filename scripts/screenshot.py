@@ -12,7 +12,7 @@ from PySide6.QtWidgets import QApplication
 from benchmarks.driving import application, ready_window, settle
 from engine.work import finish
 from gui.commands.arguments import parser
-from gui.commands.studies import load_study
+from gui.commands.studies import load_project
 from gui.examples import EXAMPLES
 from gui.theme import apply_theme
 from gui.window import Window
@@ -41,7 +41,7 @@ def shoot(window: Window, arguments: list[str]) -> None:
         window.open_paths(EXAMPLES[rest[-1]].paths)
     elif options.section != "start":
         view = window.show_section(options.section)
-        window.document.load(finish(load_study(vars(parser().parse_intermixed_args(rest)))))
+        window.document.load(finish(load_project(vars(parser().parse_intermixed_args(rest)))))
         settle(window)
         if options.tab:
             view.view.show_tab(options.tab)

@@ -80,21 +80,6 @@ def assemble(sources: Sequence[Source], grid: Grid) -> Record:
     return replace(record, seasons=grid.calendar_seasons(record.length))
 
 
-def carry_over(old: Record, new: Record) -> Record:
-    """A record that was read again, with what the user had chosen for the earlier one."""
-    if (old.grid.clock, old.grid.step) != (new.grid.clock, new.grid.step):
-        new = new.regrid(old.grid.step_text if old.grid.dated else old.grid.step / new.grid.step)
-    earlier = {source.name: source for source in old.sources}
-    for index, source in enumerate(new.sources):
-        if before := earlier.get(source.name):
-            source = replace(new.sources[index], noise=before.noise, enabled=before.enabled)
-            if not before.reason:
-                source = replace(source, kind=before.kind, filter=before.filter, ahead=before.ahead)
-            new = new.with_source(index, source)
-    chosen = old.seasons != old.grid.calendar_seasons(old.length)
-    return replace(new, seasons=old.seasons) if chosen else new
-
-
 def _joined(sources: list[Source], grid: Grid, notes: list[str]) -> list[Source]:
     """Sources that differ only in their times, such as a logger's monthly files, become one."""
     joined: list[Source] = []

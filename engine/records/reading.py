@@ -21,6 +21,7 @@ from engine.records.files.wide import unrolled
 from engine.records.options import ReadOptions
 from engine.records.record import Record
 from engine.records.zones import zone_named
+from engine.text import readable
 from engine.work import Work, finish, portion
 
 SUFFIXES = (
@@ -142,6 +143,7 @@ def file_bytes(path: str | PathLike[str]) -> bytes:
 
 
 def survey(data: bytes, file_name: str, options: ReadOptions = _NO_OPTIONS) -> Work[Contents]:
+    file_name = readable(file_name)
     with _naming(file_name):
         if options.zone:
             zone_named(options.zone)

@@ -3,11 +3,13 @@
 import multiprocessing
 import os
 import signal
+import sys
 import time
 from collections import deque
 from collections.abc import Callable, Generator, Mapping
 from contextlib import suppress
 from multiprocessing.connection import wait
+from threading import Thread
 from typing import Any, TypeVar
 
 from engine.errors import MultirateError
@@ -18,10 +20,16 @@ Key = TypeVar("Key")
 
 _TICK = 0.05  # seconds between chances to cancel
 _LINGER = 60.0  # seconds for which an idle process waits for more work; starting one takes two
+_MOST_ON_WINDOWS = 61  # it waits for only so many pipes at once
 
 
 def cores() -> int:
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
+def worker_count(wanted: int = 0) -> int:
+    count = wanted or cores()
+    return min(count, _MOST_ON_WINDOWS) if sys.platform == "win32" else count
 
 
 class _Worker:
@@ -51,7 +59,7 @@ def in_parallel(
 
     No `workers` means one for each core. Closing the generator ends the tasks under way.
     """
-    waiting, most = deque(tasks), workers or cores()
+    waiting, most = deque(tasks), worker_count(workers)
     busy: dict[Any, tuple[_Worker, Key]] = {}
     try:
         while waiting or busy:
@@ -95,7 +103,15 @@ def _answer(worker: _Worker) -> Any:
     return answer
 
 
+def _end_with_parent() -> None:
+    """A parent that is killed cannot end its workers, and their tasks may be long."""
+    if parent := multiprocessing.parent_process():
+        parent.join()
+        os._exit(1)
+
+
 def _serve(pipe: Any) -> None:
+    Thread(target=_end_with_parent, daemon=True).start()
     signal.signal(signal.SIGINT, signal.SIG_DFL)
     if hasattr(os, "nice"):
         os.nice(5)  # the window comes first

@@ -14,6 +14,7 @@ from engine.inference.causes import Causes
 from engine.inference.settings import FitSettings
 from engine.work import Work, finish
 from gui.analysis.causes import CauseSettings, causes_of
+from gui.analysis.exclusions import still_excluded
 from gui.analysis.memory import remembered
 from gui.analysis.moments import last_step, moment_step, span_steps
 
@@ -34,6 +35,8 @@ class Origin:
     choices: Mapping[str, Any] = field(default_factory=dict)
     series: str = ""  # the name of the series that was taken from it
     beside: bool = False  # it gave one of the study's `others`, and no part of the record
+    alias: str = ""  # the name that this series has among the others, if its own was taken
+    shown: str = ""  # the file's name in a batch, with the folders that tell it from its namesakes
 
 
 @dataclass(frozen=True, eq=False)
@@ -73,10 +76,14 @@ class Study:
         return replace(self, chosen={**self.chosen, **{type(s): s for s in settings}})
 
     def with_record(self, record: Record, origins: Iterable[Origin] | None = None) -> Study:
-        """The true spectrum is per base step, so it does not survive a change of that."""
+        """Excluded values stay out. The true spectrum does not survive a change of base step."""
         same_step = self.loaded and self.loaded.grid.step_text == record.grid.step_text
+        study, selection = self, self.settings(Selection)
+        if self.loaded and selection.excluded:
+            excluded = still_excluded(selection.excluded, self.loaded, record)
+            study = self.with_settings(replace(selection, excluded=excluded))
         return replace(
-            self,
+            study,
             loaded=record,
             origins=self.origins if origins is None else tuple(origins),
             truth=self.truth if same_step else None,
@@ -87,13 +94,18 @@ class Study:
 
         `origins` are those `beside` the record that the series came from.
         """
-        others = list(self.others)
+        others, aliases = list(self.others), dict[str, list[str]]()
         for record in records:
             taken = {other.name for other in others}
             names = chain([record.name], (f"{record.name} ({n})" for n in count(2)))
             name = next(name for name in names if name not in taken)
             others.append(record if name == record.name else replace(record, name=name))
-        return replace(self, others=tuple(others), origins=(*self.origins, *origins))
+            aliases.setdefault(record.name, []).append("" if name == record.name else name)
+        files = list(self.origins)
+        for origin in origins:  # the last series of a name may have several files
+            given = aliases.get(origin.series, [origin.alias])
+            files.append(replace(origin, alias=given.pop(0) if len(given) > 1 else given[0]))
+        return replace(self, others=tuple(others), origins=tuple(files))
 
     def with_indicators(self, records: Iterable[Record], origins: Iterable[Origin] = ()) -> Study:
         """With more series on offer, and in use as indicators."""

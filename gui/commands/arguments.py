@@ -1,21 +1,23 @@
 """The options. Those for settings are made from the same controls that the window shows."""
 
 import argparse
-import json
+from collections.abc import Mapping
 from dataclasses import fields
 from functools import partial
 from pathlib import Path
 from typing import Any, Literal, get_args, get_origin
 
-import msgspec
-
+from engine.errors import MultirateError
 from engine.records.options import ReadOptions
 from gui.analysis.catalogue import ReportSettings, Setting, settings_of, settings_types
 from gui.analysis.controls import Choice, Tick
 from gui.analysis.fields import field_types
+from gui.analysis.options import is_list, option_text, parse_value
 from gui.analysis.section import sections
 from gui.examples import EXAMPLES
 from gui.report.formats import KINDS
+
+Given = Mapping[str, Any]  # the options that were given, by argparse's names
 
 _EPILOG = (
     "Exit codes: 0 done; 1 the data, a setting's value or a file was refused; 2 the options are "
@@ -49,9 +51,17 @@ def parser() -> argparse.ArgumentParser:
         metavar="FOLDER",
         help="Analyse each series of the files and folders given, and write summary.csv here.",
     )
+    add("--join", action="store_true", help="Join the files though they look like several series.")
+    add(
+        "--network",
+        action="store_true",
+        help="Take each series of the files and folders as a site, and plan them on one budget.",
+    )
+    add("--site", metavar="NAME", help="Take just this site of a network.")
     add("--format", choices=[*KINDS, "none"], help="Of each report in a batch (default: html).")
     add("--jobs", type=_positive, metavar="N", help="Processes for a batch (default: all cores).")
     add("--follow", action="store_true", help="Follow the files live in the window.")
+    add("--compile", action="store_true", help="Compile now, so that first use is quick.")
     add("--desktop-entry", action="store_true", help="Add Multirate to a Linux desktop's menu.")
 
     add = result.add_argument_group("reading files").add_argument
@@ -59,6 +69,22 @@ def parser() -> argparse.ArgumentParser:
         option = "--" + field.name.replace("_", "-")
         hint = field_types(ReadOptions)[field.name]
         add(option, **_typed(hint), help=field.metadata["help"].replace("%", "%%"))
+    add = result.add_argument_group("indicators").add_argument
+    add(
+        "--indicator",
+        action="append",
+        metavar="FILE_OR_COLUMN",
+        help="A related series that helps to fill in and forecast: another column of the data, "
+        "a file, or FILE:COLUMN. May be repeated.",
+    )
+    add(
+        "--indicator-option",
+        nargs=2,
+        action="append",
+        metavar=("N", "KEY=VALUE"),
+        help="How to read the N-th indicator file: an option for reading files, as in kind=total "
+        "or date-order=dmy, or name=TEXT. May be repeated.",
+    )
     add = result.add_argument_group("sources").add_argument
     add(
         "--source",
@@ -78,50 +104,20 @@ def parser() -> argparse.ArgumentParser:
     return result
 
 
-def option_text(value: Any) -> str:
-    """A value as its option takes it."""
-    if isinstance(value, tuple | list):
-        nested = any(isinstance(item, tuple | list) or "," in str(item) for item in value)
-        return json.dumps(value, ensure_ascii=False) if nested else ",".join(map(str, value))
-    if isinstance(value, bool):
-        return "yes" if value else "no"
-    return "none" if value is None else str(value)
-
-
-def parse_value(hint: Any, text: str) -> Any:
-    value: Any = text
+def _parsed(hint: Any, text: str) -> Any:
     try:
-        if type(None) in get_args(hint) and text == "none":
-            return None
-        if hint is bool:
-            value = {"yes": True, "no": False}.get(text, text)
-        elif text.startswith("[") and hint is not str:
-            value = json.loads(text)
-        elif _listed(hint):
-            value = [_number_or_text(hint, i.strip()) for i in text.split(",") if i.strip()]
-        else:
-            value = _number_or_text(hint, text)
-        return msgspec.convert(value, hint, strict=False)
-    except (ValueError, msgspec.ValidationError) as error:
-        raise argparse.ArgumentTypeError(f"“{text}” will not do: {error}") from None
-
-
-def _listed(hint: Any) -> bool:
-    return any(get_origin(kind) is tuple for kind in (hint, *get_args(hint)))
-
-
-def _number_or_text(hint: Any, text: str) -> float | str:
-    """Python reads numbers, such as .5, that JSON's rules refuse."""
-    return float(text) if float in (hint, *get_args(hint)) else text
+        return parse_value(hint, text)
+    except MultirateError as error:
+        raise argparse.ArgumentTypeError(str(error)) from None
 
 
 def _typed(hint: Any) -> dict[str, Any]:
     if get_origin(hint) is Literal:
-        return {"type": type(get_args(hint)[0]), "choices": get_args(hint)}
+        return {"type": partial(_parsed, hint), "choices": get_args(hint)}
     kinds = (hint, *get_args(hint))
     names = {bool: "{yes,no}", int: "N", float: "X"}
     metavar = next((name for kind, name in names.items() if kind in kinds), "TEXT")
-    return {"type": partial(parse_value, hint), "metavar": "LIST" if _listed(hint) else metavar}
+    return {"type": partial(_parsed, hint), "metavar": "LIST" if is_list(hint) else metavar}
 
 
 def _help(setting: Setting) -> str:

@@ -1,71 +1,180 @@
-"""From the options to a study, and from a study back to the command that repeats it."""
+"""From the options to a project: one series, or a network."""
 
-from __future__ import annotations
-
-import argparse
-import shlex
-from collections.abc import Iterator, Mapping
-from dataclasses import asdict, fields, replace
+from collections.abc import Sequence
+from dataclasses import fields, replace
 from pathlib import Path
 from typing import Any
 
 from engine.errors import MultirateError
+from engine.records.errors import DifferentSeriesError
 from engine.records.options import ReadOptions
+from engine.records.reading import Contents
 from engine.records.record import KIND_NAMES, Record
-from engine.work import Work
-from gui.analysis.catalogue import all_settings, check_settings
+from engine.work import Work, portion
+from gui.analysis.catalogue import all_settings, check_settings, shared_types
+from gui.analysis.causes import named
+from gui.analysis.failures import sentence
 from gui.analysis.fields import with_field
-from gui.analysis.loading import load_files
+from gui.analysis.loading import study_of
+from gui.analysis.options import parse_value
+from gui.analysis.project import Project, Unread
+from gui.analysis.sites import data_files, load_sites
 from gui.analysis.study import Study
-from gui.commands.arguments import option_text, parse_value
+from gui.commands.arguments import Given
+from gui.commands.indicators import Indicator, indicator_files, read_indicators, with_others
+from gui.commands.lending import (
+    layout_options,
+    lent,
+    survey_like,
+    with_notes_on_loan,
+    with_series_of,
+)
 from gui.examples import EXAMPLES
 from gui.storage import SUFFIX
 from gui.storage.projects import open_project
 
-Given = Mapping[str, Any]  # the options that were given, by argparse's names
+
+def stated_options(given: Given) -> dict[str, Any]:
+    """Those for reading files."""
+    return {field.name: given[field.name] for field in fields(ReadOptions) if field.name in given}
 
 
-def read_options(given: Given) -> ReadOptions:
-    return ReadOptions(**{f.name: given[f.name] for f in fields(ReadOptions) if f.name in given})
+def input_paths(given: Given) -> list[Path]:
+    """All that the command reads, and so must not write."""
+    files = [path for place in given.get("files", []) for path in data_files(place)]
+    return [*files, *(path for path, _ in indicator_files(given).values())]
 
 
-def load_study(given: Given) -> Work[Study]:
-    """A project among data files lends them its settings."""
-    project, paths = split_project(given.get("files", []))
-    study = open_project(project) if project else Study()
-    if paths:
-        read = yield from load_files([(path, read_options(given)) for path in paths])
-        study = replace(read, chosen=study.chosen)
-    elif "example" in given:
-        study = replace((yield from EXAMPLES[given["example"]].load()), chosen=study.chosen)
-    if not paths and replace(read_options(given), base_step="") != ReadOptions():
-        raise MultirateError("Options for reading files need a data file to read.")
-    return with_options(study, given)
-
-
-def split_project(paths: list[Path]) -> tuple[Path | None, list[Path]]:
+def split_project(given: Given) -> tuple[Project, list[Path]]:
+    """The project among the files, or an empty one, and the data that are no indicators."""
+    paths: list[Path] = list(dict.fromkeys(given.get("files", [])))
     projects = [path for path in paths if path.suffix.lower() == SUFFIX]
     if len(projects) > 1:
         raise MultirateError("Give one project at a time.")
-    return next(iter(projects), None), [path for path in paths if path not in projects]
+    data = [path for path in paths if path not in projects]
+    beside = {path.resolve() for path, column in indicator_files(given).values() if not column}
+    project = open_project(projects[0]) if projects else Project()
+    return project, [path for path in data if path.resolve() not in beside] or data
 
 
-def with_options(study: Study, given: Given) -> Study:
-    if study.loaded:
-        study = study.with_record(_edited(study.loaded, given))
+def load_project(given: Given) -> Work[Project]:
+    """A project among data files lends them its choices."""
+    project, paths = split_project(given)
+    if not paths and stated_options(given).keys() - {"base_step"}:
+        raise MultirateError("Options for reading files need a data file to read.")
+    if paths and "example" in given:
+        raise MultirateError("Give either files or --example.")
+    indicators = yield from portion(read_indicators(given), 0, 0.1)
+    network = "network" in given or project.is_network or any(path.is_dir() for path in paths)
+    if paths and network:
+        project = yield from portion(_new_sites(project, paths, given), 0.1, 1)
+    elif paths:
+        study = yield from portion(_new_study(project.study, paths, given, indicators), 0.1, 1)
+        project = Project.of(study)
+    elif "example" in given:
+        example = yield from EXAMPLES[given["example"]].load()
+        project = Project.of(replace(example, chosen=project.study.chosen))
+    if "site" in given:
+        project = Project.of(_site(project, given["site"]))
+    elif "network" in given and not project.is_network:
+        raise MultirateError("--network needs at least two sites, and this is one series.")
+    if project.is_network:
+        return (yield from _with_options_at_each(project, given, indicators))
+    if paths and not network:
+        return project
+    return Project.of((yield from prepared(project.study, given, indicators)))
+
+
+def prepared(
+    study: Study, given: Given, indicators: Sequence[Indicator], tables: Sequence[Contents] = ()
+) -> Work[Study]:
+    """With all that the options say, and the other series that they name."""
+    study = with_settings(study.with_record(_edited(study.whole, given)), given)
+    study = yield from with_others(study, given, indicators, tables)
+    check_settings(study)
+    return study
+
+
+def with_settings(study: Study, given: Given) -> Study:
     for setting in all_settings():
         if setting.option in given:
             settings: object = study.settings(setting.owner)
             study = study.with_settings(with_field(settings, setting.path, given[setting.option]))
-    check_settings(study)
     return study
+
+
+def _new_study(
+    lender: Study, paths: list[Path], given: Given, indicators: Sequence[Indicator]
+) -> Work[Study]:
+    stated, files = stated_options(given), []
+    for index, path in enumerate(paths):
+        start, end = (0.7 * i / len(paths) for i in (index, index + 1))
+        contents = yield from portion(survey_like(lender, path, stated), start, end)
+        files.append((path, (yield from with_series_of(lender, contents))))
+    try:
+        study = yield from portion(study_of(files, insist="join" in given), 0.7, 1)
+    except DifferentSeriesError as error:
+        raise MultirateError(
+            f"{error} Give the one to analyse as FILE and each of the others with --indicator. "
+            "Or add --batch FOLDER to analyse each alone, --network if they are sites, "
+            "or --join if they are one series after all."
+        ) from None
+    tables = [contents for _, contents in files]
+    study = yield from prepared(lent(lender, study, stated), given, indicators, tables)
+    return with_notes_on_loan(lender, study)
+
+
+def _new_sites(lender: Project, paths: list[Path], given: Given) -> Work[Project]:
+    """A site that the lender lacks gets the question that its sites share."""
+    stated = stated_options(given)
+    project = yield from load_sites(paths, layout_options(lender.study, paths[0], stated))
+    if not lender.is_network:
+        return replace(project, sites=tuple(lent(lender.study, s, stated) for s in project.sites))
+    known = dict(zip(lender.names, lender.sites, strict=True))
+    newcomer = Study().with_settings(*map(lender.settings, shared_types()))
+    sites = []
+    for site in project.sites:
+        before = known.get(site.whole.name, newcomer)
+        sites.append(with_notes_on_loan(before, lent(before, site, stated)))
+    return replace(project, sites=tuple(sites))
+
+
+def _with_options_at_each(
+    project: Project, given: Given, indicators: Sequence[Indicator]
+) -> Work[Project]:
+    """A site that the options do not suit stops no other. One named as an indicator is no site."""
+    sites, unread, first = [], list(project.unread), None
+    names = {name.casefold() for name in given.get("indicator", [])}
+    helpers = [site.whole for site in project.sites if site.whole.name.casefold() in names]
+    for site in project.sites:
+        if site.whole in helpers:
+            continue
+        offered = {other.name for other in site.others}
+        site = site.with_others(helper for helper in helpers if helper.name not in offered)
+        try:
+            sites.append((yield from prepared(site, given, indicators)))
+        except MultirateError as error:
+            unread.append(Unread(site.whole.name, sentence(error)))
+            first = first or error
+    if len(sites) < 2:
+        raise first or MultirateError("A network has at least two sites besides its indicators.")
+    current = project.current if len(sites) == len(project.sites) else 0
+    return replace(project, sites=tuple(sites), unread=tuple(unread), current=current)
+
+
+def _site(project: Project, name: str) -> Study:
+    try:
+        record = named([site.whole for site in project.sites], name)
+    except MultirateError as error:
+        raise MultirateError(f"--site: {error}") from None
+    return next(site for site in project.sites if site.whole is record)
 
 
 def _edited(record: Record, given: Given) -> Record:
     if (step := given.get("base_step")) and record.grid.with_step(step) != record.grid:
         record = record.regrid(step)
     for number, change in given.get("source", []):
-        if not (number.isdecimal() and 1 <= int(number) <= len(record.sources)):
+        if number not in map(str, range(1, len(record.sources) + 1)):
             names = ", ".join(f"{i} ({s.name})" for i, s in enumerate(record.sources, 1))
             raise MultirateError(f"--source: there is no source {number}, only {names}.")
         index = int(number) - 1
@@ -90,47 +199,7 @@ def _source_change(text: str) -> dict[str, Any]:
                 return {"noise": parse_value(float, value)}
             case "use":
                 return {"enabled": parse_value(bool, value)}
-    except argparse.ArgumentTypeError as error:
-        raise MultirateError(f"--source: {error}") from None
+    except MultirateError as error:
+        unit = " It is a standard deviation, in the data's unit." * (key == "noise")
+        raise MultirateError(f"--source {key}: {error}{unit}") from None
     raise MultirateError(f"--source: “{text}” is not a change that --help lists.")
-
-
-def repeating_command(study: Study) -> str:
-    """For a POSIX shell in the files' folder. Empty where only a project can repeat the study."""
-    choices = [dict(origin.choices) for origin in study.origins]
-    if not choices or any(each != choices[0] for each in choices):
-        return ""
-    names = [path.name for path in study.paths]
-    words = ["multirate", *(f"./{name}" if name.startswith("-") else name for name in names)]
-    stated = choices[0] | {"base_step": study.whole.grid.step_text}
-    for name, default in asdict(ReadOptions()).items():
-        if stated.get(name, default) != default:
-            words += _option("--" + name.replace("_", "-"), stated[name])
-    words += _record_options(study.whole)
-    for setting in all_settings():
-        if setting.value(study) != setting.default:
-            words += _option(setting.option, setting.value(study))
-    return shlex.join([*words, "--report", "report.html"])
-
-
-def _option(name: str, value: Any) -> list[str]:
-    text = option_text(value)
-    return [f"{name}={text}"] if text.startswith("-") else [name, text]
-
-
-def _record_options(record: Record) -> Iterator[str]:
-    for number, source in enumerate(record.sources, 1):
-        meaning = f"filter={option_text(source.filter)}" if source.kind == "filter" else ""
-        for change, needed in (
-            (meaning or f"kind={KIND_NAMES[source.kind]}", True),
-            (f"ahead={source.ahead}", source.ahead),
-            (f"noise={source.noise}", source.noise),
-            ("use=no", not source.enabled),
-        ):
-            if needed:
-                yield from ("--source", str(number), change)
-    if record.seasons != record.grid.calendar_seasons(record.length):
-        yield from (
-            "--seasons",
-            ",".join(map(record.grid.exact_duration, record.seasons)) or "none",
-        )

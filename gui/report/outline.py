@@ -3,7 +3,6 @@
 from dataclasses import asdict, dataclass, replace
 from datetime import date
 from itertools import pairwise
-from pathlib import Path
 from typing import Literal
 
 from engine.records.grid import date_text
@@ -13,10 +12,11 @@ from engine.records.zones import DAY
 from gui.analysis.answer import Answer, Table
 from gui.analysis.catalogue import ReportSettings, Setting, settings_name, settings_of
 from gui.analysis.controls import Choice, Entry, Tick
+from gui.analysis.naming import file_names
+from gui.analysis.options import option_text
+from gui.analysis.repeating import repeating_command
 from gui.analysis.section import Section
 from gui.analysis.study import FIT_SETTINGS, Study
-from gui.commands.arguments import option_text
-from gui.commands.studies import repeating_command
 from gui.formats import counted, listed, number
 from gui.plots.figure import Figure
 from gui.report.answers import Answers
@@ -153,12 +153,12 @@ def _provenance(study: Study, shown: list[Section]) -> list[Block]:
         defaults = asdict(ReadOptions())
         rows = [
             (
-                Path(origin.path).name,
+                name,
                 origin.sha256,
                 "; ".join(f"{k}: {v}" for k, v in origin.choices.items() if v != defaults.get(k))
                 or "automatic",
             )
-            for origin in study.origins
+            for origin, name in zip(study.origins, file_names(study), strict=True)
         ]
         blocks.append(_cells(Table.of_rows("Files", ("File", "SHA-256", "Read with"), rows)))
     kinds = [*FIT_SETTINGS] * bool(record) + [k for s in shown for k in s.settings_types]

@@ -1,6 +1,5 @@
 """All results as JSON: each section's sentences, numbers and whole tables."""
 
-from dataclasses import asdict
 from importlib import metadata
 from typing import Any
 
@@ -10,6 +9,7 @@ import numpy as np
 from engine.work import Progress, Work
 from gui.analysis.answer import Column
 from gui.analysis.catalogue import settings_name, settings_types
+from gui.analysis.naming import file_names
 from gui.analysis.study import Study
 from gui.report.answers import Answers, Failure
 
@@ -48,8 +48,8 @@ def results_json(study: Study, answers: Answers) -> Work[bytes]:
             "version": VERSION,
             "software": versions(),
             "files": [
-                asdict(origin) | {"path": path.name}
-                for origin, path in zip(study.origins, study.paths, strict=True)
+                {"path": name, "sha256": o.sha256, "choices": o.choices, "series": o.series}
+                for o, name in zip(study.origins, file_names(study), strict=True)
             ],
             "record": _record(study),
             "settings": {settings_name(kind): study.settings(kind) for kind in kinds},

@@ -4,7 +4,7 @@ import io
 import json
 import zipfile
 import zlib
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
@@ -12,30 +12,46 @@ import msgspec
 import numpy as np
 
 from engine.errors import MultirateError
+from engine.records.options import ReadOptions
 from engine.records.record import Record
 from gui.analysis.catalogue import check_settings, settings_types
+from gui.analysis.others import only_in_use
+from gui.analysis.project import Project, Unread
 from gui.analysis.study import Origin, Study, Truth
+from gui.storage.migration import migrated_index, migrated_study
 from gui.storage.writing import write_whole
 
 FORMAT = "multirate project"
-VERSION = 1
+VERSION = 2
 MOST_BYTES = 8 * 2**30  # unpacked; ten million values take 0.5 GB
 _INDEX = "project.json"
 
 
 @dataclass(frozen=True)
-class _Contents:
-    record: Record
+class _Site:
+    """Numbers are places in the contents' lists, since sites share records and settings."""
+
+    record: int
+    others: tuple[int, ...]
     origins: tuple[Origin, ...]
-    settings: dict[str, Any]
+    settings: int
     truth: Truth | None
-    others: tuple[Record, ...]
 
 
-def save_project(study: Study, path: Path) -> None:
-    """Defaults are saved too, so that a later change of them leaves the results alone."""
-    settings: dict[str, Any] = {n: study.settings(kind) for n, kind in settings_types().items()}
-    contents = _Contents(study.whole, study.origins, settings, study.truth, study.others)
+@dataclass(frozen=True)
+class _Contents:
+    records: tuple[Record, ...]
+    settings: tuple[dict[str, Any], ...]
+    sites: tuple[_Site, ...]
+    current: int = 0
+    name: str = ""
+    unread: tuple[Unread, ...] = ()
+
+
+def save_project(work: Study | Project, path: Path, *, private: bool = False) -> None:
+    """People share projects, so only a `private` copy holds series that are not in use."""
+    project = Project.of(work)
+    contents = _contents(project, private)
     packed = io.BytesIO()
     with zipfile.ZipFile(packed, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
         names: dict[int, str] = {}
@@ -51,10 +67,27 @@ def save_project(study: Study, path: Path) -> None:
 
         plain = msgspec.to_builtins(contents, enc_hook=store)
         archive.writestr(_INDEX, json.dumps({"format": FORMAT, "version": VERSION} | plain))
-    write_whole(path, packed.getvalue(), study.paths)
+    write_whole(path, packed.getvalue(), project.paths)
 
 
-def open_project(path: Path) -> Study:
+def _contents(project: Project, private: bool) -> _Contents:
+    """Defaults are saved too, so that a later change of them leaves the results alone."""
+    records = {r: i for i, r in enumerate(dict.fromkeys(site.whole for site in project.sites))}
+    neighbours = set(project.names) if project.is_network else set()
+    kinds, settings, sites = settings_types(), dict[tuple[object, ...], int](), []
+    for site in project.sites:
+        used = site if private else only_in_use(site)
+        others = (o for o in site.others if o in used.others or o.name in neighbours)
+        places = tuple(records.setdefault(other, len(records)) for other in others)
+        chosen = settings.setdefault(tuple(map(site.settings, kinds.values())), len(settings))
+        sites.append(_Site(records[site.whole], places, used.origins, chosen, site.truth))
+    plain = tuple(dict(zip(kinds, each, strict=True)) for each in settings)
+    return _Contents(
+        tuple(records), plain, tuple(sites), project.current, project.name, project.unread
+    )
+
+
+def open_project(path: Path) -> Project:
     with path.open("rb") as file:
         try:
             with zipfile.ZipFile(file) as archive:
@@ -62,9 +95,9 @@ def open_project(path: Path) -> Study:
         except _RefusedError:
             raise
         except _DAMAGE as error:
-            reason = str(error.args[0] if error.args else "it ends early").rstrip(".")
+            reason = f" {error}" if isinstance(error, MultirateError) else ""
             raise MultirateError(
-                f"{path.name} is damaged or is not a Multirate project ({reason})."
+                f"{path.name} is damaged or is not a Multirate project.{reason}"
             ) from error
 
 
@@ -76,6 +109,7 @@ _DAMAGE = (
     zipfile.BadZipFile,
     zlib.error,
     msgspec.MsgspecError,
+    ArithmeticError,
     EOFError,
     LookupError,
     OSError,
@@ -85,7 +119,7 @@ _DAMAGE = (
 )
 
 
-def _read(archive: zipfile.ZipFile, name: str) -> Study:
+def _read(archive: zipfile.ZipFile, name: str) -> Project:
     if sum(member.file_size for member in archive.infolist()) > MOST_BYTES:
         raise _RefusedError(f"{name} unpacks to more than the limit of {MOST_BYTES >> 30} GB.")
     index = json.loads(archive.read(_INDEX))
@@ -106,18 +140,30 @@ def _read(archive: zipfile.ZipFile, name: str) -> Study:
             arrays[member] = array
         return arrays[member]
 
-    contents = msgspec.convert(index, _Contents, dec_hook=fetch)
-    for record in (contents.record, *contents.others):
+    contents = msgspec.convert(migrated_index(index), _Contents, dec_hook=fetch)
+    records, chosen = contents.records, [_chosen(each) for each in contents.settings]
+    for record in records:
         _check(record)
+    sites = []
+    for site in contents.sites:
+        for origin in site.origins:
+            msgspec.convert(origin.choices, ReadOptions)
+        others = tuple(records[place] for place in site.others)
+        study = Study(records[site.record], chosen[site.settings], site.origins, site.truth)
+        sites.append(migrated_study(replace(study, others=others), index["version"]))
+    if not 0 <= contents.current < len(sites):
+        raise ValueError("it has no such site")
+    return Project(tuple(sites), contents.current, contents.name, contents.unread)
+
+
+def _chosen(settings: dict[str, Any]) -> dict[type, object]:
     kinds = settings_types()
-    settings: list[Any] = [
-        msgspec.convert(plain, kinds[n]) for n, plain in contents.settings.items()
-    ]
-    study = Study(contents.record, {}, contents.origins, contents.truth, others=contents.others)
-    study = study.with_settings(*settings)
+    chosen: dict[type, object] = {
+        kinds[name]: msgspec.convert(plain, kinds[name]) for name, plain in settings.items()
+    }
     # With no record: a duration that a later change of grid made void is the page's to report.
-    check_settings(Study(chosen=study.chosen))
-    return study
+    check_settings(Study(chosen=chosen))
+    return chosen
 
 
 def _check(record: Record) -> None:
@@ -138,4 +184,4 @@ def _check(record: Record) -> None:
             and (source.censored is None or source.censored.shape == times.shape)
             and (source.kind != "filter" or (widths == len(source.filter)).all())
         ):
-            raise ValueError(f"the values of “{source.name}” do not fit together")
+            raise MultirateError(f"The values of “{source.name}” do not fit together.")

@@ -8,7 +8,7 @@ from threading import Lock
 from PySide6.QtCore import QLockFile, QObject, QTimer
 
 from engine.work import Work
-from gui.analysis.study import Study
+from gui.analysis.project import Project
 from gui.document import Document
 from gui.jobs import Jobs
 from gui.storage.preferences import home
@@ -41,8 +41,8 @@ class Recovery(QObject):
         document.changed.connect(self._follow)
 
     def keep(self) -> None:
-        study = self._document.study if self._document.modified else None
-        self._jobs.start("recovery", self._write(study), lambda _: None, quiet=True)
+        project = self._document.project if self._document.modified else None
+        self._jobs.start("recovery", self._write(project), lambda _: None, quiet=True)
 
     def adopt(self, copy: Path) -> None:
         """Take over the copy that was just recovered, so that there is no moment without one."""
@@ -65,13 +65,13 @@ class Recovery(QObject):
         if not self._ownership.isLocked():
             self._ownership.tryLock(0)
 
-    def _write(self, study: Study | None) -> Work[None]:
+    def _write(self, project: Project | None) -> Work[None]:
         from gui.storage.projects import save_project
 
         yield from ()
         with self._writing:
-            if study and study.loaded and not self._closed:
+            if project and project.study.loaded and not self._closed:
                 self._own()
-                save_project(study, self._path)
+                save_project(project, self._path, private=True)
             else:
                 self._path.unlink(missing_ok=True)

@@ -2,11 +2,18 @@
 
 import os
 import shutil
+import sys
+import time
 import uuid
 from collections.abc import Iterable
+from contextlib import suppress
 from pathlib import Path
+from typing import BinaryIO
 
 from engine.errors import MultirateError
+
+_DRAFT = ".multirate-{}.part"
+_SETTLED = 60  # seconds after which no writer is still about to lock or rename its draft
 
 
 def check_target(path: Path, protected: Iterable[Path] = ()) -> None:
@@ -25,17 +32,43 @@ def write_whole(path: Path, content: bytes, protected: Iterable[Path] = ()) -> N
     """A crash or a full disk leaves the earlier file as it was."""
     check_target(path, protected)
     target = path.resolve()
-    draft = target.with_name(f".multirate-{uuid.uuid4().hex}.part")
+    _clear_drafts(target.parent)
+    draft = target.with_name(_DRAFT.format(uuid.uuid4().hex))
     try:
         with draft.open("xb") as file:
+            with suppress(OSError):
+                _lock(file)
             if target.exists():
                 shutil.copymode(target, draft)
             file.write(content)
             file.flush()
             os.fsync(file.fileno())
-        draft.replace(target)
+            if sys.platform == "win32":  # which renames no open file
+                file.close()
+            draft.replace(target)
     except OSError as error:
         reason = (error.strerror or str(error)).lower()
         raise MultirateError(f"{path.name} could not be written: {reason}.") from error
     finally:
-        draft.unlink(missing_ok=True)
+        with suppress(OSError):
+            draft.unlink()
+
+
+def _clear_drafts(folder: Path) -> None:
+    """Remove what killed writers left. A live one holds a lock from before its first byte."""
+    for draft in folder.glob(_DRAFT.format("[0-9a-f]" * 32)):
+        with suppress(OSError):
+            status = draft.stat()
+            old = time.time() - status.st_mtime > _SETTLED
+            if draft.is_file() and (old or (status.st_size and sys.platform != "win32")):
+                with draft.open("r+b") as file:
+                    _lock(file)
+                draft.unlink()
+
+
+def _lock(file: BinaryIO) -> None:
+    """Raises if another holds it. Windows needs none: it removes no file that is open."""
+    if sys.platform != "win32":
+        import fcntl
+
+        fcntl.flock(file, fcntl.LOCK_EX | fcntl.LOCK_NB)

@@ -60,4 +60,4 @@ def test_open_a_file_save_it_and_quit(desktop, tmp_path):
             assert (program.wait(60), "Traceback" in program.stderr.read()) == (0, False)
         finally:
             program.kill()
-    assert open_project(tmp_path / "work.multirate").whole.name == "Simulated signal"
+    assert open_project(tmp_path / "work.multirate").title == "Simulated signal"

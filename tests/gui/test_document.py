@@ -58,6 +58,7 @@ def test_data_from_no_file_are_unsaved_work(document, record):
 
 def test_undo_keeps_rows_that_have_arrived_since(document, record):
     document.set(FitSettings(seed=1), "One")
-    document.grow(longer := replace(record), document.study.origins)
+    longer = replace(record)
+    document.grow(lambda project: project.with_study(project.study.with_record(longer)))
     document.undo()
     assert (seed(document), document.study.loaded) == (0, longer)

@@ -7,9 +7,9 @@ import pandas as pd
 import pytest
 
 from engine import Record, combine
-from engine.records.combining import carry_over
 from engine.records.errors import RecordError
 from engine.records.filters import rolling_mean, rolling_steps, typed_filter
+from engine.records.matching import carry_over
 from engine.records.source import resolution_of
 
 

@@ -15,9 +15,11 @@ import pytest
 from engine.work import finish
 from gui.analysis.catalogue import all_settings
 from gui.analysis.controls import Control
+from gui.analysis.options import option_text
+from gui.analysis.repeating import repeating_command
 from gui.analysis.section import sections
-from gui.commands.arguments import option_text, parser
-from gui.commands.studies import load_study, repeating_command
+from gui.commands.arguments import parser
+from gui.commands.studies import load_project
 from gui.examples import EXAMPLES
 from gui.version import version
 from main import main
@@ -97,7 +99,7 @@ def test_a_project_and_the_reports_own_command_both_repeat_the_work():
         "--seasons '1 year, 4 years' --baseline-ar=-0.3,.2 --smoothness 0.3 --seed 4"
     )
     assert multirate(f"{given} --report a.json --report a.multirate") == 0
-    study = finish(load_study(vars(parser().parse_intermixed_args(shlex.split(given)))))
+    study = finish(load_project(vars(parser().parse_intermixed_args(shlex.split(given))))).study
     again = repeating_command(study).removeprefix("multirate ").replace("report.html", "b.json")
     assert multirate(again) == multirate("a.multirate --report c.json") == 0
     assert results("a.json") == results("b.json") == results("c.json")

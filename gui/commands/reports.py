@@ -1,0 +1,44 @@
+"""Writes the reports and projects that `--report` names."""
+
+from pathlib import Path
+
+from gui.analysis.study import Study
+from gui.commands.arguments import Given
+from gui.commands.console import say, with_progress
+from gui.commands.studies import input_paths, load_project
+from gui.report.answers import Failure, answers_work, chosen_sections, is_read
+from gui.report.formats import report_file
+from gui.storage import SUFFIX
+from gui.storage.projects import save_project
+from gui.storage.writing import check_target, write_whole
+
+
+def write_reports(given: Given) -> int:
+    targets: list[Path] = list(dict.fromkeys(given["report"]))
+    inputs = input_paths(given)
+    for target in targets:
+        check_target(target, inputs)
+    project = with_progress(load_project(given))
+    for target in targets:
+        check_target(target, project.paths)
+    reports = [target for target in targets if target.suffix.lower() != SUFFIX]
+    chosen_sections(project.study)
+    for target in targets:
+        if target not in reports:
+            save_project(project, target)
+    code = _of_series(project.study, reports)
+    for target in targets:
+        say(f"Wrote {target}")
+    return code
+
+
+def _of_series(study: Study, reports: list[Path]) -> int:
+    for note in study.whole.notes:
+        say(note, error=True)
+    tests = any(map(is_read, reports))
+    answers = with_progress(answers_work(study, tests)) if reports else []
+    for target in reports:
+        write_whole(target, with_progress(report_file(target.suffix.lower()[1:], study, answers)))
+    for section, answer in answers:
+        say(f"{section.title}: {answer.lead}", error=isinstance(answer, Failure))
+    return 3 if any(isinstance(answer, Failure) for _, answer in answers) else 0
