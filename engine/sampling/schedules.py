@@ -15,7 +15,7 @@ from engine.sampling.plans import Plan, Schedule, checked_length, locked_spans
 from engine.sampling.promises import setting, settle, usual_horizon
 from engine.work import Work
 
-_USUAL = (
+USUAL = (
     "1 second", "5 seconds", "15 seconds", "30 seconds", "1 minute", "5 minutes", "15 minutes",
     "30 minutes", "1 hour", "3 hours", "6 hours", "12 hours", "1 day", "2 days", "1 week",
     "2 weeks", "1 month", "3 months", "6 months", "1 year", "2 years", "5 years", "10 years",
@@ -34,7 +34,7 @@ def usual_intervals(
     grid, ratio = record.grid, steps_per_base_step(record)
     present = checked_length(present, "sampling interval")
     if grid.dated:
-        lengths = {name: grid.parse_duration(name) for name in _USUAL}
+        lengths = {name: grid.parse_duration(name) for name in USUAL}
     else:
         lengths = {grid.duration(present * times): present * times for times in _MULTIPLES}
     held = {
