@@ -1,5 +1,6 @@
 """Axes and layers of spectra in the user's units. The engine counts cycles per base step."""
 
+import re
 from dataclasses import dataclass
 from itertools import product
 
@@ -16,6 +17,7 @@ from gui.plots.figure import Axis, Curve, Rule, series_colour
 
 _UNITS = ("year", "day", "hour", "minute", "second")
 _FAMILIAR = (("year", 1), ("day", 1), ("week", 1), ("month", 6), ("hour", 12), ("hour", 1))
+_UNROUND = re.compile(r"\d+\.(?!5 )")  # such as 100 days, told as 3.29 months
 _ROUND = (1, 2, 5, 3, 4, 6, 2.5)
 
 
@@ -55,10 +57,12 @@ class FrequencyScale:
         wanted = [n * SECONDS[unit] / grid.seconds for unit, n in _FAMILIAR if grid.dated]
         for unit in dict.fromkeys([self.steps, 1 / grid.units_per_step]):
             wanted += [unit * n * 10.0**power for n, power in product(_ROUND, range(7))]
+        if grid.dated:
+            wanted += [n * SECONDS["month"] / grid.seconds for n in (3, 4, 2, 1)]
         ticks = {grid.duration(steps): self.steps / steps for steps in wanted if steps > 1.999}
         return Axis(
             "Period",
-            ticks=tuple((x, text) for text, x in ticks.items()),
+            ticks=tuple((x, text) for text, x in ticks.items() if not _UNROUND.match(text)),
             readout=lambda x: self.period(x / self.steps),
         )
 

@@ -6,7 +6,7 @@ from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QComboBox, QGridLayout, QVBoxLayout, QWidget
 
 from engine.errors import MultirateError
-from engine.records.record import Record
+from engine.records.record import KIND_NAMES, Record
 from gui.analysis.causes import CauseSettings, named
 from gui.analysis.panel import INDICATORS
 from gui.analysis.study import Study
@@ -20,6 +20,7 @@ _LONGEST_NAME = 80
 
 class IndicatorList(Editor):
     file_asked = Signal()
+    step_asked = Signal(str)
 
     def __init__(self, document: Document) -> None:
         self.box = QComboBox(placeholderText="Add an indicator")
@@ -27,6 +28,7 @@ class IndicatorList(Editor):
         self._document = document
         self._shown: object = None
         self._offered: list[str] = []
+        self._finer_step = ""
         self.rows: list[IndicatorRow] = []
         self._column = QVBoxLayout()
         self._column.setSpacing(2)
@@ -34,6 +36,9 @@ class IndicatorList(Editor):
         self.box.setSizeAdjustPolicy(
             QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon
         )
+        self.finer = push_button("", "link", "Makes the base step that of the fastest indicator.")
+        self.finer.clicked.connect(lambda: self.step_asked.emit(self._finer_step))
+        self.grid.addWidget(self.finer, 4, 0, 1, 2)
         self.box.activated.connect(self._choose)
         self.grid.addWidget(self.label, 0, 0, 1, 2)
         self.grid.addLayout(self._column, 1, 0, 1, 2)
@@ -41,9 +46,9 @@ class IndicatorList(Editor):
 
     def show_study(self, study: Study) -> None:
         names = study.settings(CauseSettings).indicators
-        if (names, study.others) == self._shown:
+        if (names, study.others, study.whole.grid) == self._shown:
             return
-        self._shown = names, study.others
+        self._shown = names, study.others, study.whole.grid
         while self.rows:
             (row := self.rows.pop()).hide()
             row.deleteLater()
@@ -52,6 +57,9 @@ class IndicatorList(Editor):
             self.rows.append(row := IndicatorRow(name, record))
             row.removed.connect(self._remove)
             self._column.addWidget(row)
+        self._finer_step = _finer_step(study.whole, [record for record in used if record])
+        self.finer.setText(f"Fill in every {self._finer_step.removeprefix('1 ')}")
+        self.finer.setVisible(bool(self._finer_step))
         self._offered = [other.name for other in study.others if other not in used]
         self.box.clear()
         self.box.addItems([*(name[:_LONGEST_NAME] for name in self._offered), _FROM_FILE])
@@ -101,9 +109,16 @@ def _found(study: Study, name: str) -> Record | None:
         return None
 
 
+def _finer_step(record: Record, indicators: list[Record]) -> str:
+    """The step of the fastest indicator, if that is finer than the record's."""
+    grids = [each.grid for each in indicators if each.grid.seconds < 0.99 * record.grid.seconds]
+    return min(grids, key=lambda grid: grid.seconds).step_text if grids else ""
+
+
 def _extent(record: Record | None) -> str:
     if record is None:
         return "The files do not hold this series."
     first = min(int(source.times[0] - source.widths[0]) + 1 for source in record.sources)
     span = f"{record.grid.label(first)} to {record.grid.label(record.length - 1)}"
-    return f"{record.sources[-1].name}, {span}"
+    source = record.sources[-1]
+    return f"{source.name} {KIND_NAMES[source.kind]}s, {span}"

@@ -55,6 +55,7 @@ class SourcesPanel(QWidget):
         self._add.clicked.connect(self.add_asked)
         self.indicators, self.calendar = IndicatorList(document), CalendarView(document, jobs)
         self.indicators.file_asked.connect(self.indicator_asked)
+        self.indicators.step_asked.connect(lambda step: self._set_step([step]))
 
         self._cards = QVBoxLayout()
         column = QVBoxLayout(inside := QWidget())

@@ -27,6 +27,7 @@ class Form(QWidget):
         self._document = document
         self._folds: list[tuple[Group, QPushButton, QWidget]] = []
         self._rows: list[tuple[Group, Control | Button, QWidget]] = []
+        self._noticed: list[Group] = []  # unfolded once, since a choice in it is in force
         document.changed.connect(self.refresh)
 
     def add_groups(self, groups: Sequence[Group]) -> None:
@@ -67,6 +68,9 @@ class Form(QWidget):
                     widget.show_value(value, study)
         for group, heading, body in self._folds:
             used = any(_applies(control, study) for control in group.controls)
+            if used and group not in self._noticed and _changed(group, study):
+                self._noticed.append(group)
+                heading.setChecked(True)
             heading.setVisible(used)
             body.setVisible(used and heading.isChecked())
 
@@ -123,6 +127,13 @@ class Form(QWidget):
         else:
             editor.refuse("")
             self._document.set(settings, f"Change “{control.label}”", gesture=editor.live)
+
+
+def _changed(group: Group, study: Study) -> bool:
+    settings: object = study.settings(group.settings)
+    fields = (control.field for control in group.controls if isinstance(control, Control))
+    usual = group.settings()
+    return any(get_field(settings, field) != get_field(usual, field) for field in fields)
 
 
 def _applies(control: Control | Button, study: Study) -> bool:

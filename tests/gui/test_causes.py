@@ -91,6 +91,18 @@ def test_an_indicator_is_added_removed_and_restored(window, settle):
     assert [row.name.text() for row in indicators.rows] == ["Rain"]
 
 
+def test_a_faster_indicator_offers_its_step_and_is_drawn_with_the_record(window, settle):
+    study = Study(series(MONTHS, 8)).with_indicators([series(DAYS, 240, name="Rain")])
+    window.open_study(study)
+    view, finer = window.show_section("data"), window.workspace.sources.indicators.finer
+    assert finer.text() == "Fill in every day"
+    finer.click()
+    settle()
+    assert window.document.study.whole.grid.step_text == "1 day"
+    assert not finer.isVisible()
+    assert view.answer.figures[-1].title == "Indicator: Rain"
+
+
 def test_a_file_like_the_record_becomes_an_indicator_and_no_part_of_it(
     window, settle, tmp_path, monkeypatch
 ):

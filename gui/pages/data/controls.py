@@ -79,6 +79,7 @@ GROUPS = (
                 "upper_bound", "Highest", f"No value can be higher. {_RANGE}", blank="automatic"
             ),
         ),
+        expert=True,
         check=_check_range,
     ),
 )

@@ -27,6 +27,7 @@ from gui.analysis.study import Selection, Study
 from gui.formats import counted, listed, number
 from gui.pages.data import shocks
 from gui.pages.data.controls import GROUPS
+from gui.pages.data.indicators import indicator_figures
 from gui.plots.figure import Figure, Layer, Points, Span, time_axis
 from gui.plots.series import (
     BOUND_SYMBOLS,
@@ -67,7 +68,7 @@ def answer(study: Study) -> Work[Answer]:
         notes.append(f"The analysis leaves out {counted(left_out, 'value')}. No file is changed.")
     return Answer(
         _lead(record),
-        (figure,),
+        (figure, *indicator_figures(study, kept)),
         (_table(record), *shocks.shock_tables(study, shown)),
         tuple(notes),
         hint="Drag across the plot to mark a shock or leave a span out. Click a bad value to "
@@ -179,7 +180,7 @@ def _excluded(whole: Record, selection: Selection) -> tuple[Layer, ...]:
 
 def on_click(study: Study, answer: Answer, click: Click) -> Selection | None:
     """A click on a value leaves it out, and one on its cross brings it back."""
-    if click.point is None:
+    if click.point is None or click.figure != answer.figures[0].title:
         return None
     whole, selection = study.whole, study.settings(Selection)
     name, _, x, _ = click.point

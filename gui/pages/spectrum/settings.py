@@ -147,6 +147,7 @@ PLOT = Group(
             "all the aliases of a frequency, so its dots are repeated faintly at each.",
         ),
     ),
+    expert=True,
 )
 RIVALS = Group(
     "Compare with",
@@ -263,4 +264,4 @@ BASELINE = Group(
     ),
     expert=True,
 )
-GROUPS = (FIT, PLOT, RIVALS, MODEL, BASELINE)
+GROUPS = (FIT, RIVALS, PLOT, MODEL, BASELINE)

@@ -31,7 +31,7 @@ def test_a_click_leaves_a_total_out_and_another_brings_it_back():
 
     def click(study, name):
         return study.with_settings(
-            overview.on_click(study, shown(study), Click("", 7, 0, (name, 0, 7.0, 0.0)))
+            overview.on_click(study, shown(study), Click("Series", 7, 0, (name, 0, 7.0, 0.0)))
         )
 
     less = click(study, study.whole.sources[0].name)
@@ -118,7 +118,9 @@ def test_bounds_are_drawn_and_summarised_as_bounds():
     points = {p.symbol: p for p in answer.figures[0].layers if isinstance(p, Points)}
     drawn = {symbol: layer.x.tolist() for symbol, layer in points.items()}
     assert drawn == {"circle": [0, 1, 4, 6], "below": [2, 3], "above": [5]}
-    clicked = overview.on_click(study, answer, Click("", 5, 9, (points["above"].name, 0, 5, 9)))
+    clicked = overview.on_click(
+        study, answer, Click("Series", 5, 9, (points["above"].name, 0, 5, 9))
+    )
     assert 5 not in study.with_settings(clicked).record.sources[0].times
 
 
