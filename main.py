@@ -6,8 +6,8 @@ import os
 import sys
 from pathlib import Path
 
-from engine.errors import MultirateError
 from gui.analysis.failures import sentence
+from gui.commands.console import prepare_console, say
 
 
 def main(arguments: list[str] | None = None) -> int:
@@ -18,6 +18,7 @@ def main(arguments: list[str] | None = None) -> int:
         atexit.register(gc.freeze)
     if sys.stdout is None:  # on Windows, with no console
         sys.stdout = sys.stderr = Path(os.devnull).open("w", encoding="utf-8")  # noqa: SIM115
+    prepare_console()
     # The engine's matrices are small, so BLAS threads only cost time, at start-up too.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     try:
@@ -30,8 +31,11 @@ def main(arguments: list[str] | None = None) -> int:
 
         paths = [Path(argument) for argument in arguments]
         return run_window(lambda window: window.open_paths(paths) if paths else None)
-    except (MultirateError, OSError, MemoryError) as error:
-        print(f"multirate: {sentence(error)}", file=sys.stderr)
+    except BrokenPipeError:  # as into `head`; Python would flush, and fail, again at exit
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return 1
+    except Exception as error:
+        say(f"multirate: {sentence(error)}", error=True)
         return 1
     except KeyboardInterrupt:
         return 130

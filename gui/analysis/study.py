@@ -168,12 +168,10 @@ def _select(record: Record, selection: Selection) -> Work[Record]:
     grid = record.grid
     places = {source.name: index for index, source in enumerate(record.sources)}
     points = [(places[n], moment_step(grid, at)) for n, at in selection.excluded if n in places]
-    for first, last in (span_steps(grid, span) for span in selection.leave_out):
-        for index, source in enumerate(record.sources):
-            touched = (source.times >= first) & (source.times - source.widths < last)
-            points += [(index, step) for step in source.times[touched].tolist()]
     if points:
         record = record.without(points)
+    for span in selection.leave_out:
+        record = record.outside(*span_steps(grid, span))
     if selection.start or selection.end:
         first = moment_step(grid, selection.start) if selection.start else 0
         last = last_step(grid, selection.end) if selection.end else record.length - 1

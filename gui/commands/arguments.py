@@ -16,6 +16,7 @@ from gui.analysis.options import is_list, option_text, parse_value
 from gui.analysis.section import sections
 from gui.examples import EXAMPLES
 from gui.report.formats import KINDS
+from gui.storage.tables import TABLE_KINDS
 
 Given = Mapping[str, Any]  # the options that were given, by argparse's names
 
@@ -43,7 +44,8 @@ def parser() -> argparse.ArgumentParser:
         type=_report_path,
         action="append",
         metavar="OUT",
-        help="Write a .html, .pdf or .json report or a .multirate project. May be repeated.",
+        help="Write a .html, .pdf or .json report, a .csv or .xlsx table of the whole series (or a "
+        "network's schedule), or a .multirate project. May be repeated.",
     )
     add(
         "--batch",
@@ -58,7 +60,11 @@ def parser() -> argparse.ArgumentParser:
         help="Take each series of the files and folders as a site, and plan them on one budget.",
     )
     add("--site", metavar="NAME", help="Take just this site of a network.")
-    add("--format", choices=[*KINDS, "none"], help="Of each report in a batch (default: html).")
+    add(
+        "--format",
+        choices=[*KINDS, *TABLE_KINDS, "none"],
+        help="Of each report in a batch (default: html).",
+    )
     add("--jobs", type=_positive, metavar="N", help="Processes for a batch (default: all cores).")
     add("--follow", action="store_true", help="Follow the files live in the window.")
     add("--compile", action="store_true", help="Compile now, so that first use is quick.")
@@ -138,8 +144,10 @@ def _help(setting: Setting) -> str:
 
 
 def _report_path(text: str) -> Path:
-    if Path(text).suffix.lower()[1:] not in (*KINDS, "multirate"):
-        raise argparse.ArgumentTypeError("the name must end in .html, .pdf, .json or .multirate")
+    if Path(text).suffix.lower()[1:] not in (*KINDS, *TABLE_KINDS, "multirate"):
+        raise argparse.ArgumentTypeError(
+            "the name must end in .html, .pdf, .json, .csv, .xlsx or .multirate"
+        )
     return Path(text)
 
 

@@ -27,10 +27,10 @@ from gui.commands.arguments import Given
 from gui.commands.console import say
 from gui.commands.indicators import Indicator, is_indicator, read_indicators
 from gui.commands.lending import lent, survey_like, with_notes_on_loan
+from gui.commands.reports import content_of
 from gui.commands.studies import input_paths, prepared, split_project, stated_options, with_settings
 from gui.formats import counted
 from gui.report.answers import Answers, Failure, answers_work, chosen_sections, is_read
-from gui.report.formats import report_file
 from gui.storage.tables import table_csv
 from gui.storage.writing import check_target, write_whole
 
@@ -138,7 +138,7 @@ def _analyse(study: Study, target: Path | None, inputs: list[Path]) -> Row:
     try:
         answers = finish(answers_work(study, tests=is_read(target)))
         if target:
-            write_whole(target, finish(report_file(target.suffix[1:], study, answers)), inputs)
+            write_whole(target, finish(content_of(target, study, answers)), inputs)
         return _summary(study, answers) | {"Report": target.name if target else ""}
     finally:
         forget()

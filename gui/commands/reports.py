@@ -2,14 +2,17 @@
 
 from pathlib import Path
 
+from engine.work import Work
 from gui.analysis.study import Study
 from gui.commands.arguments import Given
 from gui.commands.console import say, with_progress
 from gui.commands.studies import input_paths, load_project
-from gui.report.answers import Failure, answers_work, chosen_sections, is_read
+from gui.report.answers import Answers, Failure, answers_work, chosen_sections, is_read
 from gui.report.formats import report_file
+from gui.report.series import series_file
 from gui.storage import SUFFIX
 from gui.storage.projects import save_project
+from gui.storage.tables import TABLE_KINDS
 from gui.storage.writing import check_target, write_whole
 
 
@@ -32,13 +35,23 @@ def write_reports(given: Given) -> int:
     return code
 
 
+def kind_of(target: Path) -> str:
+    return target.suffix.lower()[1:]
+
+
+def content_of(target: Path, study: Study, answers: Answers) -> Work[bytes]:
+    kind = kind_of(target)
+    return series_file(kind, study) if kind in TABLE_KINDS else report_file(kind, study, answers)
+
+
 def _of_series(study: Study, reports: list[Path]) -> int:
     for note in study.whole.notes:
         say(note, error=True)
     tests = any(map(is_read, reports))
-    answers = with_progress(answers_work(study, tests)) if reports else []
+    tables_only = all(kind_of(target) in TABLE_KINDS for target in reports)
+    answers = [] if tables_only else with_progress(answers_work(study, tests))
     for target in reports:
-        write_whole(target, with_progress(report_file(target.suffix.lower()[1:], study, answers)))
+        write_whole(target, with_progress(content_of(target, study, answers)))
     for section, answer in answers:
         say(f"{section.title}: {answer.lead}", error=isinstance(answer, Failure))
     return 3 if any(isinstance(answer, Failure) for _, answer in answers) else 0

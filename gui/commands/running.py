@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
-from gui.commands.console import prepare_console, say, with_progress
+from gui.commands.console import say, with_progress
 from gui.version import version
 
 if TYPE_CHECKING:
@@ -21,7 +21,6 @@ _CLASHES = (
 
 
 def run_command(arguments: list[str]) -> int:
-    prepare_console()
     if "--version" in arguments:  # before the engine is loaded for the other options
         print(f"multirate {version()}")
         return 0

@@ -2,11 +2,13 @@
 
 from __future__ import annotations
 
+from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from gui.analysis.study import Study
 from gui.menus.entry import Entry, Host
-from gui.widgets.exporting import save_figure
+from gui.storage.tables import TABLE_KINDS
+from gui.widgets.exporting import export, save_figure
 
 if TYPE_CHECKING:
     from gui.plots.view import PlotView
@@ -32,6 +34,14 @@ def _export_report(window: Host) -> None:
     from gui.dialogs.report import ReportDialog
 
     ReportDialog(window.shell).open()
+
+
+def _export_series(window: Host) -> None:
+    from gui.report.series import series_file
+
+    fitter = window.shell.fitter
+    study = fitter.study if fitter.full else replace(fitter.study, fitted=None)
+    export(window.shell, f"{study.whole.name} table", TABLE_KINDS, lambda k: series_file(k, study))
 
 
 def _export_plot(window: Host) -> None:
@@ -91,8 +101,16 @@ ENTRIES = (
         needs_record=True,
         place=20,
     ),
-    Entry("File", "Export &plot…", _export_plot, needs_record=True, place=21),
-    Entry("File", "Export &table…", _export_table, needs_record=True, place=22),
+    Entry(
+        "File",
+        "Export &whole series…",
+        _export_series,
+        tip="Save observed, hindcast, forecast and adjusted values as one CSV or Excel table.",
+        needs_record=True,
+        place=22,
+    ),
+    Entry("File", "Export &plot…", _export_plot, needs_record=True, place=23),
+    Entry("File", "Export &table…", _export_table, needs_record=True, place=24),
     Entry(
         "File",
         "&Close",

@@ -1,4 +1,4 @@
-"""A table as delimited text."""
+"""A table as delimited text, or as a file for a spreadsheet."""
 
 import csv
 import io
@@ -6,8 +6,14 @@ from collections.abc import Sequence
 
 from engine.work import Progress, Work
 from gui.analysis.answer import Column, Table
+from gui.storage.workbooks import table_xlsx
 
+TABLE_KINDS = {"csv": "CSV table", "xlsx": "Excel workbook"}
 _ROWS_AT_ONCE = 1000
+
+
+def table_file(kind: str, table: Table) -> Work[bytes]:
+    return table_xlsx(table) if kind == "xlsx" else table_csv(table)
 
 
 def table_text(

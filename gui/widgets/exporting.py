@@ -14,7 +14,7 @@ from engine.work import Progress, Work
 from gui.analysis.answer import Table
 from gui.shell import shell_of
 from gui.storage.preferences import preferences
-from gui.storage.tables import table_csv
+from gui.storage.tables import TABLE_KINDS, table_file
 from gui.storage.writing import write_whole
 
 if TYPE_CHECKING:
@@ -50,7 +50,7 @@ def export(
     window = shell_of(parent)
     if not (path := ask_target(parent, name, kinds)):
         return
-    sources = window.document.study.paths
+    sources = window.document.project.paths
 
     def work() -> Work[None]:
         content = yield from make(path.suffix.lower()[1:])
@@ -61,7 +61,7 @@ def export(
 
 
 def save_table(parent: QWidget, table: Table) -> None:
-    export(parent, table.title, {"csv": "CSV table"}, lambda _: table_csv(table))
+    export(parent, table.title, TABLE_KINDS, lambda kind: table_file(kind, table))
 
 
 def save_figure(plot: PlotView) -> None:
