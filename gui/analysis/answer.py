@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import KW_ONLY, dataclass, field
+from dataclasses import KW_ONLY, dataclass, field, replace
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -28,6 +29,7 @@ class Column:
     values: Sequence[Any] | NDArray[Any]
     show: Callable[[Any], str] | None = None
     export: Callable[[Any], Sequence[Any] | NDArray[Any]] | None = None
+    editable: bool = False  # the view then signals what is typed into a cell
 
     def text(self, row: int) -> str:
         value = self.values[row]
@@ -72,6 +74,7 @@ class Table:
     tab: str = ""
     highlight: int | None = None  # the row to set in bold
     in_report: bool = True
+    sortable: bool = False  # by a click on a column's name
 
     @classmethod
     def of_rows(
@@ -82,6 +85,22 @@ class Table:
 
     def __len__(self) -> int:
         return len(self.columns[0].values)
+
+    def sorted_by(self, column: int, descending: bool = False) -> Table:
+        """Missing values come last either way, and "Well 9" before "Well 10"."""
+        values = self.columns[column].values
+        known = [row for row, value in enumerate(values) if value is not None and value == value]
+        order = sorted(known, key=lambda row: _natural(values[row]), reverse=descending)
+        order += sorted(set(range(len(self))) - set(known))
+        columns = (replace(c, values=[c.values[row] for row in order]) for c in self.columns)
+        highlight = None if self.highlight is None else order.index(self.highlight)
+        return replace(self, columns=tuple(columns), highlight=highlight)
+
+
+def _natural(value: Any) -> Any:
+    if not isinstance(value, str):
+        return value
+    return re.sub(r"\d+", lambda digits: digits[0].zfill(20), value.casefold())
 
 
 @dataclass(frozen=True, eq=False)

@@ -20,6 +20,8 @@ class AnswerView(QWidget):
     clicked = Signal(object)
     dragged = Signal(object)
     offering = Signal(object, object)
+    row_clicked = Signal(str)
+    entered_cells = Signal(list, str, str)
 
     def __init__(self, parent: QWidget) -> None:
         super().__init__(parent)
@@ -103,7 +105,9 @@ class AnswerView(QWidget):
         while len(self._plots) < len(figures):
             self._add_plot()
         while len(self._tables) < len(tables):
-            self._tables.append((text_label(role="heading"), TableView()))
+            self._tables.append((text_label(role="heading"), view := TableView()))
+            view.row_clicked.connect(self.row_clicked)
+            view.entered_cells.connect(self.entered_cells)
         self._arrange(figures, len(tables))
         for index, plot in enumerate(self._plots):
             plot.show_figure(figures[index] if index < len(figures) else None)

@@ -80,8 +80,7 @@ class SectionView(QWidget):
         if section.shows_fit:
             study = study if fitter.full else fitter.document.study
             fitting = (study.fitted, usable, "") if fitter.full else None
-        kinds = (Selection, CauseSettings, *section.settings_types)
-        inputs: object = (study.loaded, study.others, fitting, tuple(map(study.settings, kinds)))
+        inputs = (fitting, self._reads(study))
         if same(inputs, self._inputs):
             return
         self._inputs, self.current = inputs, False
@@ -104,6 +103,11 @@ class SectionView(QWidget):
         if not event.spontaneous() and self._jobs.running(self._channel):
             self._jobs.cancel(self._channel)
             self._inputs = None
+
+    def _reads(self, study: Study) -> object:
+        """All that the answer depends on, besides the fit."""
+        kinds = (Selection, CauseSettings, *self.section.settings_types)
+        return study.loaded, study.others, tuple(map(study.settings, kinds))
 
     def _work(self, study: Study) -> Work[Answer]:
         answer = yield from self.section.work(study)

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from PySide6.QtCore import QAbstractTableModel, QModelIndex, QPersistentModelIndex, Qt
+from PySide6.QtCore import QAbstractTableModel, QModelIndex, QPersistentModelIndex, Qt, Signal
 from PySide6.QtGui import QContextMenuEvent, QFont, QGuiApplication, QKeyEvent, QKeySequence
 from PySide6.QtWidgets import QHeaderView, QMenu, QTableView
 
@@ -14,10 +14,13 @@ from gui.widgets.labels import tip_text
 
 Index = QModelIndex | QPersistentModelIndex
 _ROOT = QModelIndex()
-_DISPLAY, _TIP, _ALIGNMENT, _FONT = (
+_READ_ONLY = Qt.ItemFlag.ItemIsEnabled | Qt.ItemFlag.ItemIsSelectable
+_EDITABLE = _READ_ONLY | Qt.ItemFlag.ItemIsEditable
+_DISPLAY, _EDIT, _TIP, _ALIGNMENT, _FONT = (
     int(role)
     for role in (
         Qt.ItemDataRole.DisplayRole,
+        Qt.ItemDataRole.EditRole,
         Qt.ItemDataRole.ToolTipRole,
         Qt.ItemDataRole.TextAlignmentRole,
         Qt.ItemDataRole.FontRole,
@@ -26,6 +29,8 @@ _DISPLAY, _TIP, _ALIGNMENT, _FONT = (
 
 
 class _Model(QAbstractTableModel):
+    typed = Signal(int, int, str)
+
     def __init__(self, parent: QTableView) -> None:
         super().__init__(parent)
         self.table: Table | None = None
@@ -52,12 +57,21 @@ class _Model(QAbstractTableModel):
 
     def data(self, index: Index, role: int = _DISPLAY) -> Any:
         assert self.table is not None
-        if role in (_DISPLAY, _TIP):
+        if role in (_DISPLAY, _EDIT, _TIP):
             text = self.table.columns[index.column()].text(index.row())
-            return text if role == _DISPLAY else tip_text(text)
+            return tip_text(text) if role == _TIP else text
         if role == _ALIGNMENT:
             return self._sides[index.column()]
         return self._bold if role == _FONT and index.row() == self.table.highlight else None
+
+    def flags(self, index: Index) -> Qt.ItemFlag:
+        editable = self.table is not None and self.table.columns[index.column()].editable
+        return _EDITABLE if editable else _READ_ONLY
+
+    def setData(self, index: Index, value: Any, role: int = _EDIT) -> bool:
+        if value != self.data(index):
+            self.typed.emit(index.row(), index.column(), value)
+        return True
 
     def headerData(self, section: int, orientation: Qt.Orientation, role: int = _DISPLAY) -> Any:
         if self.table is None or orientation != Qt.Orientation.Horizontal:
@@ -67,6 +81,11 @@ class _Model(QAbstractTableModel):
 
 
 class TableView(QTableView):
+    """In its signals a row goes by the text of its first cell, which sorting does not change."""
+
+    row_clicked = Signal(str)
+    entered_cells = Signal(list, str, str)  # rows, the column's name, and what was typed
+
     def __init__(self) -> None:
         super().__init__()
         self._model = _Model(self)
@@ -84,14 +103,29 @@ class TableView(QTableView):
         # A header that follows the selection asks about every row of a selected column.
         self.horizontalHeader().setHighlightSections(False)
         self.horizontalHeader().setSectionsClickable(False)
+        self.horizontalHeader().setSortIndicator(-1, Qt.SortOrder.AscendingOrder)
         self._widths: list[int] = []
+        self._unsorted: Table | None = None
+        self.horizontalHeader().sortIndicatorChanged.connect(self._sort)
+        self.clicked.connect(self._click)
+        self._model.typed.connect(self._enter)
 
     @property
     def table(self) -> Table | None:
         return self._model.table
 
     def show_table(self, table: Table) -> None:
-        self._model.replace(table)
+        header, before, self._unsorted = self.horizontalHeader(), self._unsorted, table
+        again = table.sortable and before is not None and before.title == table.title
+        cell = self.currentIndex().row(), self.currentIndex().column()
+        header.setSectionsClickable(table.sortable)
+        header.setSortIndicatorShown(table.sortable)
+        self._widths = []
+        if not again or header.sortIndicatorSection() >= len(table.columns):
+            header.setSortIndicator(-1, Qt.SortOrder.AscendingOrder)
+        self._sort()
+        if again:
+            self.setCurrentIndex(self._model.index(*cell))
         self.setAccessibleName(f"Table: {table.title}")
         sample = range(0, len(table), max(1, len(table) // 12))
         measure = self.fontMetrics().horizontalAdvance
@@ -140,6 +174,26 @@ class TableView(QTableView):
     def resizeEvent(self, event: Any) -> None:
         super().resizeEvent(event)
         self._share_width()
+
+    def _sort(self) -> None:
+        header, table = self.horizontalHeader(), self._unsorted
+        assert table is not None
+        if (column := header.sortIndicatorSection()) >= 0:
+            descending = header.sortIndicatorOrder() == Qt.SortOrder.DescendingOrder
+            table = table.sorted_by(column, descending)
+        self._model.replace(table)
+        self._share_width()
+
+    def _click(self, index: QModelIndex) -> None:
+        if self.table is not None and index.column() == 0:
+            self.row_clicked.emit(self.table.columns[0].text(index.row()))
+
+    def _enter(self, row: int, column: int, text: str) -> None:
+        """What is typed goes to every selected row."""
+        assert self.table is not None
+        rows = sorted({row, *(index.row() for index in self.selectedIndexes())})
+        names = [self.table.columns[0].text(each) for each in rows]
+        self.entered_cells.emit(names, self.table.columns[column].name, text.strip())
 
     def _share_width(self) -> None:
         spare = max(0, self.viewport().width() - sum(self._widths))
