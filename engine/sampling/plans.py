@@ -8,7 +8,7 @@ import numpy as np
 
 from engine.arrays import Floats, Ints
 from engine.errors import MultirateError
-from engine.records.record import Record
+from engine.records.record import Grid, Record
 from engine.sampling.axis import Axis, whole_units
 
 LONGEST = 600_000  # steps in an interval, period or lead: a year of minutes fits
@@ -82,21 +82,20 @@ class Schedule:
         cls, plan: Plan, axis: Axis, cycles: tuple[int, ...] = (), period: float | None = None
     ) -> "Schedule":
         """Totals that fit into the `period` are taken to line up with it, so have one phase."""
-        edges = axis.edges(plan.interval)
+        edges, grid = axis.edges(plan.interval), axis.grid
         lengths, phases = np.diff(edges), np.arange(round(plan.interval))[:, None]
         if plan.pooled and period and _divides(plan.interval, period):
-            start = axis.edges(period)[2]
-            phases = (
-                (start - edges[:1, None]) % round(plan.interval) * (lengths == lengths[0]).all()
-            )
-        turns = (
-            0 if plan.pooled or not plan.rotating else rotation(plan, axis, cycles, len(lengths))
-        )
+            phases = phases[:1]
+            if not np.ptp(lengths):
+                phases = (axis.edges(period)[2] - edges[:1, None]) % lengths[0]
         # The 31st of a short month is its last day, at the same hour.
-        day = max(1, round(axis.grid.parse_duration("1 day"))) if axis.grid.dated else 1
-        day = day if plan.interval >= 27 * day else 1
-        offsets = phases - day * -((lengths - 1 - phases).clip(max=0) // day)
-        times = edges[:-1] + offsets + turns
+        day = (
+            round(grid.parse_duration("1 day")) if whole_units(grid, plan.interval, "month") else 1
+        )
+        day = max(day, 1)
+        times = edges[:-1] + phases + day * ((lengths - 1 - phases).clip(max=0) // day)
+        if plan.rotating and not plan.pooled:
+            times += rotation(plan, grid, cycles, len(lengths))
         times = np.column_stack([times[:, 0] - lengths[0], times, times[:, -1] + lengths[-1]])
         if plan.pooled:
             return cls(axis, times[:, :-1], times[:, 1:] - 1, True)
@@ -131,9 +130,9 @@ def gather(values: Floats, steps: Ints) -> Floats:
     return taken
 
 
-def locked_spans(interval: float, axis: Axis, cycles: tuple[int, ...]) -> dict[int, int]:
+def locked_spans(interval: float, grid: Grid, cycles: tuple[int, ...]) -> dict[int, int]:
     """For each cycle that the interval is locked to, the steps between the places it visits."""
-    grid, spans, finer = axis.grid, {}, 1
+    spans, finer = {}, 1
     if whole_units(grid, interval, "month") and grid.clock != "month":
         interval = max(1.0, grid.parse_duration("1 day"))
     for cycle in cycles if interval % 1 == 0 else ():
@@ -142,13 +141,13 @@ def locked_spans(interval: float, axis: Axis, cycles: tuple[int, ...]) -> dict[i
     return spans
 
 
-def rotation(plan: Plan, axis: Axis, cycles: tuple[int, ...], count: int) -> Ints:
+def rotation(plan: Plan, grid: Grid, cycles: tuple[int, ...], count: int) -> Ints:
     """Steps by which to put off each sample, so that all parts of each locked cycle get a turn.
 
     The order 0, 2, 4, 6, 5, 3, 1 keeps the gaps nearly even.
     """
     turns, finer = np.zeros(count, np.int64), 1
-    for span in locked_spans(plan.interval, axis, cycles).values():
+    for span in locked_spans(plan.interval, grid, cycles).values():
         places = min(span // finer, _MOST_TURNS)
         order = np.r_[0:places:2, np.arange(1, places, 2)[::-1]]
         turns += np.resize(order, count) * (span // finer) // places * finer

@@ -8,10 +8,12 @@ import numpy as np
 from engine.arrays import Floats, Ints
 from engine.errors import MultirateError
 from engine.inference.posterior.fit import Fit
-from engine.records.record import Record
-from engine.sampling.axis import Axis, whole_cycles
+from engine.records.clocks import month_starts, months_of
+from engine.records.record import Grid, Record
+from engine.records.zones import DAY, instants_of, wall_clock
+from engine.sampling.axis import whole_cycles, whole_units
 from engine.sampling.futures import steps_per_base_step, underlying
-from engine.sampling.plans import Plan, Schedule, checked_length, locked_spans
+from engine.sampling.plans import Plan, checked_length, locked_spans, rotation
 from engine.sampling.promises import setting, settle, usual_horizon
 from engine.work import Work
 
@@ -71,8 +73,7 @@ def lock_work(fit: Fit, plan: Plan | float) -> Work[Lock | None]:
     own = settle(plan if isinstance(plan, Plan) else Plan(plan), fit.record, ratio)
     used = yield from underlying(fit, indicators=False)
     record = used.record
-    axis = Axis(record.grid, record.length, 1, record.length)
-    spans = locked_spans(own.interval, axis, whole_cycles(record.grid, record.seasons))
+    spans = locked_spans(own.interval, record.grid, whole_cycles(record.grid, record.seasons))
     if own.pooled or own.rotating or not spans:
         return None
     cycle, span = list(spans.items())[-1]
@@ -95,16 +96,30 @@ def schedule_stamps(
     """
     ratio = steps_per_base_step(record)
     own = settle(plan if isinstance(plan, Plan) else Plan(plan), record, ratio)
-    length = ceil(checked_length(horizon, "horizon") * ratio)
-    if length / own.interval > _MOST_DATES:
+    count = checked_length(horizon, "horizon") * ratio / own.interval
+    if count > _MOST_DATES:
         raise MultirateError(f"A schedule holds at most {_MOST_DATES:,} dates. Shorten it.")
     fine = record.regrid("1 day") if ratio > 1 else record
-    first = fine.length - 1
+    first, turns = fine.length - 1, np.arange(1, int(count + 0.01) + 1)
     if start is not None:
         first = round(float(fine.grid.steps_of(record.grid.stamps([start]))[0]))
-    axis = Axis(fine.grid, first, length + 1, first)
-    cycles = whole_cycles(fine.grid, fine.seasons)
-    schedule = Schedule.of(own, axis, cycles, own.interval)
-    times: Ints = schedule.times[np.abs(schedule.times).min(axis=1).argmin()]
-    wanted = (times > 0) & (times <= length) if start is None else (times >= 0) & (times < length)
-    return fine.grid.stamps(first + times[wanted])
+        turns = np.arange(ceil(count - 0.01))
+    # Totals meet at the start of the step after their last.
+    steps = _repeated(fine.grid, first + bool(own.pooled), own.interval, turns) - bool(own.pooled)
+    if own.rotating and not own.pooled:
+        steps += rotation(own, fine.grid, whole_cycles(fine.grid, fine.seasons), len(steps))
+    return fine.grid.stamps(steps)
+
+
+def _repeated(grid: Grid, first: int, interval: float, turns: Ints) -> Ints:
+    """The steps so many intervals on, at the same day of the month and time of day."""
+    months, days = (whole_units(grid, interval, unit) for unit in ("month", "day"))
+    if grid.clock not in ("second", "day") or not (months or days):
+        return first + np.floor(interval * turns + 1e-6).astype(np.int64)
+    wall = wall_clock(grid.stamps([first]), grid.zone)
+    walls = wall + DAY * days * turns
+    if months:
+        day, time = np.divmod(wall - month_starts(months_of(wall)), DAY)
+        starts, ends = (month_starts(months_of(wall) + months * turns + n) for n in (0, 1))
+        walls = np.minimum(starts + DAY * day, ends - DAY) + time
+    return np.rint(grid.steps_of(instants_of(walls, grid.zone))).astype(np.int64)

@@ -64,7 +64,7 @@ class Smoother:
             if noise is not None:
                 exact = one.take(values[own])[:, 0]
                 errors = self._scored(exact + noise[own, phase][:, inside]) - self._scored(exact)
-                gaps, variance = gaps + errors - np.roll(errors, 1, axis=1), float(errors.var())
+                gaps, variance = gaps + errors - errors[::-1, ::-1], float(errors.var())
             draws[own] = others[own] + self._kriged(gaps, one, variance, goal.ahead)
         if self.knots:
             draws = values + self._restored(draws) - self._restored(self.scores)
