@@ -13,6 +13,7 @@ from PySide6.QtCore import QMimeData, QTimer
 from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QIcon, QPaintEvent
 from PySide6.QtWidgets import QFileDialog, QStackedLayout, QVBoxLayout, QWidget
 
+from gui.analysis.others import origins_of_others
 from gui.analysis.project import Project
 from gui.analysis.section import sections
 from gui.analysis.study import Origin, Study, Truth
@@ -132,7 +133,7 @@ class Window(Shell):
 
         def take(new: Study) -> None:
             beside = [replace(origin, beside=True) for origin in new.origins]
-            study = self.document.study.with_others(new.others)
+            study = self.document.study.with_others(new.others, origins_of_others(new))
             self.document.change(study.with_indicators([new.whole], beside), "Add an indicator")
 
         if paths := self._ask_files("Add an indicator", projects=False):

@@ -45,6 +45,12 @@ def marked_shocks(settings: CauseSettings, grid: Grid) -> tuple[Shock, ...]:
     return tuple(dict.fromkeys(shocks))
 
 
+def finer_step(record: Record, indicators: Sequence[Record]) -> str:
+    """The step of the fastest indicator, if that is finer than the record's."""
+    grids = [each.grid for each in indicators if each.grid.seconds < 0.99 * record.grid.seconds]
+    return min(grids, key=lambda grid: grid.seconds).step_text if grids else ""
+
+
 def named(others: Sequence[Record], name: str) -> Record:
     """The series with this name, in any case, or else the only one with these words in its name."""
     words = name.strip().casefold()

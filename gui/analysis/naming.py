@@ -5,7 +5,8 @@ from itertools import takewhile
 from pathlib import Path
 
 from engine.text import readable
-from gui.analysis.study import Study
+from gui.analysis.others import only_in_use
+from gui.analysis.study import Origin, Study
 
 
 def short_names(paths: Sequence[Path]) -> list[str]:
@@ -23,5 +24,7 @@ def typed_names(study: Study) -> list[str]:
     return [origin.shown or name for origin, name in zip(study.origins, names, strict=True)]
 
 
-def file_names(study: Study) -> list[str]:
-    return [readable(name) for name in typed_names(study)]
+def files_in_use(study: Study) -> list[tuple[str, Origin]]:
+    """Each with its name in a report."""
+    used = only_in_use(study)
+    return list(zip(map(readable, typed_names(used)), used.origins, strict=True))

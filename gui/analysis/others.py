@@ -37,6 +37,16 @@ def name_given(origin: Origin) -> str:
     return origin.alias or origin.series
 
 
+def origins_of_others(study: Study) -> list[Origin]:
+    """For a study that is taken beside another: where each of its other columns came from."""
+    plain = {"kind": "auto", "base_step": ""}
+    return [
+        Origin(o.path, o.sha256, {**o.choices, **plain, "series": other.name}, other.name, True)
+        for other in study.others
+        for o in study.origins[:1]
+    ]
+
+
 def only_in_use(study: Study) -> Study:
     """Without the series that are merely on offer, and without mention of their files."""
     others = others_in_use(study)

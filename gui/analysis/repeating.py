@@ -23,9 +23,9 @@ if TYPE_CHECKING:
 
 def repeating_command(study: Study) -> str:
     """For a POSIX shell in the files' folder. Empty where only a project can repeat the study."""
-    shown = zip(study.origins, typed_names(study), strict=True)
-    files = only_in_use(replace(study, origins=tuple(replace(o, shown=n) for o, n in shown)))
-    parts = [origin for origin in files.origins if not origin.beside]
+    used = only_in_use(study)
+    files = [replace(o, shown=n) for o, n in zip(used.origins, typed_names(used), strict=True)]
+    parts = [origin for origin in files if not origin.beside]
     choices = [_stated(origin.choices) for origin in parts]
     if not choices or any(each != choices[0] for each in choices):
         return ""
@@ -33,10 +33,12 @@ def repeating_command(study: Study) -> str:
     for name, value in (choices[0] | {"base_step": study.whole.grid.step_text}).items():
         words += _option(f"--{name.replace('_', '-')}", value)
     words += ["--join"] * (len(parts) > 1)
-    beside = [origin for origin in files.origins if origin.beside]
+    beside = [origin for origin in files if origin.beside]
     for number, origin in enumerate(beside, 1):
-        words += ["--indicator", _file(origin.shown)]
-        for name, value in _stated(origin.choices).items():
+        stated = _stated(origin.choices)
+        column = f":{stated.pop('series')}" if "series" in stated else ""
+        words += ["--indicator", _file(origin.shown) + column]
+        for name, value in stated.items():
             change = f"{name.replace('_', '-')}={option_text(value)}"
             words += ["--indicator-option", str(number), change]
         if origin.alias or sum(other.series == origin.series for other in beside) > 1:

@@ -85,7 +85,7 @@ def run_batch(given: Given) -> int:
     summary = folder / "summary.csv"
     beside = [Path(origin.path) for indicator in indicators for origin in indicator.origins]
     paths = _data(places, beside)
-    inputs = input_paths(given)
+    inputs = [path.absolute() for path in input_paths(given)]
     folder.mkdir(parents=True, exist_ok=True)
     check_target(summary, inputs)
     full = [*(path.resolve() for path in paths), *beside]
@@ -104,7 +104,7 @@ def run_batch(given: Given) -> int:
                 rows[-1] |= _failed(study)
                 continue
             stem = re.sub(r"\W+", "-", f"{Path(file).with_suffix('')} {name}").strip("-")[:60]
-            target = None if kind == "none" else folder / f"{len(rows):03}-{stem}.{kind}"
+            target = None if kind == "none" else folder.absolute() / f"{len(rows):03}-{stem}.{kind}"
             tasks[len(rows) - 1] = study, target, inputs
 
     results = filter(None, in_parallel(_analyse, tasks, given.get("jobs", 0)))

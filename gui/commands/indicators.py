@@ -18,7 +18,7 @@ from engine.text import readable
 from engine.work import Work
 from gui.analysis.causes import CauseSettings, named
 from gui.analysis.fields import field_types
-from gui.analysis.loading import origin_of
+from gui.analysis.loading import origin_of, pinned
 from gui.analysis.options import parse_value
 from gui.analysis.others import name_given, names_in_use
 from gui.analysis.rereading import column_of
@@ -74,6 +74,15 @@ def is_indicator(given: Given, contents: Contents, index: int) -> bool:
             if contents.find(text) == index:
                 return True
     return False
+
+
+def with_target(given: Given, contents: Contents) -> Contents:
+    """Where the likeliest series is named as an indicator, the next likeliest is analysed."""
+    if contents.options.series or not is_indicator(given, contents, contents.chosen()):
+        return contents
+    rest = (i for i in range(len(contents.series)) if not is_indicator(given, contents, i))
+    index = next((i for i in rest if contents.series[i].has_values()), None)
+    return contents if index is None else pinned(contents, index)
 
 
 def with_others(

@@ -98,7 +98,8 @@ def with_notes_on_loan(lender: Study, study: Study) -> Study:
         ranged = study.with_settings(Selection(selection.start, selection.end)).record
         inside, known = (set(entries(record).real) for record in (ranged, lender.whole))
         if hidden := len(set(entries(study.whole).real) - inside - known):
-            span = f"{selection.start or 'the start'} to {selection.end or 'the end'}"
+            ends = {"from": selection.start, "up to": selection.end}
+            span = " ".join(f"{word} {end}" for word, end in ends.items() if end)
             notes.append(
                 f"The project's range, {span}, leaves out {counted(hidden, 'new value')}. "
                 'To use them all, add --start "" --end "".'

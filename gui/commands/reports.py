@@ -3,6 +3,7 @@
 from pathlib import Path
 
 from engine.work import Work
+from gui.analysis.causes import finer_step
 from gui.analysis.study import Study
 from gui.commands.arguments import Given
 from gui.commands.console import say, with_progress
@@ -47,6 +48,8 @@ def content_of(target: Path, study: Study, answers: Answers) -> Work[bytes]:
 def _of_series(study: Study, reports: list[Path]) -> int:
     for note in study.whole.notes:
         say(note, error=True)
+    if step := finer_step(study.whole, study.causes.indicators):
+        say(f'To fill in at the rate of the indicator, add --base-step "{step}".', error=True)
     tests = any(map(is_read, reports))
     tables_only = all(kind_of(target) in TABLE_KINDS for target in reports)
     answers = [] if tables_only else with_progress(answers_work(study, tests))

@@ -21,7 +21,13 @@ from gui.analysis.project import Project, Unread
 from gui.analysis.sites import data_files, load_sites
 from gui.analysis.study import Study
 from gui.commands.arguments import Given
-from gui.commands.indicators import Indicator, indicator_files, read_indicators, with_others
+from gui.commands.indicators import (
+    Indicator,
+    indicator_files,
+    read_indicators,
+    with_others,
+    with_target,
+)
 from gui.commands.lending import (
     layout_options,
     lent,
@@ -110,7 +116,7 @@ def _new_study(
     for index, path in enumerate(paths):
         start, end = (0.7 * i / len(paths) for i in (index, index + 1))
         contents = yield from portion(survey_like(lender, path, stated), start, end)
-        files.append((path, (yield from with_series_of(lender, contents))))
+        files.append((path, with_target(given, (yield from with_series_of(lender, contents)))))
     try:
         study = yield from portion(study_of(files, insist="join" in given), 0.7, 1)
     except DifferentSeriesError as error:

@@ -12,7 +12,7 @@ from engine.records.zones import DAY
 from gui.analysis.answer import Answer, Table
 from gui.analysis.catalogue import ReportSettings, Setting, settings_name, settings_of
 from gui.analysis.controls import Choice, Entry, Tick
-from gui.analysis.naming import file_names
+from gui.analysis.naming import files_in_use
 from gui.analysis.options import option_text
 from gui.analysis.repeating import repeating_command
 from gui.analysis.section import Section
@@ -158,7 +158,7 @@ def _provenance(study: Study, shown: list[Section]) -> list[Block]:
                 "; ".join(f"{k}: {v}" for k, v in origin.choices.items() if v != defaults.get(k))
                 or "automatic",
             )
-            for origin, name in zip(study.origins, file_names(study), strict=True)
+            for name, origin in files_in_use(study)
         ]
         blocks.append(_cells(Table.of_rows("Files", ("File", "SHA-256", "Read with"), rows)))
     kinds = [*FIT_SETTINGS] * bool(record) + [k for s in shown for k in s.settings_types]

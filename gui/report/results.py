@@ -9,7 +9,7 @@ import numpy as np
 from engine.work import Progress, Work
 from gui.analysis.answer import Column
 from gui.analysis.catalogue import settings_name, settings_types
-from gui.analysis.naming import file_names
+from gui.analysis.naming import files_in_use
 from gui.analysis.study import Study
 from gui.report.answers import Answers, Failure
 
@@ -49,7 +49,7 @@ def results_json(study: Study, answers: Answers) -> Work[bytes]:
             "software": versions(),
             "files": [
                 {"path": name, "sha256": o.sha256, "choices": o.choices, "series": o.series}
-                for o, name in zip(study.origins, file_names(study), strict=True)
+                for name, o in files_in_use(study)
             ],
             "record": _record(study),
             "settings": {settings_name(kind): study.settings(kind) for kind in kinds},

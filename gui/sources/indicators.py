@@ -7,7 +7,7 @@ from PySide6.QtWidgets import QComboBox, QGridLayout, QVBoxLayout, QWidget
 
 from engine.errors import MultirateError
 from engine.records.record import KIND_NAMES, Record
-from gui.analysis.causes import CauseSettings, named
+from gui.analysis.causes import CauseSettings, finer_step, named
 from gui.analysis.panel import INDICATORS
 from gui.analysis.study import Study
 from gui.document import Document
@@ -57,7 +57,7 @@ class IndicatorList(Editor):
             self.rows.append(row := IndicatorRow(name, record))
             row.removed.connect(self._remove)
             self._column.addWidget(row)
-        self._finer_step = _finer_step(study.whole, [record for record in used if record])
+        self._finer_step = finer_step(study.whole, [record for record in used if record])
         self.finer.setText(f"Fill in every {self._finer_step.removeprefix('1 ')}")
         self.finer.setVisible(bool(self._finer_step))
         self._offered = [other.name for other in study.others if other not in used]
@@ -107,12 +107,6 @@ def _found(study: Study, name: str) -> Record | None:
         return named(study.others, name)
     except MultirateError:
         return None
-
-
-def _finer_step(record: Record, indicators: list[Record]) -> str:
-    """The step of the fastest indicator, if that is finer than the record's."""
-    grids = [each.grid for each in indicators if each.grid.seconds < 0.99 * record.grid.seconds]
-    return min(grids, key=lambda grid: grid.seconds).step_text if grids else ""
 
 
 def _extent(record: Record | None) -> str:

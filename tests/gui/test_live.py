@@ -53,3 +53,21 @@ def test_corrected_values_are_taken_and_can_be_undone(window, logger):
     assert logger("".join([HEADER, "2020-01-01 00:00,7\n", *ROWS[1:60]]))[0] == 7
     window.document.undo()
     assert window.document.study.whole.sources[0].values[0] == VALUES[0]
+
+
+def test_an_undone_rewrite_stays_undone_while_new_rows_still_come(window, logger):
+    logger("".join([HEADER, *ROWS[:60]]))
+    rewritten = [HEADER, "2020-01-01 00:00,7\n", *ROWS[1:]]
+    logger("".join(rewritten[:61]))
+    window.document.undo()
+    assert logger("".join(rewritten[:61])) == list(VALUES[:60])
+    assert logger("".join(rewritten[:71])) == list(VALUES[:70])
+    assert "that was undone" in window.document.study.whole.notes[-1]
+    assert logger("".join(rewritten[:71]).replace(",7\n", ",8\n"))[0] == 8
+
+
+def test_a_corrected_last_value_can_be_undone_too(window, logger):
+    logger("".join([HEADER, *ROWS[:60]]))
+    assert logger("".join([HEADER, *ROWS[:59], "2020-01-03 11:00,7\n"]))[-1] == 7
+    window.document.undo()
+    assert window.document.study.whole.sources[0].values[-1] == VALUES[59]

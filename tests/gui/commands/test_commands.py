@@ -1,7 +1,6 @@
 """The command line, as a user types it."""
 
 import csv
-import json
 import os
 import shlex
 import shutil
@@ -22,28 +21,15 @@ from gui.commands.arguments import parser
 from gui.commands.studies import load_project
 from gui.examples import EXAMPLES
 from gui.version import version
-from main import main
+from tests.gui.commands.shell import multirate, results
 
 QUICK = "--method linear-bayes --sections data,spectrum"
 
 
 @pytest.fixture(autouse=True)
-def folder(application, tmp_path, monkeypatch):
+def sea(folder):
     for path in EXAMPLES["sea"].paths:
-        shutil.copy(path, tmp_path / path.name.removeprefix("sea_"))
-    monkeypatch.chdir(tmp_path)
-    return tmp_path
-
-
-def multirate(command):
-    try:
-        return main(shlex.split(command))
-    except SystemExit as stop:
-        return stop.code
-
-
-def results(name):
-    return json.loads(Path(name).read_text(encoding="utf-8"))["sections"]
+        shutil.copy(path, folder / path.name.removeprefix("sea_"))
 
 
 def test_help_and_version(capsys):

@@ -187,3 +187,5 @@ def test_a_save_that_stops_half_way_leaves_the_earlier_project(saved, handler, k
     else:
         assert ("could not be written" in ended.stderr, drafts) == (True, [])
     assert saved.read_bytes() == before
+    save_project(open_project(saved), saved)
+    assert list(saved.parent.iterdir()) == [saved]
