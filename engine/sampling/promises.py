@@ -108,25 +108,14 @@ def _in_base_steps(promise: Promise, plan: Plan, goal: Goal, fit: Fit, used: Fit
         first, last = np.rint(fit.record.grid.steps_of(stamps)).astype(int).tolist()
         replay = replace(
             replay,
-            error=factor * replay.error,
-            fitted=factor * replay.fitted,
             interval=replay.interval / ratio,
             period=replay.period and replay.period / ratio,
             spacing=replay.spacing / ratio,
             first=first,
             last=last,
         )
-    return replace(
-        promise,
-        plan=plan,
-        error=factor * promise.error,
-        squares=factor**2 * promise.squares,
-        realised=factor * promise.realised,
-        horizon=promise.horizon / ratio,
-        truths=factor * promise.truths,
-        misses=factor * promise.misses,
-        replay=replay,
-    )
+    promise = replace(promise, plan=plan, horizon=promise.horizon / ratio, replay=replay)
+    return promise.scaled(factor)
 
 
 def setting(fit: Fit, horizon: float, least: float = 1) -> Work[tuple[Futures, list[Stretch]]]:

@@ -1,7 +1,7 @@
 """What plans promise for one goal. Everything here is instant, whatever the record's length."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 import numpy as np
@@ -40,6 +40,21 @@ class Promise:
     def certain(cls, plan: Plan, error: float, horizon: float, truths: Floats) -> "Promise":
         draws = np.full(DRAWS, error)
         return cls(plan, error, draws**2, draws, 0.0, horizon, truths, np.full(len(truths), error))
+
+    def scaled(self, factor: float) -> "Promise":
+        """In other units."""
+        replay = self.replay and replace(
+            self.replay, error=factor * self.replay.error, fitted=factor * self.replay.fitted
+        )
+        return replace(
+            self,
+            error=factor * self.error,
+            squares=factor**2 * self.squares,
+            realised=factor * self.realised,
+            truths=factor * self.truths,
+            misses=factor * self.misses,
+            replay=replay,
+        )
 
     def sizes(self, *, relative: bool) -> Floats:
         sizes = np.abs(self.misses)
