@@ -14,7 +14,7 @@ from engine.inference.model.rows import Sums
 from engine.inference.posterior.fit import Fit
 from engine.records.clocks import SECONDS, ticks_of
 from engine.records.grid import Grid
-from engine.records.record import Record
+from engine.records.record import Record, Source
 from engine.work import Progress, Work, portion
 
 Combine = Literal["sum", "mean"]
@@ -54,12 +54,16 @@ def first_step(record: Record) -> int:
     return min(int(source.times[0] - source.widths[0]) + 1 for source in record.active)
 
 
+def _latest(record: Record) -> Source:
+    return max(record.active, key=lambda source: (source.times[-1], -source.interval))
+
+
 def usual_horizon(record: Record, every: str = "") -> int:
     """Base steps to forecast: two seasons or 24 values, but at most a fifth of the record.
 
     It is never less than three values, or two periods of length `every`.
     """
-    interval = max(record.active, key=lambda source: source.times[-1]).interval
+    interval = _latest(record).interval
     fifth = (record.length - first_step(record)) // 5
     wanted = round(2 * max(record.seasons)) if record.seasons else 24 * interval
     longest = int(np.clip(min(record.seasons, default=0), 731, LONGEST_PATH))
@@ -94,7 +98,7 @@ def periods_to(record: Record, last: int, every: str = "", combine: Combine = "s
 
 def next_due(record: Record) -> Periods:
     """The value that the latest source would give next."""
-    source = max(record.active, key=lambda source: (source.times[-1], -source.interval))
+    source = _latest(record)
     end, width, grid = record.length - 1 + source.interval, int(source.widths[-1]), record.grid
     if source.kind in ("point", "filter") or width == 1:
         return Periods(np.array([end]), np.ones(1, np.int64))

@@ -17,7 +17,7 @@ from engine.records.zones import YEAR
 from engine.work import Progress, Work, portion
 
 GROWTH_STEPS = 5_000  # the latest base steps, over which growth has bands
-_PATHS = 400
+_PATHS, _DRAWN_STEPS = 2_000, 2_000_000  # the most paths, and the most steps in all of them
 
 
 @dataclass(frozen=True)
@@ -25,7 +25,6 @@ class Publication:
     """`trend`, `season`, the `effects` and `remainder` add up to the estimate's centre."""
 
     periods: Periods
-    observed: Floats  # NaN where the record does not give the period's value
     estimate: Band
     trend: Floats
     season: Floats
@@ -77,7 +76,6 @@ def publish(fit: Fit, periods: Periods, level: float) -> Work[Publication]:
     on_year = _growth(estimate.centre, paths, known, earlier, relative, level)
     return Publication(
         periods,
-        seen,
         estimate,
         trend,
         season,
@@ -132,10 +130,11 @@ def _paths(fit: Fit, periods: Periods, seen: Floats) -> Floats:
     """(paths, the latest periods)."""
     count = int(np.searchsorted(np.cumsum(periods.widths[::-1]), GROWTH_STEPS, side="right"))
     first = len(seen) - count
-    paths, unseen = np.tile(seen[first:], (_PATHS, 1)), np.flatnonzero(np.isnan(seen[first:]))
+    many = min(_PATHS, _DRAWN_STEPS // max(int(periods.widths[first:].sum()), 1))
+    paths, unseen = np.tile(seen[first:], (many, 1)), np.flatnonzero(np.isnan(seen[first:]))
     if len(unseen):
         sums = periods.take(first + unseen).sums()
-        steps = fit.paths(sums.steps, _PATHS, fit.settings.seed)
+        steps = fit.paths(sums.steps, many, fit.settings.seed)
         paths[:, unseen] = np.add.reduceat(steps * sums.weights, sums.edges[:-1], axis=1)
     return paths
 

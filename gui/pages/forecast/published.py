@@ -1,11 +1,10 @@
 """The seasonally adjusted series, growth, and the one table that holds everything."""
 
-from dataclasses import replace
 
 import numpy as np
 
 from engine.band import Band
-from engine.forecasting.outlook import Periods
+from engine.forecasting.outlook import Periods, observed
 from engine.forecasting.publishing import GROWTH_STEPS, Publication, publish
 from engine.records.record import Record
 from engine.work import Work, portion
@@ -16,7 +15,6 @@ from gui.analysis.study import Study
 from gui.formats import counted, number, percent, quantity
 from gui.pages.forecast.basis import axis_of, basis, label_of, unit_of
 from gui.pages.forecast.outlook_controls import ForecastSettings
-from gui.pages.preparing import digits_for
 from gui.plots.figure import Axis, Curve, Figure, Rule
 from gui.plots.series import end_rule, fan, latest_axis, period_name
 
@@ -28,7 +26,7 @@ def series_table(study: Study) -> Work[Table]:
     """Every period, observed, hindcast or forecast, with its parts, adjusted value and growth."""
     start, level = (yield from basis(study)), study.settings(ForecastSettings).level
     found = yield from remembered(publish, start.fit, start.periods, level)
-    return _table(start.fit.record, found, level)
+    return _table(study.fit.record, found, level)
 
 
 def answer(study: Study) -> Work[Answer]:
@@ -53,7 +51,7 @@ def answer(study: Study) -> Work[Answer]:
     return Answer(
         _lead(record, found, level),
         _figures(record, found, level),
-        (_table(record, found, level),),
+        (_table(study.fit.record, found, level),),
         tuple(notes),
         hint="The periods, the horizon and the band are those chosen under Forecast.",
         method="The fit's season and calendar effects are taken out, and Denton's method then "
@@ -89,8 +87,7 @@ def _lead(record: Record, found: Publication, level: float) -> str:
             doubt = f" ({percent(level)} band: {ends})" * bool(band.upper[at] > band.lower[at])
             size = quantity(abs(growth), unit, 2)
             changes.append(f"{size} {'up' if growth >= 0 else 'down'} on {name}{doubt}")
-    digits = digits_for(found.adjusted, at)
-    value = quantity(found.adjusted.centre[at], unit_of(record, found.periods), digits)
+    value = quantity(found.adjusted.centre[at], unit_of(record, found.periods), 4)
     lead = f"Seasonally adjusted, {label_of(record, found.periods, at)} comes to {value}"
     return (
         ", ".join([lead, *changes[:1]])
@@ -123,8 +120,10 @@ def _figures(record: Record, found: Publication, level: float) -> tuple[Figure, 
 
 
 def _table(record: Record, found: Publication, level: float) -> Table:
-    periods, unit, seen = found.periods, unit_of(record, found.periods), ~np.isnan(found.observed)
-    future = periods.ends >= record.length
+    """Of the record as it was given, before any benchmarking."""
+    periods, unit = found.periods, unit_of(record, found.periods)
+    seen, future = observed(record, periods), periods.ends >= record.length
+    status = np.select([future, np.isnan(seen)], ["forecast", "hindcast"], "observed")
 
     def banded(name: str, unit: str, band: Band) -> list[Column]:
         return [
@@ -135,8 +134,8 @@ def _table(record: Record, found: Publication, level: float) -> Table:
 
     columns = [
         time_column(record.grid, periods.starts, "From" if periods.widths.max() > 1 else ""),
-        Column("Status", np.where(future, "forecast", np.where(seen, "observed", "hindcast"))),
-        Column("Observed", found.observed),
+        Column("Status", status),
+        Column("Observed", seen),
         *banded("Estimate", unit, found.estimate),
         Column("Trend", found.trend),
         Column("Season", found.season),
@@ -146,8 +145,8 @@ def _table(record: Record, found: Publication, level: float) -> Table:
     ]
     for name, band in _growths(record, found).items():
         columns += banded(f"Growth on {name}", _growth_unit(record, found), band)
-    table = Table("The whole series", tuple(columns), tab="Table", in_report=False)
-    return replace(table, highlight=int(future.argmax()))
+    first = int(future.argmax())
+    return Table("The whole series", tuple(columns), tab="Table", highlight=first, in_report=False)
 
 
 SECTION = Section(
