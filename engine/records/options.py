@@ -21,8 +21,8 @@ class ReadOptions:
     time_column: str = _option(
         "", "The column that gives the time, by name or number; several joined by +; or none."
     )
-    time_kind: Literal["auto", "number", "age", "year", "epoch", "excel"] = _option(
-        "auto", "What a time column of plain numbers holds."
+    time_kind: Literal["auto", "number", "age", "year", "epoch", "excel", "hh:mm", "mm:ss"] = (
+        _option("auto", "What a time column of plain numbers, or of times such as 12:30, holds.")
     )
     date_order: Literal["auto", "dmy", "mdy", "ymd"] = _option(
         "auto", "The order of day, month and year in 01/02/03."
@@ -38,3 +38,6 @@ class ReadOptions:
     )
     kind: Literal["auto", "reading", "total", "mean"] = _option("auto", "What the values are.")
     base_step: str = _option("", "The base step, such as “1 day”; it may be finer than the data.")
+    stray_times: Literal["ask", "correct", "drop", "keep"] = _option(
+        "ask", "What to do with a first or last row whose year seems mistyped."
+    )

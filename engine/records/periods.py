@@ -8,10 +8,11 @@ import numpy as np
 from engine.arrays import Floats, Ints
 from engine.records.clocks import month_starts, months_of, ticks_of, weekdays_of
 from engine.records.grid import Grid
+from engine.records.placing import stamps_for
 from engine.records.rates import Rows, similar, split_by_rate
 from engine.records.source import Source, Stamps, take_sides, usual_gap
 from engine.records.steps import on_business_days
-from engine.records.zones import DAY, HOUR, instants_of, wall_clock
+from engine.records.zones import DAY, HOUR, YEAR, instants_of, wall_clock
 
 _MOST_BLOCKS = 12
 
@@ -61,6 +62,37 @@ def sources_of(
             for rows in split_by_rate(ticks, leading=leading)
         ]
     return [Source.from_stamps(at, values[rows], take_sides(censored, rows)) for at, rows in parts]
+
+
+def covering(source: Source, length: float, spacing: float, grid: Grid, closing: bool) -> Source:
+    """Totals or means over the `length` that they are said to cover, where their gaps allow.
+
+    `spacing` is that of the table's rows. Totals on one row in each year cover the year unsaid.
+    """
+    stamps = stamps_for(source, grid)
+    if not (grid.dated and source.kind in ("sum", "mean") and len(stamps.moments) > 1):
+        return source
+    gap = usual_gap(stamps.starts)
+    if not length and source.kind == "sum" and spacing < 0.6 * gap and round(12 * gap / YEAR) == 12:
+        length = YEAR
+    if not 0 < length < 1.1 * gap:
+        return source
+    walls, months = wall_clock(stamps.moments, grid.zone), round(12 * length / YEAR)
+    if not stamps.periods and length < 0.9 * gap and not months:
+        starts = walls - length * (closing and (length != DAY or bool((walls % DAY).any())))
+        edges = starts, starts + length
+    elif stamps.periods and months:
+        own = round(12 * float(np.median(stamps.ends - stamps.starts)) / YEAR)
+        first, row = months_of(walls), max(1, min(own, round(12 * spacing / YEAR)))
+        last_rows = row < months and not ((first + row) % months).any()
+        if own == months and not last_rows:
+            return source
+        first = first - (months - row) * last_rows
+        edges = month_starts(first), month_starts(first + months)
+    else:
+        return source
+    starts, ends = (instants_of(edge, grid.zone) for edge in edges)
+    return replace(source, stamps=Stamps(stamps.moments, starts, ends, periods=True))
 
 
 def _spaced_months(starts: Floats, ends: Floats, grid: Grid) -> bool:

@@ -112,6 +112,11 @@ class Source:
         return np.full(width, 1 / width if self.kind == "mean" else 1.0)
 
 
+def bound_text(value: float, side: int) -> str:
+    """ "0.06", or "<0.05"."""
+    return f"{('', '>', '<')[side]}{value:.12g}"
+
+
 def take_sides(censored: Ints | None, rows: slice | Ints | Bools) -> Ints | None:
     """`censored` at these rows; None if none of them is a bound."""
     return None if censored is None or not (taken := censored[rows]).any() else taken

@@ -66,6 +66,8 @@ def natural_step(stamps: Stamps, grid: Grid) -> Step:
     size, even = _size(times, _ROUND_SECONDS)
     if stamps.periods and daily and (np.diff(times) % size).any() and not (times % DAY).any():
         size, even = DAY, True  # periods of unequal length need a step that divides them all
+    if stamps.periods and size > 1.5 * (length := float(np.median(lengths))) > 0:
+        size, even = length, True  # short periods with waits between
     clock: Clock = "day" if size >= DAY else "second"
     clock = "month" if size >= _MONTH / 2 and size in _ROUND_SECONDS else clock
     return Step(clock, float(f"{size / SECONDS[clock]:.12g}"), even)

@@ -42,10 +42,11 @@ _DIRECTIONS = word_set(
 
 
 def same_unit(one: str, two: str) -> bool:
-    return _respelt(one) == _respelt(two)
+    return respelt(one) == respelt(two)
 
 
-def _respelt(unit: str) -> str:
+def respelt(unit: str) -> str:
+    """One spelling for all the ways of writing a unit."""
     unit = unit.lower()
     for pattern, plain in _SPELLINGS.items():
         unit = re.sub(pattern, plain, unit)
@@ -58,7 +59,7 @@ def is_angle(name: str, unit: str, values: Floats) -> bool:
     The name must say so, or else the unit is plain degrees and the values go all the way round:
     a temperature in "deg" does not. A direction's standard deviation is no angle.
     """
-    words, unit = set(words_in(name)), _respelt(unit)
+    words, unit = set(words_in(name)), respelt(unit)
     if not len(values) or values.min() < -180 or values.max() > 360 or np.ptp(values) > 360:
         return False
     if words & {"sd", "std", "stdev", "sigma", "spread", "speed", "temp", "temperature"}:

@@ -14,6 +14,7 @@ from engine.records.files.tables import Table
 from engine.records.files.words import (
     END_WORDS,
     PARTS,
+    START_WORDS,
     ZONE_HOURS,
     is_key_name,
     names_time,
@@ -47,11 +48,13 @@ class Finder:
 
     def candidates(self) -> Iterator[Roles]:
         table, numeric = self.table, self._of(Sort.NUMBER)
-        for column in self._of(Sort.DATE)[:8]:
+        for column in self._starts(self._of(Sort.DATE)[:8]):
             yield self._with_end(self._extended({"date": column}, "date"))
         for column in numeric[:40]:
             named, numbers = bool(self._part(column, ("year",))), self._numbers(column)
             if self._is_packed_date(column):
+                if not self._starts([column], numeric):
+                    continue
                 yield self._with_end(self._extended({"date": column}, "date"))
             elif _whole(numbers, 0, 9999) if named else _whole(numbers, 1600, 2200):
                 roles = self._extended({"year": column}, "year")
@@ -79,6 +82,20 @@ class Finder:
 
     def _of(self, sort: Sort) -> list[int]:
         return [column for column in self.columns if self.table.sorts[column] == sort]
+
+    def _says(self, column: int, words: frozenset[str]) -> bool:
+        return bool(words & set(words_in(self.table.names[column])))
+
+    def _starts(self, columns: list[int], among: list[int] | None = None) -> list[int]:
+        """The columns, less any that is called an end and has a start of its own sort nearby."""
+        opening = [c for c in among or columns if self._says(c, START_WORDS)]
+        sorts = self.table.sorts
+        return [
+            column
+            for column in columns
+            if not self._says(column, END_WORDS)
+            or not any(0 < abs(c - column) <= 3 and sorts[c] == sorts[column] for c in opening)
+        ]
 
     def _numbers(self, column: int) -> Floats:
         numbers = parse_numbers(cells_of(self.table.samples[column]), self.decimal)
@@ -151,7 +168,8 @@ class Finder:
         if last in ("date", "day", "yearday") and (not has_clock or timeless):
             clocks = [c for c in free if table.sorts[c] == Sort.CLOCK and self._is_stamp(c, roles)]
             if clocks:
-                return self._zoned(roles | {"clock": clocks[0]})
+                opening = [c for c in self._of(Sort.CLOCK) if self._says(c, START_WORDS)]
+                return self._zoned(roles | {"clock": (self._starts(clocks, free) or opening)[0]})
         if has_clock and not timeless:
             return self._zoned(roles)
         for column in free[:12]:
@@ -257,15 +275,18 @@ class Finder:
             if role not in roles:
                 continue
             first = roles[role]
-            for column in range(first + 1, min(first + 3, len(table.columns))):
-                if table.sorts[column] != table.sorts[first] or column not in self.columns:
+            for column in (first + step for step in (1, 2, -1, -2, 3, -3)):
+                if column not in self.columns or table.sorts[column] != table.sorts[first]:
                     continue
                 starts, ends = table.samples[first][:100], table.samples[column][:100]
                 chained = len(set(starts) & set(ends)) > 0.7 * len(starts) and starts != ends
                 zoned = any("utc" in words_in(table.names[c]) for c in (first, column))
-                named = bool(END_WORDS & set(words_in(table.names[column])))
+                named = self._says(column, END_WORDS)
+                open_to_it = not table.names[column] or any(
+                    self._says(c, START_WORDS) for c in (first, column)
+                )
                 alike = role == "clock" or len(set(ends)) >= 0.9 * len(set(starts))
-                if alike and (named or (chained and not zoned and not table.names[column])):
+                if alike and (named or (chained and not zoned and open_to_it)):
                     roles = roles | {end_role: column}
                     break
         return roles

@@ -5,6 +5,7 @@ from enum import IntEnum
 from functools import lru_cache
 
 from engine.records.files.dates import forms_of, is_clock
+from engine.records.files.elapsed import ELAPSED
 from engine.records.files.numbers import is_missing, is_number
 from engine.records.files.shapes import shape_of
 from engine.records.files.words import month_named
@@ -39,13 +40,18 @@ def sort_of_shape(shape: str) -> Sort:
         or (len(forms[0].spans) > 1 and not shape.isdigit())
     ):
         return Sort.DATE
-    if is_clock(shape):
+    if is_clock(shape) or re.fullmatch(ELAPSED, shape):
         return Sort.CLOCK
     return Sort.NUMBER if is_number(shape) else Sort.TEXT
 
 
 def sort_of(text: str) -> Sort:
     return sort_of_shape(shape_of(text)) if len(text) < 200 else Sort.TEXT
+
+
+def is_prose(sorts: list[Sort]) -> bool:
+    """Whether a line that was split at its spaces is a sentence, though it may hold figures."""
+    return sorts[0] <= Sort.TEXT and sorts.count(Sort.TEXT) > sum(s > Sort.TEXT for s in sorts)
 
 
 def usual_sort(texts: list[str]) -> Sort:

@@ -7,9 +7,12 @@ import numpy as np
 from engine.records.errors import ReadError
 from engine.records.files.cells import Sort, sort_of
 from engine.records.files.words import names_time, part_named, words_in
+from engine.records.units import UNIT
 
 _HEADER_ROWS = 40
 _SPLIT = r"-?\d+,\d+(\.\d+)?"
+_SECTION = re.compile(r"\[\w+\]")
+_FORMAT = re.compile(r"[(\[]?([ymdhs]+\W+)*[ymdhs]{2,}\W*", re.IGNORECASE)
 COMMENT = re.compile(r"^(?:#+|%+|//|!|;)\s*(?=\S)")
 
 
@@ -23,7 +26,8 @@ def extent(row: list[str]) -> int:
 
 def uncommented(row: list[str], spaced: bool) -> list[str]:
     if spaced and row[0] in ("#", "%", "//", "##"):
-        return [*row[1:], ""]
+        in_place = "" in row[: extent(row)]  # the words were put under fixed columns
+        return ["", *row[1:]] if in_place else [*row[1:], ""]
     return [COMMENT.sub("", row[0]), *row[1:]]
 
 
@@ -33,6 +37,10 @@ def header_row(rows: list[list[str]], figures: list[int], anchor: int, used: int
     full = []
     for index in range(len(rows) - 1, max(-1, len(rows) - 1 - _HEADER_ROWS), -1):
         row = rows[index]
+        if _SECTION.fullmatch(row[0]) and extent(row) == 1 < used and not full:
+            break  # [Data] closes a block of settings, none of which is a row of names
+        if any(cell.startswith("=") for cell in row):
+            continue
         named = [bool(re.search(r"[^\W_]", row[column])) for column in values]
         if (np.mean(named) >= 0.5 and (sum(named) > 1 or row[values[-1]] or row[anchor])) or (
             len(values) > 1 and extent(row) == used - 1 and all(row[: used - 1])
@@ -53,8 +61,10 @@ def header_row(rows: list[list[str]], figures: list[int], anchor: int, used: int
         i for i in fitting[::-1] if " ".join(words_in(rows[i][anchor])) in corners or not rows[i][0]
     ]
     ranked = timed or open_corner * (len(figures) > 1) or fitting or full
-    if len(ranked) > 1 and ranked[1] == ranked[0] - 1 and _are_units(rows[ranked[0]], values):
-        return ranked[1]
+    if len(ranked) > 1 and ranked[1] == ranked[0] - 1:
+        lower = rows[ranked[0]]
+        if _are_units(lower, values) or _FORMAT.fullmatch(lower[anchor]):
+            return ranked[1]
     return ranked[0] if ranked else None
 
 
@@ -67,8 +77,16 @@ def _are_distinct(row: list[str], columns: list[int]) -> bool:
 
 
 def _are_units(row: list[str], columns: list[int]) -> bool:
-    units = [re.search(r"^[(\[]|[/°%^]|^([a-z]{0,3}|deg.|.?Pa)$", row[c]) for c in columns]
+    units = [
+        re.search(r"^[(\[]|[/°%^]|^[a-z]{0,3}$", row[c]) or UNIT.fullmatch(row[c]) for c in columns
+    ]
     return sum(map(bool, units)) >= 0.8 * len(columns)
+
+
+def under_names(row: list[str], used: int) -> list[str]:
+    """A row of units that was split at its spaces has none for the time, which comes first."""
+    short = used - extent(row) if UNIT.fullmatch(row[0]) else 0
+    return [""] * short + row[: len(row) - short] if short > 0 else row
 
 
 def aligned(names: list[str], body: list[list[str]], used: int, line: int, mark: str) -> list[str]:

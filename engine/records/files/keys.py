@@ -1,5 +1,7 @@
 """Long tables: find the columns that say which series a row belongs to."""
 
+import re
+
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
@@ -7,10 +9,12 @@ import pyarrow.compute as pc
 from engine.arrays import Floats, Ints
 from engine.records.files.cells import Sort
 from engine.records.files.tables import Table
-from engine.records.files.words import is_key_name, word_set, words_in
+from engine.records.files.words import CODE_WORDS, is_key_name, word_set, words_in
+from engine.records.units import respelt
 from engine.work import Progress, Work
 
 _NOT_KEYS = word_set("flag flags status quality qc qualifier comment note notes remark")
+_SEARCHED_ROWS = 100_000
 
 
 def _codes(values: object) -> Ints:
@@ -23,8 +27,13 @@ def _crossed(first: Ints, second: Ints) -> Ints:
     return _codes(first * (int(second.max()) + 1) + second)
 
 
+def _clashes(groups: Ints, times: Ints) -> int:
+    """The rows that have the group and time of an earlier one."""
+    return len(times) - 1 - int(_crossed(groups, times).max())
+
+
 def split_series(
-    table: Table, starts: Floats, ends: Floats | None, free: list[int]
+    table: Table, starts: Floats, ends: Floats | None, free: list[int], units: int | None
 ) -> Work[tuple[list[int], list[Ints]]]:
     """The key columns, and the rows of each series. `free` are the columns that hold no time."""
     (rows,) = np.nonzero(~np.isnan(starts))
@@ -32,59 +41,98 @@ def split_series(
     candidates = [c for c in free if table.sorts[c] != Sort.BLANK and [c] != numeric]
     candidates = [c for c in candidates if not _NOT_KEYS & set(words_in(table.names[c]))]
     candidates = [c for c in candidates if not (table.unrolled and c == free[-1])]
-    named = [c for c in candidates if is_key_name(table.names[c]) and c not in numeric[-1:]]
     steps = np.diff(starts[rows])
     in_order = min((steps <= 0).sum(), (steps >= 0).sum()) <= len(rows) // 2000
-    if in_order and not named and (np.count_nonzero(np.diff(steps > 0)) < 2 or not steps.all()):
-        return [], [rows]
-    times = _codes(starts[rows])
-    times = times if ends is None else _crossed(times, _codes(np.nan_to_num(ends[rows])))
-    groups = np.zeros(len(rows), np.int64)
-    keys: list[int] = []
-    codes: dict[int, Ints] = {}
-
-    def column_codes(column: int) -> Ints:
-        if column not in codes:
-            cells = table.columns[column].take(rows)
-            typed = column in named  # "Well A" and "well a." are one place
-            codes[column] = _codes(pc.utf8_rtrim(pc.utf8_lower(cells), ".") if typed else cells)
-        return codes[column]
-
-    def clashes(by: Ints) -> int:
-        return len(rows) - 1 - int(_crossed(by, times).max())
-
-    for column in named:
-        trial = _crossed(groups, column_codes(column))
-        if groups.max() < trial.max() < len(rows) / 3 and (
-            column not in numeric or _is_code(table, column)
-        ):
-            groups, keys = trial, [*keys, column]
-    left = clashes(groups)
-    while left:
-        best = None
-        for column in (c for c in candidates if c not in keys):
-            # Text goes first: a number is a key only if no word does as well.
-            if best and column in numeric and best[1] not in numeric:
-                continue
-            trial = _crossed(groups, column_codes(column))
-            count, after = int(trial.max()) + 1, clashes(trial)
-            # The series of a panel share most of their times; groups of equal values do not.
-            dense = count * (times.max() + 1) < (3 if column in numeric else 50) * len(rows)
-            worthwhile = left - after >= max(2, 0.2 * left) and (left > 0.005 * len(rows) or keys)
-            if count <= len(rows) / 2 and dense and worthwhile:
-                rank = (column in numeric, after)
-                best = min(best or (rank, column, trial), (rank, column, trial), key=lambda b: b[0])
+    in_order &= np.count_nonzero(np.diff(steps > 0)) < 2 or not steps.all()
+    keys, groups = list[int](), np.zeros(len(rows), np.int64)
+    for column in candidates:
+        if is_key_name(table.names[column]) and _holds_labels(table, column, numeric, in_order):
+            # "Well A" and "well a." are one place.
+            cells = table.columns[column].take(rows).dictionary_encode()
+            labels = _codes(pc.utf8_rtrim(pc.utf8_lower(cells.dictionary), "."))
+            trial = _crossed(groups, labels[cells.indices.to_numpy()])
+            if groups.max() < trial.max() and labels.max() < len(rows) / 2:
+                groups, keys = trial, [*keys, column]
             yield Progress(0.5, "Telling the series apart")
-        if best is None:
-            break
-        (_, left), column, groups = best
-        keys.append(column)
-    if left and table.parts is not None and (table.unrolled or left > 0.3 * len(rows)):
-        groups = _crossed(groups, table.parts[rows])
+    if not in_order:
+        times = _codes(starts[rows])
+        times = times if ends is None else _crossed(times, _codes(np.nan_to_num(ends[rows])))
+        if left := _clashes(groups, times):
+            others = [column for column in candidates if column not in keys]
+            for column in (yield from _needed(table, others, rows, groups, times)):
+                groups = _crossed(groups, _codes(table.columns[column].take(rows)))
+                keys, left = [*keys, column], _clashes(groups, times)
+        if left and table.parts is not None and (table.unrolled or left > 0.3 * len(rows)):
+            groups = _crossed(groups, table.parts[rows])
+    if units is not None and units not in keys:
+        trial = _by_unit(table, units, rows, groups)
+        groups, keys = trial, keys + [units] * bool(trial.max() > groups.max())
+    if not groups.any():
+        return [], [rows]
     order = np.argsort(groups, kind="stable")
     return sorted(keys), np.split(rows[order], np.cumsum(np.bincount(groups))[:-1])
 
 
-def _is_code(table: Table, column: int) -> bool:
-    sample = table.samples[column]
-    return all(cell.isdecimal() for cell in sample) and len(set(sample)) < len(sample) / 10
+def _holds_labels(table: Table, column: int, numeric: list[int], in_order: bool) -> bool:
+    """A column called Well may number the wells, or hold the levels in one."""
+    if column not in numeric:
+        return True
+    sample, name = table.samples[column], table.names[column]
+    if re.search(r"\d", name) or not all(re.fullmatch(r"\d*", cell) for cell in sample):
+        return False
+    repeats = not in_order or len(set(sample)) < len(sample) / 10
+    return bool(CODE_WORDS & set(words_in(name))) or (repeats and column != numeric[-1])
+
+
+def _needed(
+    table: Table, columns: list[int], rows: Ints, groups: Ints, times: Ints
+) -> Work[list[int]]:
+    """The fewest of these columns that keep apart the rows of one group and time.
+
+    All are taken at first, and then each is dropped that the others make needless: short-lived
+    labels first, then numbers before words and many labels before few. So no sample number, batch
+    or analyst stays, however many rows it tells apart.
+    """
+    at = times <= max(20, times.max() * _SEARCHED_ROWS // len(rows))  # all the rows of some times
+    rows, groups, times = rows[at], groups[at], _codes(times[at])
+    rng, hashes, ranks, lives = np.random.default_rng(0), {}, {}, {}
+    for column in columns:
+        codes = _codes(table.columns[column].take(rows))
+        count, is_number = int(codes.max()) + 1, table.sorts[column] == Sort.NUMBER
+        # A key's labels recur at other times. Equal measurements seldom fill a panel.
+        lives[column] = (_crossed(codes, times).max() + 1) / count
+        coded = not is_number or CODE_WORDS & set(words_in(table.names[column]))
+        if (
+            count > 1
+            and lives[column] >= 1.5
+            and (coded or count * (times.max() + 1) < 3 * len(rows))
+        ):
+            hashes[column] = rng.integers(2**62, size=count)[codes]
+            ranks[column] = is_number, count, column
+        yield Progress(0.5, "Telling the series apart")
+    joint = sum(hashes.values(), rng.integers(2**62, size=groups.max() + 1)[groups])
+    left, kept = _clashes(_codes(joint), times), []
+    brief = 0.5 * max((lives[column] for column in hashes), default=0)
+    for column in sorted(hashes, key=lambda c: (lives[c] < brief, *ranks[c]), reverse=True):
+        without = joint - hashes[column]
+        added = _clashes(others := _codes(without), times) - left
+        # A stray repeat in one series is a question, and no reason to split it.
+        share = 0.2 if ranks[column][0] else 0.0 if others.any() else 0.005
+        if added >= max(2, 0.25 * left, share * len(rows)):
+            kept.append(column)
+        else:
+            joint, left = without, left + added
+        yield Progress(0.5, "Telling the series apart")
+    return kept
+
+
+def _by_unit(table: Table, column: int, rows: Ints, groups: Ints) -> Ints:
+    """Values in different units are different series. A row with none has its group's first."""
+    cells = table.columns[column].take(rows).dictionary_encode()
+    if not 1 < len(cells.dictionary) < 1000:
+        return groups
+    units = _codes(["", *map(respelt, cells.dictionary.to_pylist())])[1:][cells.indices.to_numpy()]
+    usual, (stated,) = np.zeros(groups.max() + 1, np.int64), np.nonzero(units)
+    which, firsts = np.unique(groups[stated], return_index=True)
+    usual[which] = units[stated[firsts]]
+    return _crossed(groups, np.where(units, units, usual[groups]))

@@ -1,32 +1,94 @@
 """What the words around a column say: its name, its unit, and how likely it is to be wanted."""
 
 import re
+from dataclasses import dataclass
 
 import numpy as np
+import pyarrow.compute as pc
 
 from engine.arrays import Floats
+from engine.records.clocks import weekdays_of
+from engine.records.files.bounds import is_limit
 from engine.records.files.cells import Sort, sort_of
-from engine.records.files.numbers import Decimal, spelling
-from engine.records.files.shapes import shape_of
+from engine.records.files.legends import Legend
+from engine.records.files.numbers import Decimal, sentinels_in, spelling
+from engine.records.files.shapes import Cells, shape_of
 from engine.records.files.tables import Table
-from engine.records.files.words import PARTS, part_named, word_set, words_in
+from engine.records.files.words import PARTS, names_time, part_named, word_set, words_in
+from engine.records.kinds import stated_length
+from engine.records.source import usual_gap
+from engine.records.units import UNIT, is_angle
+from engine.records.zones import DAY
 
 GENERIC = re.compile(r"(obs[_ ]?|_)?(value|val|valor|valeur|wert|waarde)|x|y|v1|", re.IGNORECASE)
 _BOOKKEEPING = word_set(
     "id code cd no record row index flag flags qc quality status qn lat latitude lon long "
     "longitude coordinate station site decimal decimals mult multiplier version ndays scalar "
-    "timestamp epoch unix serial"
+    "timestamp epoch unix serial identifier type rectype recordtype stn"
 )
 _SECONDARY = word_set(
     "error err sd std stdev unc uncertainty sigma se lower upper forecast predicted missing batt "
     "battery battv depth change min max minimum maximum open high low"
 )
 _PRIMARY = word_set("value close actual observed mean average avg tavg")
-_UNIT = re.compile(
-    r"[%‰$€£]|(?:°|deg(?:rees?)? ?)[CFK]?|[kMGT]?Wh?|[kMGT]?W/m\^?[2²]|[mck]?m|ft|feet|in|inches|"
-    r"m/s|km/h|m\^?[3³]/s|cfs|[hk]?Pa|mbar|bar|psi|pp[mb]|[mµu]g/(?:l|L|m3|m³)|m?V|kg|K|"
-    r"USD|EUR|GBP|per mil|percent|thousands?|millions?"
+_DESCRIBING = word_set(
+    "indicator series variable parameter measure description item statistic element subject "
+    "concept transaction characteristic determinand analyte substance pollutant duration "
+    "averaging aggregation metric quantity"
 )
+_PLACES = word_set("station site location well place city region country geo store point")
+_STATED_UNIT = re.compile(rf"(?:in )?((?:0\.0*1 )?(?:{UNIT.pattern}))(?:\s|$)")
+_PERIOD = r"(?:hour|interval|period|week|minutes?)"
+_CLOSING = re.compile(
+    rf"{_PERIOD}[- ]?end(?:ing|ed)?\b|\bend(?:ing|s)? of (?:the |each )?(?:[\w-]+ )?{_PERIOD}|"
+    rf"(?:preceding|previous) {_PERIOD}",
+    re.IGNORECASE,
+)
+_OPENING = re.compile(rf"{_PERIOD}[- _]?(?:beginning|commencing|start)", re.IGNORECASE)
+
+
+@dataclass(frozen=True)
+class Description:
+    """All that the file says about one column."""
+
+    unit: str
+    label: str  # its name, its other header cells and its line in a legend
+    title: str  # what is said of all the values
+    remarks: str  # the lines above the table that single out no column
+
+
+def describe(table: Table, column: int, legend: Legend, decimal: Decimal) -> Description:
+    name, key = series_name(table, column, ""), table.names[column].casefold()
+    entry = re.sub(r"\btot\b", "", legend.entries.get(key, ""))  # in a sentence, Dutch for "until"
+    unit = _unit_of(table, column, name, entry, decimal) or legend.units.get(key, "")
+    unit = unit or ("" if name and len(table.figures) > 2 else legend.units.get("", ""))
+    # A title names the quantity where the column does not, or where it also gives the period.
+    title = legend.title if not name or stated_length(legend.title) else ""
+    label = " ".join([name, unit, *table.remarks[column], entry])
+    return Description(unit, label, f"{legend.general} {title}", legend.remarks)
+
+
+def describes(name: str, is_key: bool) -> bool:
+    """Whether a column of words says what was measured, and not where or by whom."""
+    words = set(words_in(name))
+    return bool(words & _DESCRIBING) or (
+        (is_key or not words or names_time(name)) and not words & _PLACES
+    )
+
+
+def stamping(time_label: str, said: Description, walls: Floats) -> tuple[str, bool]:
+    """The end of its period at which a value is stamped, and whether there are such periods."""
+    words, gap = set(words_in(time_label)), usual_gap(np.sort(walls[:2000]))
+    weekly, timed = gap == 7 * DAY, bool((walls[:2000] % DAY).any())
+    for pattern, stamped in (_CLOSING, "end"), (_OPENING, "start"):
+        found = pattern.search(" ".join([time_label.replace("_", " "), said.label, said.remarks]))
+        if found and (weekly if "week" in found[0].lower() else timed and gap < DAY):
+            return stamped, True
+    named = weekly and bool(words & {"week", "woche", "semaine", "semana"})
+    # Loggers write a period's mean or total when it is over.
+    if {"ending", "ended", "end"} & words or re.search(r" (Avg|Tot)( |$)", said.label):
+        return "end", named
+    return "start" if named and weekdays_of(walls[:1])[0] == 6 else "auto", named
 
 
 def series_name(table: Table, column: int, title: str) -> str:
@@ -47,39 +109,60 @@ def title_of(table: Table, file_name: str) -> str:
     return lines[0] if is_title else file_name
 
 
-def unit_of(table: Table, column: int, name: str, decimal: Decimal, row: int) -> str:
+def unit_column(table: Table) -> int | None:
+    """The column that gives each row's unit."""
+    for column, name in enumerate(table.names):
+        words = set(words_in(name)) - {"of", "measure", "measurement", "result", "code", "name"}
+        if words in ({"unit"}, {"units"}, {"uom"}, {"einheit"}, {"determinand", "unit"}):
+            return column if table.sorts[column] != Sort.NUMBER else None
+    return None
+
+
+def unit_in(cells: Cells) -> str:
+    text = next(filter(None, pc.unique(cells).slice(0, 2).to_pylist()), "")
+    return "%" if text.lower().startswith("percent") else text if len(text) <= 20 else ""
+
+
+def _unit_of(table: Table, column: int, name: str, entry: str, decimal: Decimal) -> str:
     remarks = table.remarks[column]
     for remark in remarks:
         if remark.startswith("Unit: "):
             return remark.removeprefix("Unit: ")
-    for other, label in enumerate(table.names):
-        is_unit = words_in(label) in (["unit"], ["units"], ["uom"], ["unit", "measure"])
-        if is_unit and (text := table.columns[other][row].as_py()):
-            return "%" if text.lower().startswith("percent") else text if len(text) <= 20 else ""
-    pieces = re.findall(r"\[(?![a-f\d]\])([^\]]{1,20})\]", name)  # [a] is a footnote
+    pieces = re.findall(r"\[(?![a-f\d]\])([^\]]{1,20})\]", f"{name} {entry}")  # [a] is a footnote
     pieces += [
-        found[0]
-        for text in (name, *remarks[:1])
-        for piece in [*re.findall(r"\(([^)]*)\)", text), *re.split(r", |_|: ", text)[1:]]
-        if (found := _UNIT.fullmatch(piece.strip()) or _UNIT.match(piece))
-        and not piece.strip()[found.end() :][:1].strip()
+        found[1]
+        for text in (name, *remarks[:1], entry)
+        for piece in [
+            *re.findall(r"\(([^)]*)\)", text),
+            *re.split(r", |_|: | in | (?=%|°|\S+/)", text)[1:],
+        ]
+        if (found := _STATED_UNIT.match(piece.strip()))
+        and found[0].strip() != "in" * (piece != "in")
     ]
     if pieces:
         return str(pieces[0])
-    is_units_row = remarks and sort_of(remarks[0]) == Sort.TEXT and len(remarks[0]) <= 14
-    if is_units_row and not re.fullmatch(
-        r"\d+[nsd]|Smp|Avg|Tot|Max|Min|Std|WVc|[A-Z.-]{3,}", remarks[0]
+    first = remarks[0].strip("()[]") if remarks else ""
+    if UNIT.fullmatch(first) or (
+        sort_of(first) == Sort.TEXT
+        and len(first) <= 14
+        and not re.fullmatch(r"\d+[nsd]|Smp|Avg|Tot|Max|Min|Std|WVc|[A-Z.-]{3,}", first)
     ):
-        return remarks[0].strip("()[]")
+        return first
     spelt = [spelling(shape_of(cell), decimal) for cell in table.filled_samples[column][:20]]
     signs = {found.sign for found in spelt if found}
-    return signs.pop() if len(signs) == 1 and _UNIT.fullmatch(min(signs)) else ""
+    return signs.pop() if len(signs) == 1 and UNIT.fullmatch(min(signs)) else ""
 
 
-def appeal(name: str, sample: Floats) -> float:
+def is_bookkeeping(name: str) -> bool:
+    words = set(words_in(re.sub(r"\(.*", "", name)))
+    telling = words - {"index", "no"} if len(words) > 1 and "_no" not in name.lower() else words
+    return bool(telling & _BOOKKEEPING or name == "#" or part_named(name, (*PARTS,)))
+
+
+def appeal(name: str, said: Description, sample: Floats) -> float:
     """How likely a column is to be the series that the file was made for."""
     words = set(words_in(re.sub(r"\(.*", "", name)))
-    known = sample[~np.isnan(sample)]
+    known = sample[~np.isnan(sample) & ~np.isin(sample, sentinels_in(sample))]
     steps = np.diff(known[:100])
     score = 0.0
     # Decimal years are rounded, so their steps are less even.
@@ -91,9 +174,17 @@ def appeal(name: str, sample: Floats) -> float:
         and (np.abs(steps - np.median(steps)) < slack * abs(np.median(steps))).mean() > 0.9
     ):
         score -= 6  # a counter, or the time once more
-    telling = words - {"index", "no"} if len(words) > 1 and "_no" not in name.lower() else words
-    if (telling & _BOOKKEEPING) or name == "#" or part_named(name, (*PARTS,)):
+    if is_bookkeeping(name):
         score -= 4
+    elif is_limit(name) or is_angle(said.label, said.unit, known):
+        score -= 5
+    elif (
+        not name
+        and not (known % 1).any()
+        and known.all()
+        and 1 < len(set(known)) <= min(4, len(known) / 5)
+    ):
+        score -= 3  # a type of record
     score -= 2 * bool(words & _SECONDARY)
     score += bool(words & _PRIMARY)
     return score - 2.5 * (len(known) < 0.5 * len(sample))

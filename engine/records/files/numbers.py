@@ -9,7 +9,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from engine.arrays import Floats
+from engine.arrays import Floats, Ints
 from engine.records.files.shapes import Cells, Shapes, shape_of
 
 Decimal = Literal["point", "comma"]
@@ -18,6 +18,12 @@ _MISSING = re.compile(
     r"[-–—.*:?_x/#… ]*|[+-]?(?:nan|inf|infinity)|n[./ ]?[ad]\.?|null|none|nil|nat|missing|m|mm|"
     r"no ?data|#[a-z/9]+[!?]?|<na>|\\n|k\.a\.|n/e|: [a-z]+|\((?:na|d|x|s)\)|\[[a-z]\]",
     re.IGNORECASE,
+)
+# Words for a value below a limit, as a pattern for their start.
+UNDETECTED = (
+    r"<\s?[a-z]{2,4}\b(?<!<na)|b(?:[dqr]l|l[dq]|lo[dq]|mdl)\b|n\.n\.|no[nt][- ]?detect|undetected|"
+    r"less than|(?:present )?below (?:the )?"
+    r"(?:method |lower )?(?:detect|report|quanti|limit|lo[dqr]\b)"
 )
 _CURRENCY = r"(?:[A-Z]{0,2}[$€£¥₹₩]|USD|EUR|GBP|CHF|JPY|kr\.?)"
 _SPACES = " \u00a0\u202f\u2009'’"
@@ -28,7 +34,8 @@ _SCALES = {"K": 1e3, "M": 1e6, "B": 1e9}
 def _pattern(point: str, group: str) -> re.Pattern[str]:
     whole = rf"9{{1,3}}(?:[{group}{_SPACES}]999)+|99?(?:,99)+,999(?=\.|$)|9+"
     return re.compile(
-        rf"(?P<open>\()?(?P<sign>[-+−–]?)\s?(?P<money>{_CURRENCY})?\s?(?P<inner>[-−]?)"
+        rf"(?P<bound>(?:ND ?)?[<≤]=?|[>≥]=?|ND(?= ?\())?\s?(?P<open>\(<?)?"
+        rf"(?P<sign>[-+−–]?)\s?(?P<money>{_CURRENCY})?\s?(?P<inner>[-−]?)"
         rf"(?P<body>(?:(?:{whole})(?:[{point}]9*)?|[{point}]9+)(?:[eEdD][-+]?9{{1,3}})?)"
         rf"(?P<minus>-)?(?P<suffix>\s?(?:[%‰°$€£*#†]+[CF]?|[^\W\d_]{{1,4}}(?:/[a-z]+)?|"
         rf"[(\[][a-zA-Z]{{1,2}}[)\]]))?(?(open)\))"
@@ -46,21 +53,25 @@ class Spelling:
     end: int
     factor: float
     sign: str
+    side: int = 0  # -1 for <0.05 or a laboratory's "0.05 U", +1 for >2400
 
 
 def is_missing(shape: str) -> bool:
-    return bool(_MISSING.fullmatch(shape))
+    return bool(_MISSING.fullmatch(shape) or re.match(UNDETECTED, shape, re.IGNORECASE))
 
 
 @lru_cache(maxsize=8192)
 def spelling(shape: str, decimal: Decimal) -> Spelling | None:
     if len(shape) > 60 or not (match := _PATTERNS[decimal].fullmatch(shape)):
         return None
-    negative = match["open"] or match["minus"] or match["inner"] or match["sign"] not in ("", "+")
-    suffix = match["suffix"] or ""
+    suffix, bound = match["suffix"] or "", match["bound"] or ""
+    below = bound or match["open"] == "(<" or suffix.strip() in ("U", "UJ", "ND")
+    side = 1 if bound.startswith((">", "≥")) else -bool(below)
+    owed = match["open"] and not side
+    negative = owed or match["minus"] or match["inner"] or match["sign"] not in ("", "+")
     factor = _SCALES.get(suffix, 1.0) * (-1 if negative else 1)
     sign = match["money"] or ("" if suffix in _SCALES else suffix.strip())
-    return Spelling(*match.span("body"), factor, sign)
+    return Spelling(*match.span("body"), factor, sign, side)
 
 
 def is_number(shape: str) -> bool:
@@ -69,8 +80,13 @@ def is_number(shape: str) -> bool:
 
 def parse_numbers(cells: Cells, decimal: Decimal) -> Floats:
     """NaN where a cell is no finite number. `decimal` settles those that read both ways."""
+    return parse_bounded(cells, decimal)[0]
+
+
+def parse_bounded(cells: Cells, decimal: Decimal) -> tuple[Floats, Ints]:
+    """The numbers, and the side of each on which the truth lies if it is a bound."""
     shapes = Shapes(cells)
-    numbers = np.full(len(cells), np.nan)
+    numbers, sides = np.full(len(cells), np.nan), np.zeros(len(cells), np.int64)
     bare = re.compile(r"-?9+(?:\.9+)?(?:[eE][-+]?9+)?" if decimal == "point" else r"-?9+")
     simple = shapes.spread(lambda shape: bool(bare.fullmatch(shape)), bool)
     numbers[simple] = pc.cast(cells if simple.all() else cells.filter(simple), pa.float64())
@@ -83,10 +99,12 @@ def parse_numbers(cells: Cells, decimal: Decimal) -> Floats:
             for old, new in changes.items():
                 if old != new and old in shape[spelt.start : spelt.end]:
                     body = pc.replace_substring(body, old, new)
+            if spelt.side:
+                sides[rows] = spelt.side
             with np.errstate(over="ignore"):
                 numbers[rows] = spelt.factor * pc.cast(body, pa.float64()).to_numpy()
     numbers[np.isinf(numbers)] = np.nan
-    return numbers
+    return numbers, sides
 
 
 def decimal_shown(texts: list[str]) -> tuple[Decimal | None, str]:
@@ -128,6 +146,12 @@ _CODES = np.array(
         | {-32768.0, -32767.0, 32767.0, 65535.0, -6999.0, -7999.0, -8888.0, -7777.0, -888.0}
     )
 )
+
+
+def are_codes(values: Floats) -> bool:
+    """Whether there is nothing here but codes for no value, such as 99.0 all the way down."""
+    known = values[~np.isnan(values)]
+    return bool(len(known) and (np.isin(known, _CODES) & (np.abs(known) >= 99)).all())
 
 
 def sentinels_in(values: Floats) -> list[float]:

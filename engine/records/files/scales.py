@@ -27,7 +27,7 @@ def numeric_times(numbers: Floats, label: str, kind: str) -> tuple[Floats, Grid,
     units = [unit for word in words if len(word) > 1 or word in "shd" if (unit := unit_named(word))]
     unit = units[-1] if units else ""
     since = re.search(r"since (\d{4}-\d\d-\d\d)", label)
-    if kind == "auto":
+    if kind in ("auto", "hh:mm", "mm:ss"):
         if since and unit in ("second", "minute", "hour", "day"):
             origin = float(np.datetime64(since[1], "s").astype(np.int64))
             return _checked(origin + numbers * SECONDS[unit]), Grid("second"), kind

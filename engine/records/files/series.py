@@ -9,25 +9,28 @@ import numpy as np
 from engine.arrays import Bools, Floats, Ints
 from engine.records.combining import assemble
 from engine.records.errors import AmbiguousFileError, GridLengthError, ReadError
+from engine.records.files.bounds import Marks, with_bounds
 from engine.records.files.candidates import Roles
 from engine.records.files.cells import Sort, sort_of
 from engine.records.files.daylight import locate, zones_mentioned
-from engine.records.files.labels import unit_of
-from engine.records.files.numbers import Decimal, parse_numbers, sentinels_in
+from engine.records.files.labels import Description, stamping, unit_in
+from engine.records.files.numbers import Decimal, parse_bounded, parse_numbers, sentinels_in
 from engine.records.files.shapes import batches
+from engine.records.files.strays import end_slips, far_notes, slips_in
 from engine.records.files.tables import Table
 from engine.records.files.timing import Timing
-from engine.records.files.words import words_in
-from engine.records.grid import counted
-from engine.records.kinds import kind_from_label
+from engine.records.grid import Grid, counted, date_text
+from engine.records.kinds import kind_from_label, stated_length
 from engine.records.options import ReadOptions
-from engine.records.periods import blocks_of, sources_of
+from engine.records.periods import blocks_of, covering, sources_of
 from engine.records.placing import stamps_for
 from engine.records.record import Record
-from engine.records.source import KIND_NAMES, Source
+from engine.records.source import KIND_NAMES, Source, bound_text, merged_sides, usual_gap
 from engine.records.steps import common_grid, natural_step
+from engine.records.zones import DAY
 from engine.work import Progress, Work
 
+_OVER_TIME = re.compile(r"\b24[- ]?h(ou)?r?s?\b|(ly|annual)[ _]total", re.IGNORECASE)
 _DECLARED = re.compile(
     r"(?:missing|no ?data|fill.?value|fehlwert)\D{0,40}?(-\d+\.?\d*|9{3,}\.?\d*)|"
     r"(-\d+\.?\d*)\W{1,3}(?:=|is|means|denotes|indicates)?\W*(?:a )?missing",
@@ -40,7 +43,7 @@ class Series:
     """Where a series lies in a table whose times have been read."""
 
     name: str
-    title: str  # what is said of the whole table, and of this series by its keys
+    said: Description
     table: Table
     roles: Roles
     timing: Timing
@@ -48,11 +51,14 @@ class Series:
     rows: Ints
     decimal: Decimal
     notes: tuple[str, ...]
-    nameless: bool = False
+    nameless: bool
+    marks: Marks
+    units: int | None  # the column that gives each row's unit
 
     @property
     def numeric_time(self) -> bool:
-        return [self.table.sorts[column] for column in self.roles.values()] == [Sort.NUMBER]
+        sorts = [self.table.sorts[column] for column in self.roles.values()]
+        return sorts == [Sort.NUMBER] or self.timing.time_kind in ("hh:mm", "mm:ss")
 
     @property
     def guessed(self) -> ReadOptions:
@@ -70,7 +76,8 @@ class Series:
         return ReadOptions(**settled)
 
     def has_values(self) -> bool:
-        count = 0
+        count = 0 if self.marks.sides is None else np.count_nonzero(self.marks.sides[self.rows])
+        count *= self.marks.limit is not None
         for rows in self.rows[:200], self.rows[200:]:
             for cells in batches(self.table.columns[self.column].take(rows)):
                 count += np.isfinite(parse_numbers(cells, self.decimal)).sum()
@@ -86,54 +93,61 @@ class Reading:
     guessed: ReadOptions
 
 
-def read_one(series: Series, options: ReadOptions) -> Work[Reading]:
-    table, timing, rows, notes = series.table, series.timing, series.rows, list(series.notes)
-    steps = np.diff(timing.starts[rows]) * (-1 if timing.grid.backwards else 1)
-    if (steps < 0).sum() > (steps > 0).sum():
-        rows = rows[::-1]
-    values, codes = yield from _values(series, rows, options, notes)
-    starts, ends = timing.starts[rows], None if timing.ends is None else timing.ends[rows]
-    grid = timing.grid
-    time_label = " ".join(
-        t for c in series.roles.values() for t in (table.names[c], *table.remarks[c])
-    )
-    if grid.dated:
-        stated = [line for line in table.preamble if re.search(r"time ?zone", line, re.IGNORECASE)]
-        mentioned = zones_mentioned(time_label) or zones_mentioned(" ".join(stated))
-        offsets = None if timing.offsets is None else timing.offsets[rows]
-        located = locate(starts, ends, offsets, options.zone, mentioned)
-        starts, ends, grid = located.starts, located.ends, replace(grid, zone=located.zone)
-        notes += [located.note] if located.note else []
-        yield Progress(0.5, "Reading the times")
-    if (known := ~np.isnan(values)).sum() < 2:
-        raise ReadError(f"“{series.name}” has fewer than two values.")
-    if (slips := _slips(-starts if grid.backwards else starts) & known).any():
-        notes.append(rows_note(table.lines[rows[slips]], "whose time must be mistyped"))
-        known &= ~slips
-    if not known.all():
-        rows, starts, values = rows[known], starts[known], values[known]
-        ends = None if ends is None else ends[known]
+@dataclass(frozen=True)
+class _Rows:
+    """The values of a series, each with its time and its line in the file."""
 
-    remarks = table.remarks[series.column]
-    # Loggers write a period's mean or total when it is over.
-    words = {word for column in series.roles.values() for word in words_in(table.names[column])}
-    closing = {"ending", "ended", "end"} & words or {"Avg", "Tot"} & {*remarks}
-    stamped = "end" if options.stamped == "auto" and closing else options.stamped
-    ticks, sources, used = -starts if grid.backwards else starts, [], []
-    for block in blocks_of(ticks, ends):
-        at = np.arange(len(ticks))[block]
-        at, seen = _once_each(at, ticks, values, table.lines[rows], options.duplicates, notes)
-        sources += sources_of(
-            starts[at], None if ends is None else ends[at], seen, None, grid, stamped
-        )
-        used.append(table.lines[rows[at]])
+    lines: Ints
+    starts: Floats
+    ends: Floats | None
+    values: Floats
+    sides: Ints
+
+    def take(self, at: Bools | Ints | slice) -> "_Rows":
+        ends = None if self.ends is None else self.ends[at]
+        return _Rows(self.lines[at], self.starts[at], ends, self.values[at], self.sides[at])
+
+
+def read_one(series: Series, options: ReadOptions) -> Work[Reading]:
+    table, timing, at, notes = series.table, series.timing, series.rows, list(series.notes)
+    forward = -1 if timing.grid.backwards else 1
+    steps = np.diff(timing.starts[at]) * forward
+    if (steps < 0).sum() > (steps > 0).sum():
+        at = at[::-1]
+    values, sides, codes = yield from _values(series, at, options, notes)
+    if (~np.isnan(values)).sum() < 2:
+        raise ReadError(f"“{series.name}” has fewer than two values.")
+    ends = None if timing.ends is None else timing.ends[at]
+    rows, grid = _Rows(table.lines[at], timing.starts[at], ends, values, sides), timing.grid
+    stamped, periods = "auto", False
+    if grid.dated:
+        _mend_years(rows, options.stray_times, notes)
+        names = " ".join(table.names[column] for column in series.roles.values())
+        stamped, periods = stamping(names, series.said, rows.starts)
+        rows, grid = _located(series, at, rows, options.zone, notes)
+        yield Progress(0.5, "Reading the times")
+    stamped = stamped if options.stamped == "auto" else options.stamped
+    known, spacing = ~np.isnan(rows.values), usual_gap(np.sort(rows.starts[:2000]))
+    if (slips := slips_in(forward * rows.starts) & known).any():
+        notes.append(rows_note(rows.lines[slips], "whose time must be mistyped"))
+    rows = rows if (known := known & ~slips).all() else rows.take(known)
+
+    sources, used = [], []
+    for block in blocks_of(forward * rows.starts, rows.ends):
+        part = _once_each(rows.take(block), forward, options.duplicates, notes)
+        sources += sources_of(part.starts, part.ends, part.values, part.sides, grid, stamped)
+        used.append(part.lines)
         yield Progress(0.7, "Finding the rates")
+    notes += _bounds_note(rows.sides) if rows.sides.any() else []
+    unit = "" if series.units is None else unit_in(table.columns[series.units].take(at))
+    unit, label = unit or series.said.unit, f"{series.said.label} {unit}"
+    length = stated_length(label) or stated_length(series.said.title)
+    sources = [_with_kind(source, series, label, periods, options.kind) for source in sources]
+    if len(sources) == 1 or length <= DAY:
+        sources = [covering(source, length, spacing, grid, stamped == "end") for source in sources]
     grid = common_grid([natural_step(stamps_for(source, grid), grid) for source in sources], grid)
-    unit = unit_of(table, series.column, series.name, series.decimal, int(rows[0]))
-    label = " ".join([series.name, unit, *remarks])
-    sources = [_with_kind(source, label, series.title, options) for source in sources]
     yield Progress(0.8, "Placing the values")
-    strays = _strays(ticks, table.lines[rows])
+    strays = far_notes(forward * rows.starts, rows.lines)
     try:
         record = assemble(sources, grid.with_step(options.base_step) if options.base_step else grid)
     except GridLengthError as error:
@@ -167,15 +181,22 @@ def rows_note(lines: Ints, what: str, example: str = "") -> str:
 
 def _values(
     series: Series, rows: Ints, options: ReadOptions, notes: list[str]
-) -> Work[tuple[Floats, list[float]]]:
-    """The values, with NaN for none, and the codes for no value that occur."""
+) -> Work[tuple[Floats, Ints, list[float]]]:
+    """The values, with NaN for none; the sides of bounds; and the codes for no value that occur."""
     table, parts = series.table, []
     cells = table.columns[series.column].take(rows)
     for batch in batches(cells):
-        parts.append(parse_numbers(batch, series.decimal))
+        parts.append(parse_bounded(batch, series.decimal))
         yield Progress(0.4 * len(parts) * len(batch) / len(cells), "Reading the values")
-    values, lines = np.concatenate(parts), table.lines[rows]
-    if (gaps := np.flatnonzero(np.isnan(values))).size:
+    values, sides = (np.concatenate(each) for each in zip(*parts, strict=True))
+    lines, coded, codes = table.lines[rows], np.zeros(len(rows), bool), []
+    for code in _codes(np.where(sides, np.nan, values), table, options.missing):
+        if (found := (values == code) & (sides == 0)).any():
+            notes.append(rows_note(lines[found], f"with {code:g}, taken to mean no value"))
+            values[found], coded = np.nan, coded | found
+            codes.append(code)
+    notes += with_bounds(table, series.column, rows, series.marks, values, sides, series.decimal)
+    if (gaps := np.flatnonzero(np.isnan(values) & ~coded)).size:
         texts = cells.take(gaps).dictionary_encode()
         marks = texts.dictionary.slice(0, 10_000).to_pylist()
         odd: Bools = np.array([*(bool(sort_of(mark)) for mark in marks), True])[
@@ -188,13 +209,7 @@ def _values(
             notes.append(
                 rows_note(lines[gaps[odd]], "whose value is no number", cells[first].as_py())
             )
-    codes = []
-    for code in _codes(values, table, options.missing):
-        if (coded := values == code).any():
-            notes.append(rows_note(lines[coded], f"with {code:g}, taken to mean no value"))
-            values[coded] = np.nan
-            codes.append(code)
-    return values, codes
+    return values, sides, codes
 
 
 def _codes(values: Floats, table: Table, missing: str) -> list[float]:
@@ -216,68 +231,74 @@ def _codes(values: Floats, table: Table, missing: str) -> list[float]:
     ]
 
 
-def _once_each(
-    at: Ints, ticks: Floats, values: Floats, lines: Ints, rule: str, notes: list[str]
-) -> tuple[Ints, Floats]:
-    """The rows in order of time, one for each time, and their values."""
-    if (np.diff(ticks[at]) > 0).all():
-        return at, values[at]
-    at = at[np.lexsort((lines[at], ticks[at]))]
-    again = np.r_[False, np.diff(ticks[at]) == 0]
-    (firsts,), seen = np.nonzero(~again), values[at]
-    differs = again & np.r_[False, np.diff(seen) != 0]
+def _mend_years(rows: _Rows, rule: str, notes: list[str]) -> None:
+    for row, shift in end_slips(rows.starts, rows.lines, rule):
+        if np.isnan(shift):
+            rows.values[row] = np.nan
+            notes.append(rows_note(rows.lines[[row]], "whose time must be mistyped"))
+            continue
+        for times in (rows.starts,) if rows.ends is None else (rows.starts, rows.ends):
+            times[row] += shift
+        mended = date_text(rows.starts[row], DAY)
+        notes.append(f"The year on line {rows.lines[row]} is mistyped. It was read as {mended}.")
+
+
+def _located(
+    series: Series, at: Ints, rows: _Rows, zone: str, notes: list[str]
+) -> tuple[_Rows, Grid]:
+    table, timing = series.table, series.timing
+    label = " ".join(t for c in series.roles.values() for t in (table.names[c], *table.remarks[c]))
+    stated = [line for line in table.preamble if re.search(r"time ?zone", line, re.IGNORECASE)]
+    mentioned = zones_mentioned(label) or zones_mentioned(" ".join(stated))
+    offsets = None if timing.offsets is None else timing.offsets[at]
+    found = locate(rows.starts, rows.ends, offsets, zone, mentioned)
+    notes += [found.note] if found.note else []
+    return replace(rows, starts=found.starts, ends=found.ends), replace(
+        timing.grid, zone=found.zone
+    )
+
+
+def _once_each(rows: _Rows, forward: int, rule: str, notes: list[str]) -> _Rows:
+    """The rows in order of time, one for each time."""
+    if (forward * np.diff(rows.starts) > 0).all():
+        return rows
+    rows = rows.take(np.lexsort((rows.lines, forward * rows.starts)))
+    again = np.r_[False, np.diff(rows.starts) == 0]
+    differs = again & np.r_[False, (np.diff(rows.values) != 0) | (np.diff(rows.sides) != 0)]
     if differs.any() and rule == "ask":
-        row = int(differs.argmax())
+        pair = rows.take(np.array([-1, 0]) + int(differs.argmax()))
+        one, two = map(bound_text, pair.values, pair.sides)
         raise AmbiguousFileError(
-            f"Lines {lines[at[row - 1]]} and {lines[at[row]]} give different values for one time "
-            f"({seen[row - 1]:.10g} and {seen[row]:.10g}).",
+            f"Lines {pair.lines[0]} and {pair.lines[1]} give different values for one time "
+            f"({one} and {two}).",
             "duplicates",
             ("first", "last", "mean", "sum"),
         )
-    counts = np.diff(firsts, append=len(at))
-    if rule in ("mean", "sum"):
-        merged = np.add.reduceat(seen, firsts) / (counts if rule == "mean" else 1)
-    else:
-        merged = seen[firsts + (counts - 1) * (rule == "last")]
     if again.any():
-        what = (
-            "with the time and value of another"
-            if rule == "ask"
-            else f"with the time of another, for their {rule}"
-        )
-        notes.append(rows_note(lines[at[again]], what))
-    return at[firsts], merged
+        what = "and value of another" if rule == "ask" else f"of another, for their {rule}"
+        notes.append(rows_note(rows.lines[again], f"with the time {what}"))
+    if rule not in ("mean", "sum"):
+        return rows.take(np.r_[~again[1:], True] if rule == "last" else ~again)
+    groups = np.cumsum(~again) - 1
+    values = np.bincount(groups, rows.values) / (np.bincount(groups) if rule == "mean" else 1)
+    sides = merged_sides(rows.sides, rows.values, groups)
+    sides = np.zeros(len(values), np.int64) if sides is None else sides
+    return replace(rows.take(~again), values=values, sides=sides)
 
 
-def _with_kind(source: Source, label: str, title: str, options: ReadOptions) -> Source:
-    if options.kind != "auto":
-        return replace(
-            source, kind=next(k for k, name in KIND_NAMES.items() if name == options.kind)
-        )
-    kind, reason = kind_from_label(label, title, bool(source.stamps and source.stamps.periods))
-    return replace(source, kind=kind, reason=reason)
+def _bounds_note(sides: Ints) -> list[str]:
+    counts = (int((sides < 0).sum()), "below"), (int((sides > 0).sum()), "above")
+    said = [f"{counted(count, 'value')} {side} a limit" for count, side in counts if count]
+    return [f"Kept as bounds: {' and '.join(said)}."] if said else []
 
 
-def _far(ticks: Floats) -> tuple[Bools, Bools]:
-    """The few times that are far before, and far after, all the rest."""
-    if len(ticks) < 10:
-        return np.zeros(len(ticks), bool), np.zeros(len(ticks), bool)
-    ends = np.partition(ticks, (3, len(ticks) - 4))
-    low, high = ends[3], ends[-4]
-    reach = max(high - low, 50 * (high - low) / len(ticks))
-    return ticks < low - reach, ticks > high + reach
-
-
-def _slips(ticks: Floats) -> Bools:
-    """Far times that also break the order of a file that is otherwise in order."""
-    early, late = _far(ticks)
-    if not (early.any() or late.any()):
-        return early
-    slips = early & (np.cumsum(~early) > 0) | late & (np.cumsum(~late[::-1])[::-1] > 0)
-    return slips & bool(np.mean(np.diff(ticks[~slips]) >= 0) > 0.95)
-
-
-def _strays(ticks: Floats, lines: Ints) -> list[str]:
-    far = lines[np.logical_or(*_far(ticks))]
-    warning = "Line {} has a time far from all the others. Is it mistyped?"
-    return [warning.format(far.min())] if far.size else []
+def _with_kind(source: Source, series: Series, label: str, periods: bool, kind: str) -> Source:
+    """`periods` says that the file's words make each stamp stand for a period."""
+    stamps, timing = stamps_for(source, series.timing.grid), series.timing
+    if timing.numbered:
+        source = replace(source, stamps=replace(stamps, moments=stamps.ends))
+    if kind != "auto":
+        return replace(source, kind=next(k for k, name in KIND_NAMES.items() if name == kind))
+    periods = periods or stamps.periods or bool(_OVER_TIME.search(label))
+    guess, reason = kind_from_label(label, series.said.title, periods, timing.numbered)
+    return replace(source, kind=guess, reason=reason)

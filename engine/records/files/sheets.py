@@ -11,7 +11,7 @@ from pathlib import Path
 import charset_normalizer
 import numpy as np
 import pyarrow as pa
-from python_calamine import CalamineError, CalamineWorkbook
+from python_calamine import CalamineError, CalamineWorkbook, SheetVisibleEnum
 
 from engine.arrays import Ints
 from engine.records.errors import ReadError, UnusableFileError
@@ -117,8 +117,9 @@ def workbook_sheets(data: bytes, only: str) -> Work[list[Sheet]]:
         names = workbook.sheet_names
         if only and only not in names:
             raise ReadError(f"It has no sheet “{only}”, only {', '.join(names)}.")
-        sheets = []
-        for number, name in enumerate([only] if only else names):
+        sheets, visible = [], SheetVisibleEnum.Visible
+        shown = [sheet.name for sheet in workbook.sheets_metadata if sheet.visible == visible]
+        for number, name in enumerate([only] if only else shown):
             page = workbook.get_sheet_by_name(name, load_merged_cells=False)
             if not page.height:
                 continue
@@ -140,8 +141,5 @@ def _text(cell: object) -> str:
     if isinstance(cell, float):
         return str(int(cell)) if cell.is_integer() and abs(cell) < 1e18 else repr(cell)
     if isinstance(cell, datetime.datetime):
-        # Workbooks keep times as fractions of a day, which come back a millisecond out.
-        if cell.microsecond >= 999_000 or cell.microsecond <= 1000:
-            cell = (cell + datetime.timedelta(milliseconds=1)).replace(microsecond=0)
         return cell.isoformat(" ")
     return str(cell).strip()

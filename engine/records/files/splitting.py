@@ -1,9 +1,9 @@
 """Find what separates the columns of a text, and split it into cells."""
 
 import csv
-import itertools
 import re
 import unicodedata
+from bisect import bisect
 from collections import Counter
 
 import numpy as np
@@ -12,7 +12,7 @@ import pyarrow.compute as pc
 from pyarrow import csv as arrow_csv
 
 from engine.records.errors import AmbiguousFileError, UnusableFileError
-from engine.records.files.cells import Sort, sort_of
+from engine.records.files.cells import Sort, is_prose, sort_of
 from engine.records.files.shapes import Cells
 from engine.records.files.sheets import Sheet, check_size, columns_of, stacked
 from engine.work import Progress, Work
@@ -103,15 +103,24 @@ def _separator(lines: list[str]) -> str:
     for name, mark in _MARKS.items():
         rows = [_rows([line], mark)[0][0] for line in data]
         if name == "none" or any(len(row) > 1 for row in rows):
-            cells = (cell.strip() for row in rows if name == "none" or row[1:] for cell in row)
-            figures = (cell for cell in cells if sort_of(cell) > Sort.TEXT)
-            scores[name] = sum(sum(map(str.isdigit, cell)) for cell in figures)
-    if "space" in scores:
-        scores["space"] = int(0.8 * scores["space"])  # prose has spaces round its numbers too
+            scores[name] = sum(_score(row, name) for row in rows)
     best = max(scores, key=lambda name: scores[name])
     if best == "comma" and scores["none"] >= 0.9 * scores["comma"] > 0:
         return _comma_or_none(data)
     return best
+
+
+def _score(row: list[str], separator: str) -> float:
+    sorts = [sort_of(cell.strip()) for cell in row]
+    figures = [cell for cell, sort in zip(row, sorts, strict=True) if sort > Sort.TEXT]
+    digits = sum(sum(map(str.isdigit, cell)) for cell in figures)
+    if separator == "none":  # a lone column holds values: 12:00:00,12 is no time with a fraction
+        return digits * (sorts == [Sort.NUMBER])
+    if separator == "space":  # prose has spaces round its numbers too
+        return (
+            digits * (len(row) > 1) * (0.02 if is_prose(sorts) or Sort.NUMBER not in sorts else 0.8)
+        )
+    return digits * (len(row) > 1)
 
 
 def _comma_or_none(lines: list[str]) -> str:
@@ -197,15 +206,17 @@ def _spaced(line: str, gutters: list[int] | None) -> list[str]:
         return wide  # names of several words
     # A short row of a table in fixed columns keeps its empty cells in their places.
     if gutters and len(cells) < len(gutters) - 1:
-        fixed = [line[start:end].strip() for start, end in itertools.pairwise(gutters)]
-        if [cell for cell in fixed if cell] == cells:
-            return fixed
+        middles = [(word.start() + word.end() - 1) / 2 for word in re.finditer(r"\S+", line)]
+        placed = dict(zip((bisect(gutters, at) - 1 for at in middles), cells, strict=False))
+        if len(placed) == len(cells) == len(middles):
+            return [placed.get(column, "") for column in range(len(gutters) - 1)]
     return cells
 
 
 def _gutters(lines: list[str]) -> list[int] | None:
     """Where the columns start, if the full rows line up."""
     rows = [line for line in lines if any(sort_of(cell) > Sort.TEXT for cell in line.split()[:2])]
+    rows = [line for line in rows if not is_prose([*map(sort_of, line.split())])] or rows
     counts = Counter(len(line.split()) for line in rows)
     width = max((size for size, count in counts.items() if count >= 0.2 * len(rows)), default=0)
     full = [line for line in rows if len(line.split()) == width]

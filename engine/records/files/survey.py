@@ -1,28 +1,42 @@
 """List the series in a table, the likeliest first, without building any of them."""
 
 import re
+from dataclasses import replace
 
 import numpy as np
 import pyarrow.compute as pc
 
 from engine.arrays import Ints
 from engine.records.errors import AmbiguousFileError, ReadError
+from engine.records.files.bounds import Marks, is_limit, marks_of, remark_columns
 from engine.records.files.candidates import Roles
 from engine.records.files.cells import Sort, sort_of
 from engine.records.files.keys import split_series
-from engine.records.files.labels import GENERIC, appeal, series_name, title_of
-from engine.records.files.numbers import Decimal, decimal_shown, parse_numbers
+from engine.records.files.labels import (
+    GENERIC,
+    Description,
+    appeal,
+    describe,
+    describes,
+    is_bookkeeping,
+    series_name,
+    title_of,
+    unit_column,
+)
+from engine.records.files.legends import legend_of
+from engine.records.files.numbers import Decimal, are_codes, decimal_shown, parse_numbers
 from engine.records.files.roles import time_roles
 from engine.records.files.series import Series, rows_note
 from engine.records.files.shapes import Cells, cells_of
 from engine.records.files.tables import Table, sample_rows
 from engine.records.files.timing import Timing, read_timing
-from engine.records.files.words import names_time
+from engine.records.files.words import is_key_name, names_time
 from engine.records.grid import counted
 from engine.records.options import ReadOptions
 from engine.work import Progress, Work
 
 _UNREADABLE_SHARE = 0.1
+_PACKED = re.compile(r"(19|20)\d\d(0[1-9]|1[0-2])([0-2]\d|3[01])(\d\d){0,3}")
 
 
 def list_series(table: Table, file_name: str, options: ReadOptions) -> Work[list[Series]]:
@@ -35,56 +49,71 @@ def list_series(table: Table, file_name: str, options: ReadOptions) -> Work[list
     if not roles and len(table.columns) > 1:
         timing = _without_blank_rows(table, timing)
     free = [column for column in range(len(table.columns)) if column not in roles.values()]
-    keys, groups = yield from split_series(table, timing.starts, timing.ends, free)
+    remarks, units = remark_columns(table, free[: len(free) - table.unrolled]), unit_column(table)
+    # A column of words with a few signs among them may still tell the series apart.
+    free = [c for c in free if c not in remarks or is_key_name(table.names[c])]
+    keys, groups = yield from split_series(table, timing.starts, timing.ends, free, units)
     columns = free[-1:] if table.unrolled else [c for c in free if c in numeric and c not in keys]
     if not roles:
         _refuse_unread_times(table, options)
         columns = [c for c in columns if options.time_column or not _is_time_alone(table, c)]
-
     decimals = {
         c: usual if options.decimal != "auto" else shown.get(c, (None,))[0] or usual
         for c in columns
     }
-    at = groups[0][sample_rows(len(groups[0]), 100)]
-    appeals = {}
-    for column in columns:
-        sample = parse_numbers(table.columns[column].take(at), decimals[column])
-        appeals[column] = appeal(table.names[column], sample)
-        yield Progress(1.0, "Listing the series")
-    # A code or coordinate that never changes is no series.
-    columns = [c for c in columns if appeals[c] > -11] or columns
-    title = title_of(table, file_name)
-    texts = [c for c in free if table.sorts[c] == Sort.TEXT and c not in keys and c not in columns]
-    firsts = np.array([rows[0] for rows in groups])
-    labels = _cells(table, keys, firsts)
-    remarks = _cells(table, [c for c in texts if _steady(table, c, groups[0])][:12], firsts)
+    legend = legend_of(table.preamble, [table.names[column] for column in columns])
+    said = {column: describe(table, column, legend, decimals[column]) for column in columns}
+    columns, measured = yield from _ranked(table, said, decimals, max(groups, key=len))
+    marks = marks_of(table, remarks, measured, usual)
+
+    title, firsts = title_of(table, file_name), np.array([rows[0] for rows in groups])
+    texts = [c for c in free if table.sorts[c] == Sort.TEXT and c not in columns]
+    telling = [c for c in texts if describes(table.names[c], c in keys)]
+    telling = [c for c in telling if c in keys or _steady(table, c, groups[0])][:12]
+    labels, abouts = _cells(table, keys, firsts), _cells(table, telling, firsts)
     found = []
-    for column in sorted(columns, key=lambda column: -appeals[column]):
+    for column in columns:
         name = series_name(table, column, title if len(columns) == 1 else table.name(column))
+        own = table.names[column]
+        generic = bool(GENERIC.fullmatch(own) and (own or len(columns) == 1))
         unsure = (guess,) if guess and shown.get(column, (None, ""))[1] else ()
-        for rows, label, remark in zip(groups, labels, remarks, strict=True):
-            generic = (
-                label
-                and GENERIC.fullmatch(table.names[column])
-                and (table.names[column] or len(columns) == 1)
-            )
-            full = label if generic else f"{name}: {label}" if label else name
-            about = " ".join([remark, *table.preamble[:8], file_name])
+        for rows, label, about in zip(groups, labels, abouts, strict=True):
             found.append(
                 Series(
-                    full,
-                    about,
-                    table,
-                    roles,
-                    timing,
-                    column,
-                    rows,
-                    decimals[column],
-                    (*notes, *unsure),
-                    not label and bool(GENERIC.fullmatch(table.names[column])),
+                    name=label if label and generic else f"{name}: {label}" if label else name,
+                    said=replace(said[column], label=f"{said[column].label} {about}"),
+                    table=table,
+                    roles=roles,
+                    timing=timing,
+                    column=column,
+                    rows=rows,
+                    decimal=decimals[column],
+                    notes=(*notes, *unsure),
+                    nameless=not label and bool(GENERIC.fullmatch(own)),
+                    marks=marks.get(column, Marks()),
+                    units=units if column in measured else None,
                 )
             )
     return found
+
+
+def _ranked(
+    table: Table, said: dict[int, Description], decimals: dict[int, Decimal], rows: Ints
+) -> Work[tuple[list[int], list[int]]]:
+    """The columns that hold series, the likeliest first; and, in order, those of measurements."""
+    at, appeals = rows[sample_rows(len(rows), 100)], {}
+    for column, decimal in decimals.items():
+        cells = table.columns[column]
+        sample = parse_numbers(cells.take(at), decimal)
+        if len(said) == 1 or not (are_codes(sample) and are_codes(parse_numbers(cells, decimal))):
+            appeals[column] = appeal(table.names[column], said[column], sample)
+        yield Progress(1.0, "Listing the series")
+    # A code or coordinate that never changes is no series.
+    columns = [c for c in appeals if appeals[c] > -11 or is_limit(table.names[c])] or list(said)
+    measured = [
+        c for c in columns if not is_bookkeeping(table.names[c]) or is_limit(table.names[c])
+    ]
+    return sorted(columns, key=lambda column: -appeals.get(column, 0)), measured or columns
 
 
 def _cells(table: Table, columns: list[int], rows: Ints) -> list[str]:
@@ -139,10 +168,16 @@ def _outside(table: Table) -> list[str]:
     above = int(np.searchsorted(sheet.lines, table.lines[0])) - bool(table.header_line)
     after = np.flatnonzero(sheet.lines > table.lines[-1])
     below = len(_filled(sheet.columns, after))
-    sides = [
-        f"{counted(n, 'line')} {side}" for n, side in ((above, "above"), (below, "below")) if n > 0
-    ]
-    return [f"Not read as data: {' and '.join(sides)} the table."] if sides else []
+    inner = (sheet.lines > table.lines[0]) & (sheet.lines < table.lines[-1])
+    among = 0
+    if not table.unrolled and inner.sum() > len(table.lines) - 2:
+        among = len(
+            _filled(sheet.columns, np.flatnonzero(inner & ~np.isin(sheet.lines, table.lines)))
+        )
+    places = (above, "above"), (below, "below")
+    sides = [f"{counted(count, 'line')} {side}" for count, side in places if count > 0]
+    notes = [f"Not read as data: {' and '.join(sides)} the table."] if sides else []
+    return notes + [f"Skipped: {counted(among, 'line')} of text between the rows."] * (among > 0)
 
 
 def _untimed_rows(table: Table, roles: Roles, timing: Timing) -> list[str]:
@@ -177,17 +212,19 @@ def _is_time_alone(table: Table, column: int) -> bool:
 
 def _refuse_unread_times(table: Table, options: ReadOptions) -> None:
     """Counting rows is no way to read a file that does have times, in a form not known here."""
-    for column, sample in enumerate(table.samples):
+    for column, sample in enumerate(() if options.time_column else table.samples):
         timelike = table.sorts[column] == Sort.TEXT and len(set(sample)) > len(sample) / 2
         years = all(re.search(r"(?<!\d)(19|20)\d\d\D+\d", cell) for cell in sample[:5])
         named = names_time(table.names[column]) or years
-        if (
-            not options.time_column
-            and timelike
-            and named
-            and all(re.search(r"\d", c) for c in sample[:5])
-        ):
+        if timelike and named and all(re.search(r"\d", cell) for cell in sample[:5]):
             raise ReadError(
                 f"Line {table.lines[0]} has the time “{sample[0][:60]}”, in no known form. "
                 "Write times like 2024-01-31 13:00, or count the rows with --time-column none."
+            )
+        dates = [cell for cell in sample if sort_of(cell) == Sort.DATE or _PACKED.fullmatch(cell)]
+        if len(set(dates)) > 1 and len(dates) >= 0.3 * len(sample):
+            line = table.lines[pc.index(table.columns[column], dates[0]).as_py()]
+            raise ReadError(
+                f"Line {line} has the date “{dates[0]}”, but the rows are in no known layout. "
+                "Name the column with --time-column, or save one time and its values on each row."
             )

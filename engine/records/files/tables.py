@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import islice, pairwise
 
@@ -10,7 +10,7 @@ import numpy as np
 import pyarrow.compute as pc
 
 from engine.arrays import Bools, Ints
-from engine.records.files.cells import Sort, sort_of, sort_of_shape, usual_sort
+from engine.records.files.cells import Sort, is_prose, sort_of, sort_of_shape, usual_sort
 from engine.records.files.dates import forms_of
 from engine.records.files.headers import (
     COMMENT,
@@ -20,7 +20,9 @@ from engine.records.files.headers import (
     heads_time,
     is_unit,
     uncommented,
+    under_names,
 )
+from engine.records.files.legends import numbered_names
 from engine.records.files.shapes import Cells, Shapes, batches, shape_of
 from engine.records.files.sheets import Sheet
 from engine.work import Progress, Work
@@ -39,6 +41,7 @@ class Table:
     sheet: Sheet
     parts: Ints | None = None  # the repeat of the header, or row of a wide table, of each row
     unrolled: bool = False  # from a wide table: only the last column holds values
+    figures: tuple[int, ...] = ()  # the columns in which a typical row has a number or a time
 
     @cached_property
     def samples(self) -> list[list[str]]:
@@ -59,7 +62,14 @@ class Table:
 
     @cached_property
     def sorts(self) -> list[Sort]:
-        return [usual_sort(sample) for sample in self.filled_samples]
+        sorts = [usual_sort(sample) for sample in self.filled_samples]
+        for column in self.figures:  # however many rows have words in place of their figures
+            if sorts[column] == Sort.TEXT:
+                sample = self.filled_samples[column]
+                sorts[column] = (
+                    usual_sort([c for c in sample if sort_of(c) > Sort.TEXT]) or Sort.TEXT
+                )
+        return sorts
 
     def name(self, column: int) -> str:
         return self.names[column] or f"Column {column + 1}"
@@ -74,7 +84,7 @@ def sample_rows(count: int, size: int) -> Ints:
 def find_tables(sheet: Sheet, header_line: int | None) -> Work[list[Table]]:
     first = int(np.searchsorted(sheet.lines, header_line or 0, side="right"))
     sample = sheet.rows(first + sample_rows(len(sheet.lines) - first, 150))
-    figures, anchors = _typical_row(sample)
+    figures, anchors = _typical_row(sample, sheet.separator == "space")
     if not figures:
         return []
     is_data = np.arange(len(sheet.lines)) >= first
@@ -93,6 +103,7 @@ def find_tables(sheet: Sheet, header_line: int | None) -> Work[list[Table]]:
         is_data[is_data.argmax()] = False  # the widths and types of the columns: 5s 15s 20d
     if not is_data.any():
         return []
+    messages = _messages(sheet, is_data, sample, figures, anchors[0])
     starts = _section_starts(sheet, is_data, figures, anchors[0])
     tables: list[Table] = []
     sections: list[list[Ints]] = []
@@ -104,16 +115,47 @@ def find_tables(sheet: Sheet, header_line: int | None) -> Work[list[Table]]:
                 sheet.columns[figures[0]][start - 1].as_py()
             ):
                 start -= 1
-        table = _headed(sheet, above, start, figures, anchors[0], header_line)
+        rows = start + np.flatnonzero(~messages[start : last + 1])
+        if not rows.size:
+            continue
+        table = _headed(sheet, above, rows, figures, anchors[0], header_line)
         stamps = [sheet.columns[anchors[0]][row].as_py() for row in (starts[0], start)]
         recast = all(map(str.isdecimal, stamps)) and {*map(len, stamps)} in ({4, 6}, {4, 8})
-        if tables and not (recast or _is_new(table, tables[-1], anchors[0])):
-            sections[-1].append(np.arange(start, last + 1))
+        prose = sheet.separator == "space" and len({*map(shape_of, stamps)}) == 1
+        if tables and not (recast or _is_new(table, tables[-1], anchors[0], prose)):
+            sections[-1].append(rows)
         else:
             tables.append(table)
-            sections.append([np.arange(start, last + 1)])
+            sections.append([rows])
         above = last + 1
-    return [_filled(table, parts) for table, parts in zip(tables, sections, strict=True)]
+    return [_filled(table, parts, figures) for table, parts in zip(tables, sections, strict=True)]
+
+
+def _messages(
+    sheet: Sheet, is_data: Bools, sample: list[list[str]], figures: list[int], anchor: int
+) -> Bools:
+    """The rows that hold words and no values, such as a logger's events."""
+    full = [row for row in sample if all(sort_of(row[c]) > Sort.TEXT for c in figures)]
+    values = [c for c in figures if c > anchor and sort_of(full[0][c]) == Sort.NUMBER][:8]
+    messages = np.zeros(len(is_data), bool)
+    if not values:
+        return messages
+    worded = any(
+        _is_figure(shape_of(row[anchor])) and sort_of(row[values[0]]) == Sort.TEXT for row in sample
+    )
+    (rows,) = np.nonzero(~is_data | worded)
+    first, *sorts = (_sorts(sheet.columns[column].take(rows)) for column in (anchor, *values))
+    texts, numbers = (np.array(sorts) == Sort.TEXT).sum(axis=0), np.max(sorts, axis=0) > Sort.TEXT
+    # An event with a time of its own is told from a value such as "dry" by its length.
+    beyond = sheet.columns[max(map(extent, full)) :][:1]
+    longer = _sorts(beyond[0].take(rows)) > Sort.BLANK if beyond else False
+    timed = (sorts[0] == Sort.TEXT) & (longer | ((texts > 1) & (sheet.separator == "space")))
+    messages[rows] = np.where(is_data[rows], timed, (texts > 0) | ((first == Sort.TEXT) & ~numbers))
+    return messages
+
+
+def _sorts(cells: Cells) -> Ints:
+    return np.concatenate([Shapes(part).spread(sort_of_shape, int) for part in batches(cells)])
 
 
 def _is_figure(shape: str) -> bool:
@@ -128,10 +170,15 @@ def _is_mark(text: str) -> bool:
     return text.upper() in ("NA", "NAN", "N/A", "NULL")
 
 
-def _is_new(table: Table, before: Table, anchor: int) -> bool:
-    """Whether text between rows heads a table of its own, rather than being a remark."""
+def _is_new(table: Table, before: Table, anchor: int, prose: bool) -> bool:
+    """Whether text between rows heads a table of its own, rather than being a remark.
+
+    Where it may be `prose`, one that starts with the word "time" does not do.
+    """
     name = table.names[anchor]
-    headed = bool(name) and (name == before.names[anchor] or heads_time(name))
+    headed = bool(name) and (
+        name == before.names[anchor] or (heads_time(name) and not (prose and any(before.names)))
+    )
     pairs = [
         (new.casefold(), old.casefold()) for new, old in zip(table.names, before.names, strict=True)
     ]
@@ -140,21 +187,28 @@ def _is_new(table: Table, before: Table, anchor: int) -> bool:
     )
 
 
-def _typical_row(rows: list[list[str]]) -> tuple[list[int], list[int]]:
+def _typical_row(rows: list[list[str]], spaced: bool) -> tuple[list[int], list[int]]:
     """The columns in which most rows of data hold figures, and those that mark such a row."""
     votes: Counter[tuple[tuple[int, bool], ...]] = Counter()
     leads: Counter[tuple[tuple[int, bool], ...]] = Counter()
+    extents: dict[tuple[tuple[int, bool], ...], list[int]] = {}
     for row in rows:
         sorts = [sort_of(cell) for cell in row]
         if Sort.NUMBER in sorts and not COMMENT.match(row[0]) and row[0] != "#":
             pattern = tuple((i, s == Sort.DATE) for i, s in enumerate(sorts) if s > Sort.TEXT)
             weight = min(len(pattern), 3) + 2 * (Sort.DATE in sorts)
+            weight *= 1 if spaced and is_prose(sorts) else 50
             votes[pattern] += weight
+            extents.setdefault(pattern, []).append(extent(row))
             leads[pattern[:1]] += weight
     if not votes:
         return [], []
     lead = leads.most_common(1)[0][0]
     typical = max((pattern for pattern in votes if pattern[:1] == lead), key=votes.__getitem__)
+    # Events with a time and a figure may outnumber the data, whose rows are shorter and fuller.
+    fuller = [p for p, seen in extents.items() if {*p} > {*typical} and len(seen) > 2]
+    fuller = [p for p in fuller if max(extents[p]) < min(extents[typical])]
+    typical = max(fuller, key=votes.__getitem__, default=typical)
     dates = [column for column, is_date in typical if is_date]
     figures = [column for column, _ in typical]
     if dates:
@@ -186,13 +240,14 @@ def _section_starts(sheet: Sheet, is_data: Bools, figures: list[int], anchor: in
 
 
 def _headed(
-    sheet: Sheet, above: int, start: int, figures: list[int], anchor: int, header_line: int | None
+    sheet: Sheet, above: int, data: Ints, figures: list[int], anchor: int, header_line: int | None
 ) -> Table:
     """A table that has its names but still the whole sheet's columns."""
+    start = int(data[0])
     at = np.arange(max(above, start - 400), start)
     rows, width = sheet.rows(at), len(sheet.columns)
     preamble = [" ".join(cell for cell in row if cell) for row in rows]
-    body = sheet.rows(np.arange(start, min(start + 20, len(sheet.lines))))
+    body = sheet.rows(data[:20])
     used = max(extent(row) for row in body if sort_of(row[anchor]) > Sort.TEXT or row is body[0])
     rows = [uncommented(row, sheet.separator == "space") for row in rows]
     if header_line is None:
@@ -203,10 +258,15 @@ def _headed(
         # Prose splits into any number of words; names come one to a column.
         index = index if abs(extent(rows[index]) - used) <= 1 else None
     if index is None:
-        return Table(sheet.columns, sheet.lines, [""] * width, [[]] * width, preamble, 0, sheet)
+        values = [c for c in figures if c != anchor and sort_of(body[0][c]) <= Sort.NUMBER]
+        names = numbered_names(preamble, values, width)
+        return Table(sheet.columns, sheet.lines, names, [[]] * width, preamble, 0, sheet)
     names = aligned(rows[index], body, used, int(sheet.lines[start]), sheet.separator)
     names = [name.rstrip(",; ") for name in names]
-    others = [row for row in rows[index + 1 :] if sum(map(bool, row)) > 1 or not row[0]]
+    others = [
+        under_names(row, used) if sheet.separator == "space" else row for row in rows[index + 1 :]
+    ]
+    others = [row for row in others if sum(map(bool, row)) > 1 or not row[0]]
     remarks = [
         [f"Unit: {row[c]}" if c and is_unit(row[0]) else row[c] for row in others if row[c]]
         for c in range(width)
@@ -215,14 +275,11 @@ def _headed(
     return Table(sheet.columns, sheet.lines, names, remarks, preamble[:index], line, sheet)
 
 
-def _filled(table: Table, sections: list[Ints]) -> Table:
-    rows = np.concatenate(sections)
-    if len(sections) == 1:
-        columns, parts = [column.slice(rows[0], len(rows)) for column in table.columns], None
-    else:
-        columns = [column.take(rows) for column in table.columns]
-        parts = np.repeat(np.arange(len(sections)), [len(section) for section in sections])
-    return Table(
-        columns, table.lines[rows], table.names, table.remarks, table.preamble,
-        table.header_line, table.sheet, parts,
-    )  # fmt: skip
+def _filled(table: Table, sections: list[Ints], figures: list[int]) -> Table:
+    rows, sizes = np.concatenate(sections), [len(section) for section in sections]
+    unbroken = rows[-1] - rows[0] + 1 == len(rows)
+    columns = [c.slice(rows[0], len(rows)) if unbroken else c.take(rows) for c in table.columns]
+    parts = np.repeat(np.arange(len(sizes)), sizes) if len(sizes) > 1 else None
+    return replace(
+        table, columns=columns, lines=table.lines[rows], parts=parts, figures=(*figures,)
+    )

@@ -13,6 +13,7 @@ from engine.records.clocks import month_starts, months_of, weekdays_of
 from engine.records.files.candidates import Roles, intervals_in_day, is_short_date
 from engine.records.files.cells import Sort
 from engine.records.files.dates import period_of
+from engine.records.files.elapsed import ELAPSED, elapsed_seconds, unwrapped
 from engine.records.files.numbers import Decimal, parse_numbers
 from engine.records.files.ordering import read_dates
 from engine.records.files.scales import numeric_times
@@ -43,9 +44,21 @@ class Timing:
     date_order: str = "auto"
     time_kind: str = "auto"
     notes: list[str] = field(default_factory=list)
+    numbered: bool = False  # the day's hours are numbered, so that a reading is at an hour's end
 
 
 def read_timing(table: Table, roles: Roles, options: ReadOptions, decimal: Decimal) -> Work[Timing]:
+    timing = yield from _timing(table, roles, options, decimal)
+    if not table.sheet.separator and timing.grid.dated:
+        # Workbooks keep times as fractions of a day, which may come back a millisecond out.
+        whole = np.round(timing.starts)
+        if not (np.abs(timing.starts - whole) > 0.0015).any():
+            ends = None if timing.ends is None else np.round(timing.ends)
+            return replace(timing, starts=whole, ends=ends)
+    return timing
+
+
+def _timing(table: Table, roles: Roles, options: ReadOptions, decimal: Decimal) -> Work[Timing]:
     def numbers(role: str) -> Floats:
         return parse_numbers(table.columns[roles[role]], decimal)
 
@@ -53,18 +66,25 @@ def read_timing(table: Table, roles: Roles, options: ReadOptions, decimal: Decim
         note = "There is no time column, so each row is one step."
         return Timing(np.arange(len(table.lines), dtype=float), Grid(), notes=[note])
     lone = next(iter(roles))
-    stated = options.time_kind != "auto" and table.sorts[roles[lone]] == Sort.NUMBER
+    stated = (
+        options.time_kind not in ("auto", "hh:mm", "mm:ss")
+        and table.sorts[roles[lone]] == Sort.NUMBER
+    )
+    label = " ".join([table.names[roles[lone]], *table.remarks[roles[lone]][:1]])
     if lone == "number" or (stated and len(roles) == 1):
-        label = " ".join([table.names[roles[lone]], *table.remarks[roles[lone]][:1]])
         starts, grid, kind = numeric_times(numbers(lone), label, options.time_kind)
         offsets = np.zeros(len(starts)) if kind == "epoch" else None
         return Timing(starts, grid, None, offsets, time_kind=kind)
     if lone == "clock":
-        times = (yield from _clock(table, roles["clock"], None)).starts
-        known = ~np.isnan(times)
-        times[known] = np.unwrap(times[known], period=DAY)
-        note = "There are times of day but no dates, so time is in seconds from the first midnight."
-        return Timing(times, Grid(number_unit="second"), notes=[note])
+        column, kind = roles["clock"], "auto"
+        if np.mean([bool(re.fullmatch(ELAPSED, cell)) for cell in table.samples[column]]) > 0.5:
+            times, kind = elapsed_seconds(
+                table.columns[column], label, table.lines, options.time_kind
+            )
+        else:
+            times = unwrapped((yield from _clock(table, column, None)).starts, DAY)
+        note = "The times have no dates, so they count seconds from 0:00."
+        return Timing(times, Grid(number_unit="second"), time_kind=kind, notes=[note])
 
     if "date" in roles:
         timing = yield from _dates(table, roles, "date", options.date_order)
@@ -86,10 +106,13 @@ def read_timing(table: Table, roles: Roles, options: ReadOptions, decimal: Decim
         closes = clock.ends
         if "end clock" in roles:
             closes = (yield from _clock(table, roles["end clock"], None)).starts
+        last = timing
+        if "end" in roles and closes is not None:
+            last = yield from _dates(table, roles, "end", timing.date_order)
         timing = replace(
             timing,
             starts=timing.starts + clock.starts,
-            ends=None if closes is None else timing.starts + closes,
+            ends=None if closes is None else last.starts + closes,
             offsets=clock.offsets,
             ranges=closes is not None,
         )
@@ -221,7 +244,7 @@ def _with_intervals(timing: Timing, numbers: Floats) -> Timing:
     starts[known] = ((days + shifts)[which] + places * size)[rows]
     note = "Some days are an hour longer or shorter, so all times keep to the first day's clock."
     notes = timing.notes + [note] * bool(changing.any())
-    return replace(timing, starts=starts, ends=starts + size, notes=notes)
+    return replace(timing, starts=starts, ends=starts + size, notes=notes, numbered=True)
 
 
 def _closed(timing: Timing) -> Timing:
@@ -229,6 +252,9 @@ def _closed(timing: Timing) -> Timing:
     if timing.ends is None:
         return timing
     starts, ends = timing.starts, timing.ends
+    if (ends < starts).sum() > (ends > starts).sum():  # the end stands before the start
+        starts, ends = ends, starts
+        timing = replace(timing, starts=starts)
     ends = np.where((ends < starts - HOUR) & (starts - ends < DAY), ends + DAY, ends)
     known = ~np.isnan(starts + ends)
     firsts, lasts = np.unique(starts[known][:5000]), np.unique(ends[known][:5000])

@@ -2,20 +2,25 @@
 
 import re
 from collections import Counter
+from dataclasses import replace
+from itertools import takewhile
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from engine.records.errors import ReadError
 from engine.records.files.cells import Sort, sort_of, usual_sort
-from engine.records.files.headers import uncommented
+from engine.records.files.headers import extent, uncommented
 from engine.records.files.numbers import parse_numbers
 from engine.records.files.shapes import cells_of
 from engine.records.files.sheets import Sheet
 from engine.records.files.tables import Table
 from engine.records.files.words import is_key_name, month_named, names_time, part_named
+from engine.records.units import UNIT
 
 _SEARCHED_ROWS = 150
+_DAY = r"(19|20)\d\d[-/]?[01]\d[-/]?[0-3]\d|\d\d?[-/.]\d\d?[-/.]\d{4}"
 _NUMBERED = re.compile(r"([^\W\d]{0,6})[ _.]?(\d\d?)(?: ?h)?")
 
 Across = tuple[str, dict[int, str]]  # what the labels are, and the label over each column
@@ -38,7 +43,7 @@ def unrolled(sheet: Sheet, header_line: int | None) -> Table | None:
         data_rows += sum(sort_of(cell) > Sort.TEXT for cell in row) > max(2, len(row) // 2)
         if data_rows > 2 and not header_line:
             break
-    return None if header_line else _bare_months(sheet, head)
+    return None if header_line else _bare_months(sheet, head) or _bare_days(sheet, head)
 
 
 def _labels(row: list[str], above: list[str]) -> Across | None:
@@ -79,7 +84,9 @@ def _labels(row: list[str], above: list[str]) -> Across | None:
     numbers = [int(found[2]) for found in numbered.values()]
     prefixes = {found[1].lower() for found in numbered.values()}
     if timed and len(prefixes) == 1 and numbers == list(range(numbers[0], numbers[-1] + 1)):
-        part = {12: "month", 24: "hour", 31: "day"}.get(len(numbers), "")
+        part = {12: "month", 24: "hour", 31: "day", 48: "interval", 96: "interval"}.get(
+            len(numbers), ""
+        )
         prefix = prefixes.pop()
         if part and (prefix in ("", "x", part[0], "value") or part_named(prefix, (part,))):
             return part.title(), dict(zip(numbered, map(str, numbers), strict=True))
@@ -121,6 +128,50 @@ def _bare_months(sheet: Sheet, head: list[list[str]]) -> Table | None:
         return None
     labels = {len(names) + month: str(month + 1) for month in range(12)}
     return _unroll(sheet, [*head[: at[0]], names], at[0], "Month", labels, headed=False)
+
+
+def _bare_days(sheet: Sheet, head: list[list[str]]) -> Table | None:
+    """With no names, 24, 48 or 96 numbers after a date are its hours, half-hours or quarters.
+
+    A row with a unit in it heads the days of one channel, as in a meter's file.
+    """
+    if len(sheet.columns) < 25:
+        return None
+    layouts = [_day_layout(row) for row in head]
+    days = [index for index, layout in enumerate(layouts) if layout]
+    if len(days) < 2 or len({layouts[index] for index in days}) > 1:
+        return None
+    date, count = layouts[days[0]] or (0, 0)
+    if any(all(row[date + 1 : date + count + 1]) for row in head[: days[0]]):
+        return None
+    is_day = np.asarray(pc.match_substring_regex(sheet.columns[date], f"^(?:{_DAY})$"))
+    (rows,), (between,) = np.nonzero(is_day), np.nonzero(~is_day)
+    channels = {-1: ("", "")}
+    for at, row in zip(between.tolist(), sheet.rows(between[:20_000]), strict=False):
+        if units := [cell for cell in row if UNIT.fullmatch(cell) and len(cell) > 1]:
+            words = [cell for cell in row[1:] if sort_of(cell) == Sort.TEXT and cell != units[0]]
+            channels[at] = " ".join(dict.fromkeys(words)), units[0]
+    which = np.searchsorted([*channels], rows) - 1
+    columns = [cells_of(list(texts)).take(which) for texts in zip(*channels.values(), strict=True)]
+    columns += [column.take(rows) for column in sheet.columns[date : date + count + 1]]
+    if len(sheet.columns) > date + count + 1:
+        after = sheet.columns[date + count + 1].take(rows)
+        if pc.any(pc.match_substring_regex(after, r"^\d*\.\d+$")).as_py():
+            raise ReadError("Its rows hold a day each, but not all of them as many values.")
+    labels = {3 + place: str(1 + place) for place in range(count)}
+    table = replace(sheet, columns=columns, lines=sheet.lines[rows])
+    return replace(
+        _unroll(table, [["Series", "Unit", "Date"]], 0, "Interval", labels, False), sheet=sheet
+    )
+
+
+def _day_layout(row: list[str]) -> tuple[int, int] | None:
+    """The column of the date, and how many values follow it."""
+    date = next((c for c, cell in enumerate(row[:4]) if re.fullmatch(_DAY, cell)), None)
+    if date is None:
+        return None
+    cells = list(takewhile(lambda cell: sort_of(cell) != Sort.TEXT, row[date + 1 :]))
+    return (date, extent(cells)) if extent(cells) in (24, 48, 96, 144, 288) else None
 
 
 def _holds_keys(name: str, rows: list[list[str]], column: int) -> bool:

@@ -58,10 +58,19 @@ TIME_WORDS = word_set(
 )
 _KEY_WORDS = word_set(
     "station site sensor well country region geo entity variable parameter series ticker symbol "
-    "indicator element location city store firm"
+    "indicator element location city store firm fraction substance analyte determinand "
+    "characteristic constituent pollutant compound species borehole piezometer monitor point "
+    "place messstelle standort meetpunt locatie estacion stn poc"
 )
+CODE_WORDS = word_set("id identifier no nr number code cd notation")
+_LABEL_WORDS = CODE_WORDS | word_set("name nm label text monitoring sample sampling result")
 _FILLERS = word_set("no nr nu num number calendar obs water fiscal")
-END_WORDS = word_set("end ending ended to until bis ende fin hasta tot till he")
+START_WORDS = word_set(
+    "start started begin beginning commencing from von beginn debut desde van on"
+)
+END_WORDS = word_set(
+    "end ending ended to until bis ende fin hasta tot till he stop finish off eind"
+)
 
 # Hours east of Greenwich. Abbreviations with several meanings (IST) are left to the user.
 ZONE_HOURS = {
@@ -97,7 +106,7 @@ def names_time(label: str) -> bool:
 
 def is_key_name(label: str) -> bool:
     """Whether a column of this name tells series apart, even where they never share a time."""
-    words = [word for word in words_in(label) if word not in ("id", "no", "name", "code", "number")]
+    words = [word for word in words_in(label) if word not in _LABEL_WORDS]
     return len(words) == 1 and words[0] in _KEY_WORDS
 
 

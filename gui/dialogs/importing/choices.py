@@ -26,6 +26,7 @@ LABELS = {
     "decimal": "Decimal mark",
     "missing": "No-value codes",
     "duplicates": "Repeated times",
+    "stray_times": "Mistyped year",
 }
 CHOICES = {
     "kind": {"reading": "Readings", "total": "Totals", "mean": "Means"},
@@ -35,6 +36,8 @@ CHOICES = {
         "year": "Years",
         "epoch": "Seconds from 1970",
         "excel": "Spreadsheet days",
+        "hh:mm": "Hours and minutes",
+        "mm:ss": "Minutes and seconds",
     },
     "date_order": {"dmy": "Day first", "mdy": "Month first", "ymd": "Year first"},
     "stamped": {"start": "Period’s start", "end": "Period’s end"},
@@ -47,6 +50,7 @@ CHOICES = {
         "none": "One column",
     },
     "decimal": {"point": "Point: 1,234.5", "comma": "Comma: 1.234,5"},
+    "stray_times": {"correct": "Correct the year", "drop": "Leave it out", "keep": "It is right"},
     "duplicates": {
         "first": "Keep the first",
         "last": "Keep the last",
@@ -118,14 +122,16 @@ class Choices(QWidget):
             if name == "series":
                 value = str(part.index + 1)
             else:
-                auto = "Ask" if name == "duplicates" else "Auto"
+                auto = "Ask" if default == "ask" else "Auto"
                 found = auto if guess == default else f"{items.get(guess, guess)} (auto)"
                 items = {default: found, **items}
             _fill(field, items, value)
+        mended = part.reading and any("mistyped" in note for note in part.reading.record.notes)
         unused = {
             "sheet": len(part.sheets) < 2,
             "separator": bool(part.sheets),
             "series": not contents,
+            "stray_times": options.stray_times == "ask" and not mended,
             "time_kind": series is not None and not series.numeric_time,
             "date_order": series is not None and guessed.date_order == options.date_order == "auto",
             "zone": series is not None and not series.timing.grid.dated and not options.zone,

@@ -67,8 +67,8 @@ def test_a_file_past_the_row_limit(first, monkeypatch):
         ("t,v\n" + days("{d}/01/2020,{v}") + days("02/{d}/2020,{v}"), "Line 14 .* but line 34"),
         ("date,v\n" + days("the {d}th night,{v}"), "Line 2 .*no known form.*--time-column none"),
         (
-            "t,v\n" + days("2020-01-01 00:00:{d:02},{v}") + "2200-01-01 00:00:21,3\n",
-            "Line 22 .* mistyped.*the limit is 50,000,000",
+            "t,v\n" + days("2020-01-01 00:00:{d:02},{v}") + "2021-12-01 00:00:21,3\n",
+            "Line 22 .* mistyped",
         ),
     ],
     ids=["header", "times", "one value", "split", "two orders", "unknown form", "mistyped year"],
@@ -136,7 +136,7 @@ def test_a_far_time_out_of_order_is_left_out(first, year):
 
 
 def test_a_far_time_in_order_is_kept_and_pointed_out(first):
-    record = first(PLAIN.replace("2020-01-01", "2002-01-01"))
+    record = first(PLAIN.replace("2020-01-01", "2019-09-01"))
     assert record.notes == ("Line 2 has a time far from all the others. Is it mistyped?",)
     assert len(record.to_frame()) == 20
 

@@ -48,7 +48,7 @@ def test_every_sample_is_listed():
         ("date-start-end-clock.csv", "Gesamt [MWh]", "MWh", "sum"),
         ("dollars-newest-first.csv", "Close/Last", "$", "point"),
         ("fixed-width-flags-provisional.txt", "tmax", "degC", "mean"),
-        ("header-in-comment-packed-dates.txt", "TG", "", "point"),
+        ("header-in-comment-packed-dates.txt", "TG", "0.1 degrees Celsius", "mean"),
         ("long-with-scalar-columns.csv", "All-items", "2002=100", "mean"),
         ("names-of-several-words.txt", "Water level", "", "point"),
         ("percent-signs.tsv", "Rate", "%", "mean"),

@@ -1,0 +1,74 @@
+"""What the lines above a table say about one column, and what they say about all its values.
+
+Nothing else in them counts: a note about the rain gauge must not make temperatures into totals.
+"""
+
+import re
+from dataclasses import dataclass
+
+from engine.records.files.words import word_set, words_in
+
+_ENTRY = re.compile(
+    r"\W*(\w[^=:]{0,40}?)\s*(?:[=:]|\s[-–]\s)\s*(.+)|\W*([A-Z\d_]{2,}|\w+_\w+) (.+)"
+)
+_UNIT = re.compile(r"\W*(?:units?|einheit)\s*(?:[=:]\s*| )(\S.{0,19})", re.IGNORECASE)
+_NUMBERED = re.compile(
+    r"\W*(channel|ch|sensor|column|col|field)\W{0,2}(\d+)\b\W*(.*)", re.IGNORECASE
+)
+_NAMED = re.compile(r"\W*(?:identification|name|label|parameter)\s*[=:]\s*(.+)", re.IGNORECASE)
+_SENTENCE = word_set("is are was were has have come comes see use uses marks note notes source")
+# A clause of nothing but these words has no other subject than the values as a whole.
+_OF_ALL = word_set(
+    "all the values value data figures are is given as in of and mean means average averages "
+    "total totals sum sums instantaneous readings hourly daily weekly monthly quarterly annual "
+    "yearly half hour hours h minute minutes min day ending ended beginning gmt utc"
+)
+
+
+@dataclass(frozen=True)
+class Legend:
+    entries: dict[str, str]  # by the column's name in lower case
+    units: dict[str, str]  # likewise; under "" is a unit that is stated once, for no column
+    title: str  # the first line, if it reads as a title and singles out no column
+    general: str  # clauses such as "Hourly means"
+    remarks: str  # every line that singles out no column
+
+
+def legend_of(preamble: list[str], names: list[str]) -> Legend:
+    """`names` are those of the columns of values."""
+    lines = [line[:500].strip("# ") for line in preamble if words_in(line[:500])]
+    known = {name.casefold() for name in names if name}
+    entries, units, loose, current = dict[str, str](), dict[str, str](), [], ""
+    for line in lines:
+        entry, unit, named = _ENTRY.fullmatch(line), _UNIT.fullmatch(line), _NAMED.fullmatch(line)
+        if entry and (key := (entry[1] or entry[3]).casefold()) in known:
+            entries.setdefault(current := key, entry[2] or entry[4])
+        elif (key := (named[1] if named else line).casefold()) in known or named:
+            current = key if key in known else ""
+        elif unit:
+            units[current] = "" if current in units and not current else unit[1].strip()
+        else:
+            loose.append(line)
+    stems = {word[:4] for name in names if len(names) > 1 for word in words_in(name)[:1]} - _OF_ALL
+    stems = {stem for stem in stems if len(stem) > 2 and stem not in ("hour", "dail", "time")}
+    loose = [line for line in loose if not stems & {word[:4] for word in words_in(line)}]
+    clauses = [clause for line in loose for clause in re.split(r"[;.(),]| - ", line)]
+    general = [clause for clause in clauses if {*words_in(clause)} <= _OF_ALL]
+    first = lines[0] if lines and lines[0] in loose else ""
+    title = "" if _SENTENCE & {*words_in(first)} else first
+    return Legend(entries, units, title, " ".join(general), "\n".join(loose))
+
+
+def numbered_names(preamble: list[str], values: list[int], width: int) -> list[str]:
+    """Names for a table that has none, from "Column 3: level" or a block for each channel."""
+    names, column = [""] * width, None
+    for line in (line[:500] for line in preamble):
+        if found := _NUMBERED.fullmatch(line):
+            places = values if found[1].lower() in ("channel", "ch", "sensor") else range(width)
+            column = places[int(found[2]) - 1] if 0 < int(found[2]) <= len(places) else None
+            text = "" if line.endswith("]") and line.startswith("[") else found[3]
+        else:
+            text = named[1] if (named := _NAMED.fullmatch(line)) else ""
+        if column is not None and text and not names[column]:
+            names[column] = (named[1] if (named := _NAMED.fullmatch(text)) else text)[:80]
+    return names

@@ -1,0 +1,158 @@
+"""A column's kind, period and unit come only from what the file says about that column."""
+
+import pandas as pd
+import pytest
+
+from engine import read
+
+MONTHS = pd.period_range("2015-01", periods=24, freq="M")
+HOURS = pd.date_range("2021-05-01 10:00", periods=30, freq="h")
+DAYS = pd.date_range("2022-01-14", periods=30).date
+
+
+def rows(stamps, form="{t},{v},{w}"):
+    return "".join(
+        form.format(t=t, v=n * 7 % 11 + 0.5, w=n * 5 % 13 + 20.25) + "\n"
+        for n, t in enumerate(stamps)
+    )
+
+
+@pytest.mark.parametrize(
+    ("head", "kinds"),
+    [
+        ("Rainfall comes from a tipping bucket.\nmonth,tx,rr", ["mean", "mean"]),
+        ("Sales office, weather\nmonth,tx,rr", ["mean", "mean"]),
+        ("Monthly rainfall and temperature\nmonth,tx,rr", ["mean", "mean"]),
+        ("Rain is given as monthly totals\nmonth,tx,rain", ["mean", "sum"]),
+        ("Station 4\nrr = precipitation (mm)\ntx = warmest day\nmonth,tx,rr", ["mean", "sum"]),
+        ("Monthly rainfall (mm)\nmonth,Ashby,Brent", ["sum", "sum"]),
+        ("Station 4\nAll values are monthly totals.\nmonth,Ashby,Brent", ["sum", "sum"]),
+        ("Monthly totals\nmonth,Temperature,Brent", ["mean", "sum"]),
+        ("month,Total phosphorus (mg/l),Temp at rain gauge", ["mean", "mean"]),
+    ],
+)
+def test_only_words_about_a_column_give_its_kind(saved, head, kinds):
+    records = read(saved(f"{head}\n{rows(MONTHS)}", "rainfall sales.csv"))
+    assert [record.sources[0].kind for record in records] == kinds
+
+
+def test_neither_the_files_name_nor_a_places_gives_a_kind(saved):
+    (record,) = read(saved("month,value\n" + rows(MONTHS, "{t},{v}"), "sales office heat.csv"))
+    assert record.sources[0].kind == "mean"
+    text = "month,site,value\n" + rows(MONTHS, "{t},Rain Hill,{v}\n{t},Sales Creek,{w}")
+    assert [record.sources[0].kind for record in read(saved(text))] == ["mean", "mean"]
+    records = read(saved(text.replace("site", "parameter")))
+    assert [record.sources[0].kind for record in records] == ["sum", "sum"]
+
+
+@pytest.mark.parametrize(
+    ("head", "form", "expected"),
+    [
+        (
+            "Site 12 3400N, 40m amsl\n date         air   flow\n             degC      m",
+            "{t} {v:6} {w:6}",
+            {"air": "degC", "flow": "m"},
+        ),
+        ("date air flow\ndegC m3/s", "{t} {v} {w}", {"air": "degC", "flow": "m3/s"}),
+        ("date air flow\n- K mm", "{t} {v} {w}", {"air": "K", "flow": "mm"}),
+        ("Date,Air,Gas\nyyyy-mm-dd,K,torr", "{t},{v},{w}", {"Air": "K", "Gas": "torr"}),
+        (
+            "# TX : Warmest (in 0.1 degC)\n# Q : Discharge [m3/s]\ndate,TX,Q",
+            "{t},{v},{w}",
+            {"TX": "0.1 degC", "Q": "m3/s"},
+        ),
+        (
+            "[Channel 1]\n Name =Head\n Unit =cm\n Zero =0.0 m\n[Channel 2]\n Name =Salt\n"
+            " Unit =mS/cm\n[Data]\n30",
+            "{t}  {v}  {w}",
+            {"Head": "cm", "Salt": "mS/cm"},
+        ),
+        (
+            "# Column 1: date\n# Column 2: depth (m)\n# Column 3: oxygen (mg/l)",
+            "{t},{v},{w}",
+            {"depth (m)": "m", "oxygen (mg/l)": "mg/l"},
+        ),
+        ("Elevation unit: ft\ndate,a,b", "{t},{v},{w}", {"a": "", "b": ""}),
+        ("date,Online %,Flow m3/s", "{t},{v},{w}", {"Online %": "%", "Flow m3/s": "m3/s"}),
+    ],
+)
+def test_names_and_units_come_from_their_own_column(saved, head, form, expected):
+    records = read(saved(f"{head}\n{rows(DAYS, form)}"))
+    assert {record.name: record.unit for record in records} == expected
+
+
+def covered(record):
+    frame = record.to_frame()
+    return record.sources[0].kind, str(frame.start[0]), str(frame.end[0])
+
+
+@pytest.mark.parametrize(
+    ("head", "period"),
+    [
+        ("All data GMT hour ending\nTime,NO2", ("mean", "09", "10")),
+        ("Site 3\nTimes mark the end of each averaging period.\nTime,NO2", ("mean", "09", "10")),
+        ("Hourly totals, hour-ending\nTime,Bikes", ("sum", "09", "10")),
+        ("Hourly averages (hour beginning)\nTime,NO2", ("mean", "10", "11")),
+        ("R = rain in the preceding hour\nTime,R", ("sum", "09", "10")),
+        ("The trial ended in May.\nTime,NO2", ("point", "10", "10")),
+    ],
+)
+def test_a_title_may_say_which_hour_a_stamp_stands_for(first, head, period):
+    kind, *hours = period
+    expected = kind, *(f"2021-05-01 {hour}:00:00" for hour in hours)
+    assert covered(first(f"{head}\n{rows(HOURS, '{t},{v}')}")) == expected
+
+
+def test_a_legend_for_one_column_moves_no_other(saved):
+    text = "R = rain in the preceding hour\nT = temperatuur, 0 tot 50\nTime,T,R\n" + rows(HOURS)
+    assert [covered(record)[:2] for record in read(saved(text))] == [
+        ("point", "2021-05-01 10:00:00"),
+        ("sum", "2021-05-01 09:00:00"),
+    ]
+
+
+def test_a_reading_in_a_numbered_hour_is_at_its_end(saved):
+    stamps = [f"2018030{day},{hour}" for day in (1, 2) for hour in range(1, 25)]
+    assert [covered(r) for r in read(saved("date,hour,Temp,Load (MW)\n" + rows(stamps)))] == [
+        ("point", "2018-03-01 01:00:00", "2018-03-01 01:00:00"),
+        ("mean", "2018-03-01 00:00:00", "2018-03-01 01:00:00"),
+    ]
+
+
+@pytest.mark.parametrize(
+    ("head", "every", "count", "end"),
+    [
+        ("Date,Daily mean PM10", "3D", 30, "2022-01-17"),
+        ("Date,Daily mean PM10", "6D", 2500, "2022-01-17"),
+        ("Date,Lead 24-hour", "12D", 30, "2022-01-17"),
+        ("Daily means\nDate,PM10", "2D", 30, "2022-01-17"),
+        ("Date,Daily rainfall", "7D", 30, "2022-01-17"),
+        ("Date,Weekly total", "28D", 30, "2022-01-23"),
+        ("Date,Average daily flow", "3D", 30, "2022-01-19"),
+        ("Week,Searches", "7D", 30, "2022-01-23"),
+    ],
+)
+def test_a_value_covers_the_days_that_it_is_said_to(first, head, every, count, end):
+    stamps = pd.date_range("2022-01-16", periods=count, freq=every).date
+    record = first(f"{head}\n{rows(stamps, '{t},{v}')}")
+    assert covered(record)[1:] == ("2022-01-16 00:00:00", f"{end} 00:00:00")
+    (source,) = record.sources
+    assert (len(source.times), source.moved) == (count, 0)
+
+
+@pytest.mark.parametrize("row", [0, 3])
+@pytest.mark.parametrize("name", ["Annual sales", "Yearly mean price", "GDP"])
+@pytest.mark.parametrize("form", ["{0.year},{0.quarter}", "{0},", "{0.start_time:%Y-%m-%d},"])
+def test_a_yearly_figure_on_one_quarters_row_covers_the_year(first, row, name, form):
+    quarters = pd.period_range("2012Q1", periods=32, freq="Q")
+    lines = [
+        f"{form.format(q)},{400 + n * n if n % 4 == row else ''},{100 + n * 7 % 11}"
+        for n, q in enumerate(quarters)
+    ]
+    record = first("\n".join([f"Year,Quarter,{name},Orders", *lines]), series=name)
+    assert covered(record)[1:] == ("2012-01-01 00:00:00", "2013-01-01 00:00:00")
+
+
+def test_one_months_mean_in_each_year_covers_that_month(first):
+    record = first("month,Monthly mean\n" + rows([f"{y}-07" for y in range(2000, 2012)], "{t},{v}"))
+    assert covered(record)[1:] == ("2000-07-01 00:00:00", "2000-08-01 00:00:00")
