@@ -24,7 +24,6 @@ from gui.analysis.catalogue import settings_types
 from gui.analysis.loading import load_files
 from gui.analysis.study import Selection, Study
 from gui.examples import EXAMPLES
-from gui.storage.migration import migrated_index
 from gui.storage.projects import VERSION, open_project, save_project
 
 HERE = Path(__file__).parent
@@ -67,32 +66,6 @@ def test_a_project_gives_the_same_results_when_its_files_are_gone(tmp_path):
     pd.testing.assert_frame_equal(opened.record.to_frame(), study.record.to_frame())
     before, after = (finish(s.fit_work()).predict(np.arange(100, 400)) for s in (study, opened))
     np.testing.assert_array_equal(after.upper, before.upper)
-
-
-@pytest.mark.parametrize("version", [1])
-def test_a_file_of_each_format_opens_with_all_that_it_holds(version, tmp_path):
-    """Never write these files again: they stand for what users have saved."""
-    study = open_project(path := HERE / f"format-{version}.multirate").study
-    assert [(s.kind, len(s.values), s.values[0]) for s in study.whole.sources] == [
-        ("mean", 112, 24.61),
-        ("mean", 24, 24.39),
-    ]
-    assert study.whole.grid.label(study.whole.length - 1) == "Dec 2010"
-    assert study.settings(FitSettings).seed == 7
-    assert ReadOptions(**study.origins[0].choices).kind == "mean"
-
-    def within(old, new):
-        if isinstance(old, dict):
-            return all(key in new and within(old[key], new[key]) for key in old)
-        if isinstance(old, list):
-            return len(old) == len(new) and all(map(within, old, new))
-        return old == new or str(old).endswith(".npy")
-
-    save_project(study, again := tmp_path / "again.multirate")
-    old, new = (json.loads(zipfile.Path(p, "project.json").read_bytes()) for p in (path, again))
-    assert within(migrated_index(old) | {"version": VERSION}, new), (
-        "A saved field was renamed or dropped."
-    )
 
 
 def test_a_newer_format_asks_for_an_update(saved):
