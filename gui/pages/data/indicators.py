@@ -6,12 +6,12 @@ from gui.analysis.study import Study
 from gui.plots.figure import Axis, Figure, time_axis
 from gui.plots.series import source_layers, step_unit
 
-_MOST_DRAWN = 3
+_MOST_DRAWN = 2  # with the record, all that a small window has room for
 
 
 def indicator_figures(study: Study, record: Record) -> tuple[Figure, ...]:
     try:
-        indicators = study.causes.indicators[:_MOST_DRAWN]
+        indicators = study.causes.indicators[-_MOST_DRAWN:]
     except MultirateError:  # the sources panel says which is missing
         return ()
     if not indicators:
