@@ -9,7 +9,7 @@ from engine.arrays import Floats, Ints
 from engine.records.clocks import month_starts, months_of, ticks_of, weekdays_of
 from engine.records.grid import Grid
 from engine.records.placing import stamps_for
-from engine.records.rates import Rows, similar, split_by_rate
+from engine.records.rates import Indexer, similar, split_by_rate
 from engine.records.source import Source, Stamps, take_sides, usual_gap
 from engine.records.steps import on_business_days
 from engine.records.zones import DAY, HOUR, YEAR, instants_of, wall_clock
@@ -17,7 +17,7 @@ from engine.records.zones import DAY, HOUR, YEAR, instants_of, wall_clock
 _MOST_BLOCKS = 12
 
 
-def blocks_of(ticks: Floats, ends: Floats | None) -> list[Rows]:
+def blocks_of(ticks: Floats, ends: Floats | None) -> list[Indexer]:
     """Rows that may share times without conflict, because they come at different rates."""
     if ends is not None:
         lengths = np.nan_to_num(np.abs(ends - ticks))

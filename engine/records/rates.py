@@ -9,10 +9,10 @@ from engine.arrays import Floats, Ints
 _SAME = 1.2  # rates closer than this ratio are one; months differ by up to 1.11
 _STRETCH = 12  # the fewest values that make an uneven stretch a rate of its own
 
-Rows = slice | Ints
+Indexer = slice | Ints
 
 
-def split_by_rate(times: Floats | Ints, *, leading: bool = False) -> list[Rows]:
+def split_by_rate(times: Floats | Ints, *, leading: bool = False) -> list[Indexer]:
     """The rows at each rate, in order of first appearance. Times increase.
 
     A value belongs with the gap before it, or, if stamps are `leading`, with the gap after it.
@@ -28,7 +28,7 @@ def split_by_rate(times: Floats | Ints, *, leading: bool = False) -> list[Rows]:
     sample = gaps[:: max(1, len(gaps) // 2000)]
     if groups.max() >= 3 and len(np.unique(np.round(np.log(sample), 3))) > len(sample) / 8:
         return [slice(None)]  # the spacing drifts, as down a core, and keeps to no rates
-    parts: list[Rows] = []
+    parts: list[Indexer] = []
     for group in dict.fromkeys(groups.tolist()):
         (members,) = np.nonzero(groups == group)
         if members[-1] - members[0] == len(members) - 1:

@@ -12,7 +12,7 @@ from typing import Any
 import numpy as np
 
 from engine.records.errors import AmbiguousFileError, ReadError, RecordError, UnusableFileError
-from engine.records.files.series import Reading, Series, read_one
+from engine.records.files.series import FileSeries, Reading, read_one
 from engine.records.files.sheets import decoded, finished_lines, is_workbook, load, workbook_sheets
 from engine.records.files.splitting import split_text
 from engine.records.files.survey import list_series
@@ -43,7 +43,7 @@ class Contents:
 
     file_name: str
     options: ReadOptions
-    series: tuple[Series, ...]
+    series: tuple[FileSeries, ...]
     sha256: str  # of the bytes that were read
 
     @property
@@ -148,7 +148,7 @@ def survey(data: bytes, file_name: str, options: ReadOptions = _NO_OPTIONS) -> W
         if options.zone:
             zone_named(options.zone)
         tables = yield from portion(_tables(data, options), 0, 0.6)
-        found: list[list[Series]] = []
+        found: list[list[FileSeries]] = []
         for table in tables:
             try:
                 work = list_series(table, Path(file_name).stem, options)
@@ -178,7 +178,7 @@ def _tables(data: bytes, options: ReadOptions) -> Work[list[Table]]:
     return sorted(tables, key=lambda table: len(table.lines) < longest / 2)
 
 
-def _told_apart(series: list[Series]) -> tuple[Series, ...]:
+def _told_apart(series: list[FileSeries]) -> tuple[FileSeries, ...]:
     counts = Counter(each.name for each in series)
     seen: Counter[str] = Counter()
     for index, each in enumerate(series):

@@ -19,7 +19,7 @@ from engine.records.placing import (
     stamps_for,
     steps_of_stamps,
 )
-from engine.records.rates import Rows, similar, split_by_rate
+from engine.records.rates import Indexer, similar, split_by_rate
 from engine.records.source import KIND_NAMES, Kind, Source, resolution_of
 from engine.records.units import is_angle
 from engine.records.zones import zone_named
@@ -268,7 +268,7 @@ def _checked(
     return Source("", kind, ends, numbers, spans, censored=sides)
 
 
-def _by_width(widths: Ints) -> list[Rows]:
+def _by_width(widths: Ints) -> list[Indexer]:
     """Rows of each width. Calendar months on a daily grid count as one; 5 and 6 steps do not."""
     starts = np.r_[0, np.flatnonzero(widths[1:] != widths[:-1]) + 1]
     groups, edges = similar(widths[starts]), np.r_[starts, len(widths)]

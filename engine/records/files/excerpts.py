@@ -7,7 +7,7 @@ from typing import Literal
 import numpy as np
 
 from engine.arrays import Ints
-from engine.records.files.series import Reading, Series
+from engine.records.files.series import FileSeries, Reading
 from engine.records.files.sheets import Sheet, decoded, is_workbook, workbook_sheets
 from engine.records.options import ReadOptions
 from engine.work import Progress, Work
@@ -28,7 +28,7 @@ class Line:
 def excerpt(
     data: bytes,
     options: ReadOptions,
-    series: Series | None,
+    series: FileSeries | None,
     reading: Reading | None,
     problem: Exception | None,
 ) -> Work[tuple[Line, ...]]:

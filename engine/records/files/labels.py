@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 import pyarrow.compute as pc
 
-from engine.arrays import Floats
+from engine.arrays import Bools, Floats
 from engine.records.clocks import weekdays_of
 from engine.records.files.bounds import is_limit
 from engine.records.files.cells import Sort, sort_of
@@ -159,10 +159,14 @@ def is_bookkeeping(name: str) -> bool:
     return bool(telling & _BOOKKEEPING or name == "#" or part_named(name, (*PARTS,)))
 
 
+def _is_measured(values: Floats) -> Bools:
+    return ~np.isnan(values) & ~np.isin(values, sentinels_in(values))
+
+
 def appeal(name: str, said: Description, sample: Floats) -> float:
     """How likely a column is to be the series that the file was made for."""
     words = set(words_in(re.sub(r"\(.*", "", name)))
-    known = sample[~np.isnan(sample) & ~np.isin(sample, sentinels_in(sample))]
+    known = sample[_is_measured(sample)]
     steps = np.diff(known[:100])
     score = 0.0
     # Decimal years are rounded, so their steps are less even.
@@ -187,4 +191,12 @@ def appeal(name: str, said: Description, sample: Floats) -> float:
         score -= 3  # a type of record
     score -= 2 * bool(words & _SECONDARY)
     score += bool(words & _PRIMARY)
-    return score - 2.5 * (len(known) < 0.5 * len(sample))
+    return score
+
+
+def is_patchy(values: Floats) -> bool:
+    """Whether most rows lack a value, and not because this is a slow series beside faster ones."""
+    (at,) = np.nonzero(_is_measured(values))
+    gaps = np.diff(at)
+    slow = len(at) > 5 and np.ptp(at) > 0.5 * len(values) and gaps.max() <= 4 * np.median(gaps)
+    return len(at) < 0.5 * len(values) and not (slow and np.median(gaps) > 2)

@@ -39,7 +39,7 @@ _DECLARED = re.compile(
 
 
 @dataclass(frozen=True)
-class Series:
+class FileSeries:
     """Where a series lies in a table whose times have been read."""
 
     name: str
@@ -94,7 +94,7 @@ class Reading:
 
 
 @dataclass(frozen=True)
-class _Rows:
+class _Stamped:
     """The values of a series, each with its time and its line in the file."""
 
     lines: Ints
@@ -103,12 +103,12 @@ class _Rows:
     values: Floats
     sides: Ints
 
-    def take(self, at: Bools | Ints | slice) -> "_Rows":
+    def take(self, at: Bools | Ints | slice) -> "_Stamped":
         ends = None if self.ends is None else self.ends[at]
-        return _Rows(self.lines[at], self.starts[at], ends, self.values[at], self.sides[at])
+        return _Stamped(self.lines[at], self.starts[at], ends, self.values[at], self.sides[at])
 
 
-def read_one(series: Series, options: ReadOptions) -> Work[Reading]:
+def read_one(series: FileSeries, options: ReadOptions) -> Work[Reading]:
     table, timing, at, notes = series.table, series.timing, series.rows, list(series.notes)
     forward = -1 if timing.grid.backwards else 1
     steps = np.diff(timing.starts[at]) * forward
@@ -118,7 +118,7 @@ def read_one(series: Series, options: ReadOptions) -> Work[Reading]:
     if (~np.isnan(values)).sum() < 2:
         raise ReadError(f"“{series.name}” has fewer than two values.")
     ends = None if timing.ends is None else timing.ends[at]
-    rows, grid = _Rows(table.lines[at], timing.starts[at], ends, values, sides), timing.grid
+    rows, grid = _Stamped(table.lines[at], timing.starts[at], ends, values, sides), timing.grid
     stamped, periods = "auto", False
     if grid.dated:
         _mend_years(rows, options.stray_times, notes)
@@ -180,7 +180,7 @@ def rows_note(lines: Ints, what: str, example: str = "") -> str:
 
 
 def _values(
-    series: Series, rows: Ints, options: ReadOptions, notes: list[str]
+    series: FileSeries, rows: Ints, options: ReadOptions, notes: list[str]
 ) -> Work[tuple[Floats, Ints, list[float]]]:
     """The values, with NaN for none; the sides of bounds; and the codes for no value that occur."""
     table, parts = series.table, []
@@ -231,7 +231,7 @@ def _codes(values: Floats, table: Table, missing: str) -> list[float]:
     ]
 
 
-def _mend_years(rows: _Rows, rule: str, notes: list[str]) -> None:
+def _mend_years(rows: _Stamped, rule: str, notes: list[str]) -> None:
     for row, shift in end_slips(rows.starts, rows.lines, rule):
         if np.isnan(shift):
             rows.values[row] = np.nan
@@ -244,8 +244,8 @@ def _mend_years(rows: _Rows, rule: str, notes: list[str]) -> None:
 
 
 def _located(
-    series: Series, at: Ints, rows: _Rows, zone: str, notes: list[str]
-) -> tuple[_Rows, Grid]:
+    series: FileSeries, at: Ints, rows: _Stamped, zone: str, notes: list[str]
+) -> tuple[_Stamped, Grid]:
     table, timing = series.table, series.timing
     label = " ".join(t for c in series.roles.values() for t in (table.names[c], *table.remarks[c]))
     stated = [line for line in table.preamble if re.search(r"time ?zone", line, re.IGNORECASE)]
@@ -258,7 +258,7 @@ def _located(
     )
 
 
-def _once_each(rows: _Rows, forward: int, rule: str, notes: list[str]) -> _Rows:
+def _once_each(rows: _Stamped, forward: int, rule: str, notes: list[str]) -> _Stamped:
     """The rows in order of time, one for each time."""
     if (forward * np.diff(rows.starts) > 0).all():
         return rows
@@ -292,7 +292,7 @@ def _bounds_note(sides: Ints) -> list[str]:
     return [f"Kept as bounds: {' and '.join(said)}."] if said else []
 
 
-def _with_kind(source: Source, series: Series, label: str, periods: bool, kind: str) -> Source:
+def _with_kind(source: Source, series: FileSeries, label: str, periods: bool, kind: str) -> Source:
     """`periods` says that the file's words make each stamp stand for a period."""
     stamps, timing = stamps_for(source, series.timing.grid), series.timing
     if timing.numbered:

@@ -19,6 +19,7 @@ from engine.records.files.labels import (
     describe,
     describes,
     is_bookkeeping,
+    is_patchy,
     series_name,
     title_of,
     unit_column,
@@ -26,7 +27,7 @@ from engine.records.files.labels import (
 from engine.records.files.legends import legend_of
 from engine.records.files.numbers import Decimal, are_codes, decimal_shown, parse_numbers
 from engine.records.files.roles import time_roles
-from engine.records.files.series import Series, rows_note
+from engine.records.files.series import FileSeries, rows_note
 from engine.records.files.shapes import Cells, cells_of
 from engine.records.files.tables import Table, sample_rows
 from engine.records.files.timing import Timing, read_timing
@@ -39,7 +40,7 @@ _UNREADABLE_SHARE = 0.1
 _PACKED = re.compile(r"(19|20)\d\d(0[1-9]|1[0-2])([0-2]\d|3[01])(\d\d){0,3}")
 
 
-def list_series(table: Table, file_name: str, options: ReadOptions) -> Work[list[Series]]:
+def list_series(table: Table, file_name: str, options: ReadOptions) -> Work[list[FileSeries]]:
     numeric = [column for column, sort in enumerate(table.sorts) if sort == Sort.NUMBER]
     shown = {column: decimal_shown(table.filled_samples[column]) for column in numeric}
     usual, guess = _table_decimal(table, shown, options)
@@ -79,7 +80,7 @@ def list_series(table: Table, file_name: str, options: ReadOptions) -> Work[list
         unsure = (guess,) if guess and shown.get(column, (None, ""))[1] else ()
         for rows, label, about in zip(groups, labels, abouts, strict=True):
             found.append(
-                Series(
+                FileSeries(
                     name=label if label and generic else f"{name}: {label}" if label else name,
                     said=replace(said[column], label=f"{said[column].label} {about}"),
                     table=table,
@@ -107,6 +108,8 @@ def _ranked(
         sample = parse_numbers(cells.take(at), decimal)
         if len(said) == 1 or not (are_codes(sample) and are_codes(parse_numbers(cells, decimal))):
             appeals[column] = appeal(table.names[column], said[column], sample)
+            if is_patchy(sample) and is_patchy(parse_numbers(cells.take(rows[:20_000]), decimal)):
+                appeals[column] -= 2.5
         yield Progress(1.0, "Listing the series")
     # A code or coordinate that never changes is no series.
     columns = [c for c in appeals if appeals[c] > -11 or is_limit(table.names[c])] or list(said)

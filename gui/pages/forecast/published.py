@@ -1,6 +1,5 @@
 """The seasonally adjusted series, growth, and the one table that holds everything."""
 
-
 import numpy as np
 
 from engine.band import Band

@@ -1,6 +1,7 @@
 """Plain files, odd times, event messages, long tables and the default series."""
 
 import datetime
+from itertools import pairwise
 
 import numpy as np
 import openpyxl
@@ -41,7 +42,7 @@ def test_two_plain_columns_are_no_question(first, head, form):
 @pytest.mark.parametrize("length", ["1h", "7D"])
 def test_an_end_may_stand_before_its_start(first, head, form, length):
     edges = pd.date_range("2021-01-13 09:00", periods=31, freq=length)
-    stamps = [form.format(a=a, b=b) for a, b in zip(edges, edges[1:], strict=False)]
+    stamps = [form.format(a=a, b=b) for a, b in pairwise(edges)]
     frame = first(table(head, stamps)).to_frame()
     assert (frame.start == edges[:-1]).all() and (frame.end == edges[1:]).all()
 
@@ -196,6 +197,12 @@ def test_values_in_different_units_are_different_series(saved):
 def test_the_default_series_is_a_measured_quantity(first, name, cells):
     stamps = [f"{time},{cells(n)}" for n, time in enumerate(TIMES)]
     assert first(table(f"time,{name},Max gust", stamps)).name == "Max gust"
+
+
+def test_a_slow_series_before_fast_ones_is_the_default_but_a_patchy_one_is_not(first):
+    for known, name in (range(0, 40, 5), "Head"), (range(8), "Rain"):
+        stamps = [f"{time},{30 + n * n % 7 if n in known else ''}" for n, time in enumerate(TIMES)]
+        assert first(table("time,Head,Rain", stamps)).name == name
 
 
 def meter(*channels, count=48):
