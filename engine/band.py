@@ -15,6 +15,9 @@ class Band:
     lower: Floats
     upper: Floats
 
+    def shifted(self, by: Floats) -> "Band":
+        return Band(self.centre + by, self.lower + by, self.upper + by)
+
 
 def tails(level: float) -> tuple[float, float]:
     """The probabilities at the two ends of a central interval."""

@@ -43,6 +43,7 @@ class StateSpaceSettings:
     `transition` (Φ, row by row), `design` (A) and `level` belong to the custom structure. There an
     estimated Φ is an autoregression in companion form, and an estimated level needs a stable Φ.
     `state_sds` are the standard deviations of the parts of w, and `noise_sd` is that of v.
+    With `season`, y also holds a fixed pattern for each season that the values show.
     """
 
     structure: Structure = "level"
@@ -51,3 +52,4 @@ class StateSpaceSettings:
     level: float | None = None
     state_sds: tuple[float, ...] = ()
     noise_sd: float | None = None
+    season: bool = True

@@ -1,5 +1,6 @@
 """The controls that choose and transform one rate of the record, and words for the results."""
 
+from collections.abc import Iterable
 from dataclasses import replace
 
 import numpy as np
@@ -8,6 +9,7 @@ from engine.band import Band
 from engine.forecasting.exploring.series import Series, prepare
 from engine.forecasting.settings import Preparation
 from engine.inference.likelihood.imputation import bound_count, imputed
+from engine.records.grid import Grid
 from engine.records.record import Record
 from engine.work import Work
 from gui.analysis.controls import Choice, Duration, Group, Options, Tick
@@ -16,6 +18,7 @@ from gui.formats import counted, listed, number, percent, quantity
 from gui.plots.figure import Axis, value_axis
 from gui.plots.series import period_name
 
+SEASON_TIP = "Allows for a fixed daily, weekly or yearly pattern, if the values show one."
 _AUTOMATIC = ("", "Automatic")
 
 
@@ -80,6 +83,15 @@ def with_chance(band: Band, index: int, unit: str, level: float) -> str:
     return f"{centre}, with a {percent(level)} chance of {lower} to {upper}"
 
 
+def has_seasons(study: Study) -> bool:
+    return bool(study.loaded and study.loaded.seasons)
+
+
+def season_words(grid: Grid, seasons: Iterable[float]) -> str:
+    """a pattern that repeats every day and every week"""
+    return "a pattern that repeats " + listed([f"every {period_name(grid, s)}" for s in seasons])
+
+
 def preparation_group(settings: type, *, expert: bool = False) -> Group:
     """For a settings type with a `series` field."""
     controls = (
@@ -95,7 +107,7 @@ def preparation_group(settings: type, *, expert: bool = False) -> Group:
             "series.deseason",
             "Remove season",
             "Takes away the usual departure at each point of the day, week or year.",
-            when=lambda study: bool(study.loaded and study.loaded.seasons),
+            when=has_seasons,
         ),
         Tick("series.difference", "Difference", "Each value less the one before it."),
         Duration(

@@ -33,10 +33,10 @@ SIMPLE_RULES: dict[str, Rival] = {
 RIVALS: dict[str, Rival] = SIMPLE_RULES | {
     "ETS": standard_models.ets,
     "ARIMA": standard_models.arima,
-    "Local level": rivals.state_space("level"),
-    "Local trend": rivals.state_space("trend"),
-    "Two regimes": rivals.regimes,
-    "Bayesian mean": rivals.bayesian_mean,
+    "Local level": rivals.with_season(rivals.state_space("level")),
+    "Local trend": rivals.with_season(rivals.state_space("trend")),
+    "Two regimes": rivals.with_season(rivals.regimes),
+    "Bayesian mean": rivals.with_season(rivals.bayesian_mean),
 }
 
 

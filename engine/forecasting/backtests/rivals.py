@@ -1,7 +1,7 @@
 """Other ways to forecast a series, for the backtest. Each sees only the values it is given."""
 
 from collections.abc import Callable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
@@ -13,6 +13,7 @@ from engine.forecasting.exploring.series import Series
 from engine.forecasting.models import kalman
 from engine.forecasting.models.regimes import regimes_work
 from engine.forecasting.models.regression import LeastSquares, posterior
+from engine.forecasting.models.seasonal import Adjusted
 from engine.forecasting.models.state_space import estimate
 from engine.forecasting.settings import StateSpaceSettings, Structure
 from engine.records.record import Record
@@ -72,6 +73,17 @@ def seasonal_naive(task: Task) -> Work[Band]:
     used = latest[targets % season]
     sd = np.sqrt(np.nanmean(changes**2) * np.ceil((targets - used) / season))
     return normal_band(values[used], sd, task.level)
+
+
+def with_season(rival: Rival) -> Rival:
+    """For a model that has none: a season that the history shows is taken out, and put back."""
+
+    def forecast(task: Task) -> Work[Band]:
+        adjusted = Adjusted.of(task.recent, [task.season * task.history.step])
+        band = yield from rival(replace(task, history=adjusted.series))
+        return band.shifted(adjusted.ahead(task.horizon))
+
+    return forecast
 
 
 def state_space(structure: Structure) -> Rival:

@@ -14,7 +14,7 @@ from engine.errors import MultirateError
 from engine.forecasting.backtests.rivals import Task
 from engine.forecasting.exploring.quiet import quietly
 from engine.forecasting.exploring.stationarity import stationarity
-from engine.forecasting.models.regressors import harmonics
+from engine.forecasting.models.seasonal import harmonics
 from engine.work import Progress, Work
 
 _HISTORY = 300

@@ -34,23 +34,37 @@ def t_density(belief: Posterior, index: int, points: Floats) -> Floats:
     return np.asarray(np.exp(height - (nu + 1) / 2 * np.log1p(t**2 / nu)) / error)
 
 
-def joint_regions(belief: Posterior, levels: tuple[float, ...]) -> list[tuple[Floats, Floats]]:
-    """Closed outlines (mean, variance) of the highest-density regions, for independent errors.
+def variance_density(belief: Posterior) -> tuple[Floats, Floats]:
+    """Variances, and their exact marginal posterior density, for independent errors."""
+    variances, log_density = _variance_curve(belief)
+    variances, density = variances * belief.data.sd**2, np.exp(log_density - log_density.max())
+    return variances, density / np.trapezoid(density, variances)
 
-    p(μ, σ²) = p(σ²) N(μ; m(σ²), s²(σ²)), and p(σ²) is known once β is integrated out. A region's
-    edge is where that density equals its quantile among the draws.
-    """
+
+def _variance_curve(belief: Posterior) -> tuple[Floats, Floats]:
+    """Standard variances that span the draws, and log p(σ²) + a constant, with β integrated out."""
     data, prior, drawn = belief.data, belief.prior, belief.draws.variances
     variances = np.geomspace(drawn.min() ** 1.2 / np.median(drawn) ** 0.2, drawn.max(), _POINTS)
     precision = data.gram / variances[:, None, None] + np.diag(prior.precisions)
     pull = prior.precisions * prior.means
-    means, sds = (part[:, 0] for part in belief.given(variances))
-    ridge = -0.5 * (
+    return variances, -0.5 * (
         (len(data.values) + prior.count + 2) * np.log(variances)
         + (data.freedom + prior.count * prior.variance) / variances
         + np.linalg.slogdet(precision)[1]
         - np.linalg.solve(precision, pull) @ pull
-    ) - np.log(sds)
+    )
+
+
+def joint_regions(belief: Posterior, levels: tuple[float, ...]) -> list[tuple[Floats, Floats]]:
+    """Closed outlines (mean, variance) of the highest-density regions, for independent errors.
+
+    p(μ, σ²) = p(σ²) N(μ; m(σ²), s²(σ²)). A region's edge is where that density equals its
+    quantile among the draws.
+    """
+    data, drawn = belief.data, belief.draws.variances
+    variances, log_density = _variance_curve(belief)
+    means, sds = (part[:, 0] for part in belief.given(variances))
+    ridge = log_density - np.log(sds)
     top, centre, sd = (np.interp(drawn, variances, part) for part in (ridge, means, sds))
     heights = top - 0.5 * ((belief.coefficients[:, 0] - centre) / sd) ** 2
     outlines = []

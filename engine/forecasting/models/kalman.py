@@ -5,7 +5,7 @@ covers several steps is a weighted sum of the series, so v and running sums join
 """
 
 import heapq
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -67,6 +67,17 @@ class Observations:
         noise = np.where(rows.exact, 0.0, rows.noise)
         return cls(first, ends, rows.values, noise, rows.masses, last, carriers, weights, keep)
 
+    def of_series(self, series: Floats) -> "Observations":
+        """The values that this series, at each step from the first, would have given."""
+        values, steps = self.last_weights * series[self.times], np.arange(len(self.weights))
+        for carried, weights, keep in zip(
+            self.carriers.T, self.weights.T, self.keep.T, strict=True
+        ):
+            totals = np.append(0, np.cumsum(weights * series[: len(steps)]))
+            starts = np.maximum.accumulate(np.where(keep == 0, steps, 0))[self.times - 1]
+            values += carried * (totals[self.times] - totals[starts])
+        return replace(self, values=values)
+
 
 @dataclass(frozen=True)
 class Path:
@@ -122,6 +133,11 @@ class Smoothed:
 
     def series(self, level: float) -> Band:
         """Hindcast and forecast of level + A x + v. The centre adds up to exact totals."""
+        mean, variance = self.moments()
+        return normal_band(mean, np.sqrt(variance), level)
+
+    def moments(self) -> tuple[Floats, Floats]:
+        """The mean and variance of that series."""
         mean, variance = self.whole.signal()
         seen, noise = self.observations, self.whole.model.noise
         if noise:  # v is outside the state: it is known only at steps with a value
@@ -130,7 +146,7 @@ class Smoothed:
             values = np.bincount(seen.times, precision * seen.values / seen.last_weights, len(mean))
             left = 1 / (1 + noise * total)
             mean, variance = left * (mean + noise * values), left**2 * variance + left * noise
-        return normal_band(mean, np.sqrt(variance), level)
+        return mean, variance
 
 
 def innovations(model: StateSpace, seen: Observations) -> Innovations:

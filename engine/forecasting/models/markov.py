@@ -43,7 +43,15 @@ class Chain:
 
     @property
     def variance(self) -> float:
-        return float(self.equilibrium @ (self.sds**2 + (self.means - self.mean) ** 2))
+        return float(self.moments(self.equilibrium)[1])
+
+    def renumbered(self, order: Ints) -> "Chain":
+        return Chain(self.transition[np.ix_(order, order)], self.means[order], self.sds[order])
+
+    def moments(self, shares: Floats) -> tuple[Floats, Floats]:
+        """The mean and variance of the mixture with each row's shares."""
+        means = np.asarray(shares @ self.means)
+        return means, (shares * (self.sds**2 + (self.means - means[..., None]) ** 2)).sum(axis=-1)
 
     def ahead(self, now: Floats, horizon: int) -> Floats:
         """(horizon, states) probabilities at 1, 2, ... values after the probabilities `now`."""
@@ -97,6 +105,12 @@ class Expectation:
     probabilities: Floats  # (states, values), given all the values
     moves: Floats  # (states, states) expected counts
     moments: Floats  # (3, states) weighted sums of 1, y - mean and (y - mean)²
+
+
+def rows_to_one(counts: Floats) -> Floats:
+    counts = np.maximum(counts, RAREST_MOVE * counts.sum(axis=1, keepdims=True) + 1e-300)
+    rows: Floats = counts / counts.sum(axis=1, keepdims=True)
+    return rows
 
 
 def expect(chain: Chain, values: Floats) -> Expectation:

@@ -1,18 +1,20 @@
 """Regimes: a Gaussian hidden Markov model, fitted by accelerated EM from several starts."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cached_property
 from itertools import islice
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from engine.arrays import Floats, Ints
 from engine.band import Band
 from engine.errors import MultirateError
 from engine.forecasting.exploring.correlation import correlogram
 from engine.forecasting.exploring.series import Series, rates
-from engine.forecasting.models.markov import RAREST_MOVE, Chain, Expectation, expect, likeliest_path
+from engine.forecasting.models.known import Known
+from engine.forecasting.models.markov import Chain, Expectation, expect, likeliest_path, rows_to_one
 from engine.records.record import Record
 from engine.work import Progress, Work, finish, portion
 
@@ -25,21 +27,25 @@ _MOST_CYCLES = 300
 _SCOUTED_VALUES = 10_000
 # A climb ends when it gains less log-likelihood than this for each value.
 _FINE, _ENOUGH_FOR_BIC = 1e-10, 1e-7
+_NONE = Known()
 
 
 @dataclass(frozen=True)
 class Regimes(Chain):
-    """A fitted chain, its states in order of falling mean. One move is one value of `series`."""
+    """A fitted chain. One move is one value of `series`.
+
+    Its states are in order of falling mean, unless parameters were given.
+    """
 
     series: Series
     log_likelihood: float
     probabilities: Floats  # (values, states), given all the values
     collapsed: bool  # some state holds only a few values, or only one repeated value
+    parameters: int  # that were estimated
 
     @property
     def bic(self) -> float:
-        parameters = self.states * (self.states + 1)
-        return float(parameters * np.log(self.series.seen.sum()) - 2 * self.log_likelihood)
+        return float(self.parameters * np.log(self.series.seen.sum()) - 2 * self.log_likelihood)
 
     @cached_property
     def path(self) -> Ints:
@@ -63,9 +69,23 @@ class RegimeChoice:
     bics: dict[int, float]  # by number of states; 1 is a single normal distribution
 
 
-def fit_regimes(record: Record, states: int = 2, starts: int = STARTS, seed: int = 0) -> Regimes:
-    """Fit the record at the rate at which it has the most values. Gaps are moves unobserved."""
-    return finish(regimes_work(rates(record)[0], states, starts, seed))
+def fit_regimes(
+    record: Record,
+    states: int | None = None,
+    starts: int = STARTS,
+    seed: int = 0,
+    *,
+    means: ArrayLike = (),
+    sds: ArrayLike = (),
+    transition: ArrayLike = (),
+) -> Regimes:
+    """Fit the record at the rate at which it has the most values. Gaps are moves unobserved.
+
+    Parameters that are given are held, and set the number of states, which is otherwise two.
+    """
+    given = Known(*(tuple(np.ravel(part).tolist()) for part in (means, sds, transition)))
+    count = (given.states or 2) if states is None else states
+    return finish(regimes_work(rates(record)[0], count, starts, seed, given=given))
 
 
 def choose_regimes(series: Series, starts: int = STARTS, seed: int = 0) -> Work[RegimeChoice]:
@@ -91,56 +111,78 @@ def choose_regimes(series: Series, starts: int = STARTS, seed: int = 0) -> Work[
 
 
 def regimes_work(
-    series: Series, states: int, starts: int = STARTS, seed: int = 0, precision: float = _FINE
+    series: Series,
+    states: int,
+    starts: int = STARTS,
+    seed: int = 0,
+    precision: float = _FINE,
+    given: Known = _NONE,
 ) -> Work[Regimes]:
     """Every start climbs a little and the best few finish. Long series are scouted on a sample."""
     if states not in STATES:
         raise MultirateError(f"A model with regimes has 2 to 6 states, not {states}.")
     if starts < 1:
         raise MultirateError("Fitting regimes needs at least one start.")
-    observed = series.require(states * VALUES_PER_STATE, f"A model with {states} regimes")
+    given.check(states)
+    fewest = 2 if given.whole else states * VALUES_PER_STATE
+    observed = series.require(fewest, f"A model with {states} regimes")
     centre, scale = observed.mean(), observed.std()
     values, text = (series.values - centre) / scale, f"Fitting {states} regimes"
     floor = _least_sd(observed, series.resolution) / scale
+    limits = _Limits(floor, given.standardised(centre, scale))
     sample, rng = _sample(values), np.random.default_rng(seed)
     scouts = []
-    for index in range(starts):
-        climb = _climb(_start(sample, states, index, floor, rng), sample, floor, precision)
+    for index in range(1 if given.whole else starts):
+        start = limits.given.matched(_start(sample, states, index, floor, rng), rng)
+        climb = _climb(start, sample, limits, precision)
         *_, scout = islice(climb, _SCOUTING_CYCLES)
         scouts.append(scout)
         yield Progress(0.4 * index / starts, text)
     finalists = []
     for index, scout in enumerate(sorted(scouts, key=_rank)[:_FINALISTS]):
         progress = Progress(0.4 + 0.4 * index / _FINALISTS, text)
-        climb = _climb(scout.chain, sample, floor, precision)
+        climb = _climb(scout.chain, sample, limits, precision)
         finalists.append((yield from _summit(climb, progress)))
     best = min(finalists, key=_rank)
     if sample is not values:
-        best = yield from _summit(_climb(best.chain, values, floor, precision), Progress(0.8, text))
-    chain, order = best.chain, np.argsort(-best.chain.means)
+        best = yield from _summit(
+            _climb(best.chain, values, limits, precision), Progress(0.8, text)
+        )
+    order = np.arange(states) if given.states else np.argsort(-best.chain.means)
+    chain = best.chain.renumbered(order)
+    chain = given.held_in(Chain(chain.transition, centre + scale * chain.means, scale * chain.sds))
     return Regimes(
-        chain.transition[np.ix_(order, order)],
-        centre + scale * chain.means[order],
-        scale * chain.sds[order],
+        chain.transition,
+        chain.means,
+        chain.sds,
         series,
         float(best.found.log_likelihood - len(observed) * np.log(scale)),
         best.found.probabilities[order].T,
         best.collapsed,
+        given.free_parameters(states),
     )
+
+
+@dataclass(frozen=True)
+class _Limits:
+    floor: float  # of the standard deviations
+    given: Known
 
 
 @dataclass(frozen=True)
 class _Point:
     chain: Chain
     found: Expectation
-    floor: float
+    limits: _Limits
 
     @property
     def collapsed(self) -> bool:
         """A narrow state on a handful of values is a spike of the likelihood, not a regime."""
+        if self.limits.given.sds:
+            return False
         counts, sds = self.found.moments[0], self.chain.sds
         spike = (counts < 2 * VALUES_PER_STATE) & (sds < 0.1 * np.median(sds))
-        return bool((spike | (counts < 2.5) | (sds <= self.floor)).any())
+        return bool((spike | (counts < 2.5) | (sds <= self.limits.floor)).any())
 
 
 def _summit(climb: Iterator[_Point], progress: Progress) -> Work[_Point]:
@@ -195,22 +237,23 @@ def _start(
     means = np.bincount(labels, observed) / counts
     sds = np.sqrt(np.bincount(labels, (observed - means[labels]) ** 2) / counts)
     pairs = np.bincount(labels[:-1] * states + labels[1:], minlength=states**2).astype(float)
-    return Chain(_rows_to_one(pairs.reshape(states, states) + 1), means, np.maximum(sds, floor))
+    return Chain(rows_to_one(pairs.reshape(states, states) + 1), means, np.maximum(sds, floor))
 
 
-def _climb(chain: Chain, values: Floats, floor: float, precision: float) -> Iterator[_Point]:
+def _climb(chain: Chain, values: Floats, limits: _Limits, precision: float) -> Iterator[_Point]:
     """EM with Varadhan and Roland's squared extrapolation. The likelihood never falls."""
-    point, longest = _Point(chain, expect(chain, values), floor), 4.0
+    point, longest = _Point(chain, expect(chain, values), limits), 4.0
     tolerance = max(1e-6, precision * len(values))
     for _ in range(_MOST_CYCLES):
         once = _maximise(point)
-        middle = _Point(once, expect(once, values), floor)
+        middle = _Point(once, expect(once, values), limits)
         origin, after_one = _packed(point.chain), _packed(once)
         move = after_one - origin
         bend = _packed(_maximise(middle)) - after_one - move
         stride = min(max(1.0, float(np.sqrt(move @ move / (bend @ bend + 1e-200)))), longest)
-        leap = _unpacked(origin + 2 * stride * move + stride**2 * bend, chain.states, floor)
-        landed = _Point(leap, expect(leap, values), floor)
+        far = origin + 2 * stride * move + stride**2 * bend
+        leap = limits.given.held_in(_unpacked(far, chain.states, limits.floor))
+        landed = _Point(leap, expect(leap, values), limits)
         if not landed.found.log_likelihood >= middle.found.log_likelihood:
             landed, longest = middle, max(1.0, stride / 4)
         elif stride == longest:
@@ -228,23 +271,17 @@ def _maximise(point: _Point) -> Chain:
     The chain starts in equilibrium π(P), which adds Σ γ₀ log π to what P maximises. That term's
     gradient is πᵢ gⱼ with g = (I - P + 1πᵀ)⁻¹ (γ₀ / π), and it joins the expected counts.
     """
-    chain, found = point.chain, point.found
+    chain, found, limits = point.chain, point.found, point.limits
     counts, sums, squares = found.moments
     counts = np.maximum(counts, 1e-300)
-    shifts = sums / counts
-    sds = np.sqrt(np.maximum(squares / counts - shifts**2, point.floor**2))
+    shifts = np.zeros(chain.states) if limits.given.means else sums / counts
+    sds = np.sqrt(np.maximum(squares / counts - shifts**2, limits.floor**2))
     shares = np.maximum(chain.equilibrium, 1e-300)
     system = np.eye(chain.states) - chain.transition + shares
     pull = np.linalg.solve(system, found.probabilities[:, 0] / shares)
     # A constant may be added along a row without moving the fixed point; none may be negative.
     moves = found.moves + chain.transition * np.outer(shares, pull - pull.min())
-    return replace(chain, transition=_rows_to_one(moves), means=chain.means + shifts, sds=sds)
-
-
-def _rows_to_one(counts: Floats) -> Floats:
-    counts = np.maximum(counts, RAREST_MOVE * counts.sum(axis=1, keepdims=True) + 1e-300)
-    rows: Floats = counts / counts.sum(axis=1, keepdims=True)
-    return rows
+    return limits.given.held_in(Chain(rows_to_one(moves), chain.means + shifts, sds))
 
 
 def _packed(chain: Chain) -> Floats:
@@ -254,5 +291,5 @@ def _packed(chain: Chain) -> Floats:
 
 def _unpacked(vector: Floats, states: int, floor: float) -> Chain:
     sds = np.maximum(np.exp(np.minimum(vector[states : 2 * states], 20)), floor)
-    moves = _rows_to_one(vector[2 * states :].reshape(states, states) ** 2)
+    moves = rows_to_one(vector[2 * states :].reshape(states, states) ** 2)
     return Chain(moves, vector[:states], sds)

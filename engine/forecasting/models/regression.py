@@ -147,6 +147,17 @@ class Posterior:
         """Of a value about its mean, or about its autoregression if there is one."""
         return self.draws.variances * self.data.sd**2
 
+    @property
+    def error_variances(self) -> Floats:
+        """Of a value about its mean, whether or not the errors are correlated."""
+        return np.asarray(self.variances / np.prod(1 - self.draws.partials**2, axis=1))
+
+    @property
+    def standard_errors(self) -> Floats:
+        """Each coefficient's posterior standard deviation."""
+        means, sds = self.conditionals
+        return np.asarray(np.sqrt(means.var(axis=0) + (sds**2).mean(axis=0)))
+
     def in_units(self, standard: Floats) -> Floats:
         return (self.data.estimates + self.data.sd * standard) / self.data.scales
 

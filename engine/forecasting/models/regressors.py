@@ -5,37 +5,41 @@ import numpy as np
 from engine.arrays import Floats, Ints
 from engine.errors import MultirateError
 from engine.forecasting.exploring.series import Series, rates
+from engine.forecasting.models.seasonal import shown_seasons, waves
 from engine.records.grid import Grid
 from engine.records.record import Record
 
 TREND, SEASON = "Trend per ", "Season of "  # how the columns' names begin
-_HARMONICS = 3
-
-
-def harmonics(times: Ints, season: float, step: float, count: int = _HARMONICS) -> list[Floats]:
-    """Cosines and sines of the harmonics that values `step` apart can resolve."""
-    columns = []
-    for harmonic in range(1, min(count, int(season / step / 2 + 1e-6)) + 1):
-        angle = 2 * np.pi * harmonic * times / season
-        if 2 * harmonic < season / step - 1e-6:
-            columns += [np.cos(angle), np.sin(angle)]
-        else:  # at the Nyquist limit there is one column: values alternate
-            columns.append(np.cos(angle - angle[0]))
-    return columns
+_LEAST_NEWS = 1e-3  # the share of a harmonic's variance that those before it must leave
 
 
 def calendar_columns(
-    record: Record, times: Ints, step: float, *, trend: bool, season: bool
+    record: Record, series: Series, *, trend: bool, season: bool | None
 ) -> dict[str, Floats]:
+    """At the series' times and at the next one. A `season` of None is each that the values show."""
+    times: Ints = np.append(series.times, series.following(1))
     grid, columns = record.grid, dict[str, Floats]()
     if trend:
         columns[TREND + grid.unit] = times.astype(float) * grid.units_per_step
-    for length in record.seasons if season else ():
-        if length <= times[-1] - times[0]:
-            for index, column in enumerate(harmonics(times, length, step)):
-                wave = f"{('cosine', 'sine')[index % 2]} {index // 2 + 1}"
-                columns[f"{SEASON}{grid.duration(length)}, {wave}"] = column
+    seasons = [length for length in record.seasons if season and length <= np.ptp(times)]
+    if season is None:
+        seasons = list(shown_seasons(series, record.seasons))
+    if found := list(waves(times, seasons, series.step)):
+        for index in _distinct(np.array([wave.values[:-1][series.seen] for wave in found])):
+            wave = found[index]
+            name = f"{grid.duration(wave.season)}, {('cosine', 'sine')[wave.sine]} {wave.harmonic}"
+            columns[SEASON + name] = wave.values
     return columns
+
+
+def _distinct(columns: Floats) -> list[int]:
+    """Where only some points of a season are ever sampled, its higher harmonics add nothing."""
+    left, kept = np.atleast_2d(np.cov(columns)), []
+    for index in range(len(left)):
+        if left[index, index] > _LEAST_NEWS / 2:
+            left = left - np.outer(left[index], left[index]) / left[index, index]
+            kept.append(index)
+    return kept
 
 
 def aligned(other: Record, series: Series, grid: Grid) -> Floats:

@@ -48,6 +48,11 @@ def estimate(seen: Observations, settings: StateSpaceSettings) -> Work[StateSpac
     return template.model(theta)
 
 
+def first_guess(seen: Observations, settings: StateSpaceSettings) -> StateSpace:
+    template = _Template.of(seen, settings)
+    return template.model(template.starts()[0])
+
+
 def state_names(settings: StateSpaceSettings) -> tuple[str, ...]:
     names = {"level": ("Level",), "trend": ("Level", "Slope")}
     return names.get(settings.structure) or tuple(

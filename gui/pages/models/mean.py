@@ -2,22 +2,23 @@
 
 import numpy as np
 
-from engine.arrays import Floats, Ints
+from engine.arrays import Floats
 from engine.band import Band, band_of_draws
 from engine.errors import MultirateError
 from engine.forecasting.exploring.series import Series
-from engine.forecasting.models.gibbs import CHAINS, effective_size, r_hat
+from engine.forecasting.models.gibbs import CHAINS
 from engine.forecasting.models.regression import DRAWS, LeastSquares, Posterior, posterior
 from engine.forecasting.models.regressors import SEASON, TREND, aligned, calendar_columns
 from engine.inference.settings import FitSettings
 from engine.records.record import Record
 from engine.work import Progress, Work
-from gui.analysis.answer import Answer, Column, Table
+from gui.analysis.answer import Answer, Table
 from gui.analysis.memory import remembered
 from gui.analysis.section import Section
 from gui.analysis.study import Study
-from gui.formats import number, percent
+from gui.formats import listed, number, quantity
 from gui.pages.models import mean_figures as figures
+from gui.pages.models import mean_tables as tables
 from gui.pages.models.mean_controls import GROUPS, MeanSettings
 from gui.pages.preparing import axis_of, described, digits_for, prepared, unit_of, with_chance
 from gui.plots.figure import Axis
@@ -49,30 +50,57 @@ def _answer(
     axis, unit = axis_of(record, series, settings.series), unit_of(record, series, settings.series)
     mean_axis = Axis(f"Mean ({unit})" if unit else "Mean")
     predicted, band = first.predictive(1, following)[:, 0], first.interval(level)
-    checks = _checks(first)
+    checks = tables.checks(first)
     lead = "If there is a fixed mean at all, it is " if first.near_unit_root else "The mean is "
     lead += with_chance(band, 0, unit, level)
-    lead += ", allowing for autocorrelation." if first.order else "."
+    seasonal = any(name.startswith(SEASON) for name in data.names)
+    allowed = listed(["the season"] * seasonal + ["autocorrelation"] * bool(first.order))
+    lead += f", allowing for {allowed}." if allowed else "."
     if plain := [i for i, name in enumerate(data.names) if i and not name.startswith(SEASON)]:
         lead = _effect(data.names[plain[-1]], band, plain[-1], unit, level)
-    next_value = band_of_draws(predicted, level)
+    error = float(first.standard_errors[0])
+    next_mean, next_sd = float(predicted.mean()), float(predicted.std(ddof=1))
+    digits = digits_for(band_of_draws(predicted[:, None], level), 0)
+    spreads = (
+        f"The mean's standard error is {quantity(error, unit)}. The next value has mean "
+        f"{quantity(next_mean, unit, digits)} and standard deviation {number(next_sd)}."
+    )
     return Answer(
         lead,
         (
             figures.beliefs_figure(first, independent, mean_axis, level),
+            *figures.variance_figures(first, independent, unit, level),
             *figures.joint_figures(independent, mean_axis, unit, bool(first.order)),
             figures.learning_figure(first, record.grid, mean_axis, level),
-            figures.predictive_figure(predicted, next_value, level, axis, bool(settings.columns)),
+            figures.predictive_figure(predicted, level, axis, bool(settings.columns)),
             *figures.chain_figures(first, mean_axis),
         ),
-        (*_intervals(first, independent, level), checks),
-        (" ".join([described(record, series, settings.series), *_warnings(first, checks)]),),
+        (
+            *tables.intervals(first, independent, level),
+            *tables.variance(first, level),
+            tables.summary(
+                "Predictive distribution", "Next value", {"Next value": predicted}, level
+            ),
+            checks,
+        ),
+        (
+            " ".join([described(record, series, settings.series), *_warnings(first, checks)]),
+            spreads,
+        ),
         method="Normal errors, normal priors on the mean and the effects, and an inverse-gamma "
         f"prior on the variance, by {CHAINS} chains of Gibbs sampling; the closed form if the "
         "variance is known. Regressors are centred, so the first coefficient is the mean. Where "
         "the residuals are autocorrelated, the errors follow a stationary autoregression, with "
         "gaps closed up.",
-        results={"interval": band, "order": first.order, "next_value": next_value},
+        results={
+            "interval": band,
+            "standard_error": error,
+            "order": first.order,
+            "variance": band_of_draws(first.error_variances, level),
+            "next_value": band_of_draws(predicted, level),
+            "next_mean": next_mean,
+            "next_sd": next_sd,
+        },
     )
 
 
@@ -93,61 +121,16 @@ def _named(study: Study, name: str) -> Record:
 
 
 def _least_squares(
-    record: Record, series: Series, trend: bool, season: bool, others: tuple[Record, ...]
+    record: Record, series: Series, trend: bool, season: bool | None, others: tuple[Record, ...]
 ) -> Work[tuple[LeastSquares, Floats]]:
     """The regression, and its regressors at the next value: other series stay at their last."""
     yield Progress(0.1, "Lining up the regressors")
-    times: Ints = np.append(series.times, series.following(1))
-    columns = calendar_columns(record, times, series.step, trend=trend, season=season)
+    columns = calendar_columns(record, series, trend=trend, season=season)
     for other in others:
         values = aligned(other, series, record.grid)
         columns[other.name] = np.append(values, values[~np.isnan(values)][-1])
     data = LeastSquares.of(series, {name: column[:-1] for name, column in columns.items()})
     return data, np.array([column[-1] for column in columns.values()])[:, None]
-
-
-def _intervals(first: Posterior, independent: Posterior, level: float) -> list[Table]:
-    data, ends = first.data, (f"Lower {percent(level)}", f"Upper {percent(level)}")
-    bands = {
-        "Posterior, if independent" if first.order else "Posterior": independent.interval(level)
-    }
-    if first.order:
-        bands = {"Posterior, with autocorrelation": first.interval(level)} | bands
-    bands["t-interval"] = data.t_interval(level)
-
-    def show(value: float) -> str:
-        return number(value, digits_for(bands["t-interval"], 0))
-
-    parts = np.array([(b.centre[0], b.lower[0], b.upper[0]) for b in bands.values()]).T
-    columns = (Column(name, part, show) for name, part in zip(("Mean", *ends), parts, strict=True))
-    tables = [
-        Table("Intervals", (Column("Method", list(bands)), *columns), tab="Mean", highlight=0)
-    ]
-    if len(data.names) > 1:
-        own, classical = first.interval(level), bands["t-interval"]
-        effects = (
-            Column("Regressor", data.names[1:]),
-            Column("Effect of one unit", own.centre[1:]),
-            Column(ends[0], own.lower[1:]),
-            Column(ends[1], own.upper[1:]),
-            Column("t lower", classical.lower[1:]),
-            Column("t upper", classical.upper[1:]),
-        )
-        tables.append(Table("Effects", effects, tab="Effects"))
-    return tables
-
-
-def _checks(belief: Posterior) -> Table:
-    chains = dict(zip(belief.data.names, belief.draws.coefficients.T, strict=True))
-    if not belief.sd_known:
-        chains["Variance"] = belief.draws.variances
-    columns = (
-        Column("Parameter", list(chains)),
-        Column("Draws", [len(draws) for draws in chains.values()]),
-        Column("Effective draws", [round(effective_size(draws)) for draws in chains.values()]),
-        Column("R-hat", [r_hat(draws) for draws in chains.values()], lambda r: f"{r:.3f}"),
-    )
-    return Table("Sampler checks", columns, tab="Trace")
 
 
 def _warnings(belief: Posterior, checks: Table) -> list[str]:

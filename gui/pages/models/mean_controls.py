@@ -8,7 +8,7 @@ from engine.forecasting.settings import Preparation, Prior
 from gui.analysis.controls import Choice, Group, Number, Options, Slider, Tick
 from gui.analysis.study import Study
 from gui.formats import number, percent
-from gui.pages.preparing import preparation_group
+from gui.pages.preparing import has_seasons, preparation_group
 
 
 @dataclass(frozen=True)
@@ -16,7 +16,7 @@ class MeanSettings:
     series: Preparation = Preparation()  # noqa: RUF009
     prior: Prior = Prior()  # noqa: RUF009
     trend: bool = False
-    season: bool = False
+    season: bool | None = None  # None: each that the values show
     first_column: str = ""
     second_column: str = ""
     third_column: str = ""
@@ -62,7 +62,13 @@ GROUPS = (
         MeanSettings,
         (
             Tick("trend", "Trend", "A straight line through time."),
-            Tick("season", "Season", "Up to three harmonics of each of the record's seasons."),
+            Choice(
+                "season",
+                "Season",
+                "Harmonics of the day, week or year.",
+                ((None, "If one shows"), (True, "Always"), (False, "Never")),
+                when=has_seasons,
+            ),
             Choice("first_column", "Column", _COLUMN, _columns, when=_offered(0)),
             Choice("second_column", "Second column", _COLUMN, _columns, when=_offered(1)),
             Choice("third_column", "Third column", _COLUMN, _columns, when=_offered(2)),

@@ -7,7 +7,7 @@ import numpy as np
 from engine.arrays import Floats
 from engine.band import Band, band_of_draws
 from engine.forecasting.exploring.correlation import correlogram
-from engine.forecasting.exploring.distribution import distribution
+from engine.forecasting.exploring.distribution import Distribution, distribution
 from engine.forecasting.models import beliefs
 from engine.forecasting.models.gibbs import CHAINS
 from engine.forecasting.models.regression import Posterior
@@ -15,6 +15,7 @@ from engine.records.grid import Grid
 from gui.formats import number, percent
 from gui.plots.figure import (
     Axis,
+    Bars,
     Colour,
     Curve,
     Figure,
@@ -68,6 +69,36 @@ def beliefs_figure(first: Posterior, independent: Posterior, axis: Axis, level: 
     )
 
 
+def variance_figures(
+    first: Posterior, independent: Posterior, unit: str, level: float
+) -> list[Figure]:
+    if first.sd_known:
+        return []
+    shape, interval = _bulk(first.error_variances, level, 0.98 if first.order else 0.998)
+    bars = Bars(shape.edges[:-1], shape.edges[1:], shape.density, "Draws", "grey", opacity=0.45)
+    layers: list[Layer] = [interval, bars]
+    if not independent.sd_known:
+        x, density = beliefs.variance_density(independent)
+        shown = density > 1e-3 * density.max()
+        name = "Posterior if independent" if first.order else "Posterior"
+        layers.append(Curve(x[shown], density[shown], name, "green" if first.order else "blue"))
+    title, axes = "The variance's marginal posterior", (_variance_axis(unit), Axis("Density"))
+    return [Figure(title, *axes, tuple(layers), tab="Variance", in_report=False)]
+
+
+def _variance_axis(unit: str) -> Axis:
+    return Axis(f"Variance ({unit}²)" if unit and " " not in unit else "Variance")
+
+
+def _bulk(draws: Floats, level: float, share: float) -> tuple[Distribution, Span]:
+    """The histogram of that share of the draws, and their interval."""
+    bulk, band = band_of_draws(draws, share), band_of_draws(draws, level)
+    shape = distribution(draws[(bulk.lower <= draws) & (draws <= bulk.upper)])
+    lower, upper = float(band.lower), float(band.upper)
+    name = f"{percent(level)}: {number(lower, 4)} to {number(upper, 4)}"
+    return replace(shape, density=share * shape.density), Span(lower, upper, name, "blue")
+
+
 def joint_figures(belief: Posterior, axis: Axis, unit: str, correlated: bool) -> list[Figure]:
     if belief.sd_known:
         return []
@@ -76,8 +107,7 @@ def joint_figures(belief: Posterior, axis: Axis, unit: str, correlated: bool) ->
     for index, outline in enumerate(beliefs.joint_regions(belief, _REGIONS)):
         layers.append(Curve(*outline, f"{percent(_REGIONS[index])} region", series_colour(index)))
     title = "Mean and variance together" + ", if the values were independent" * correlated
-    y = Axis(f"Variance ({unit}²)" if unit and " " not in unit else "Variance")
-    return [Figure(title, axis, y, tuple(layers), tab="Joint", in_report=False)]
+    return [Figure(title, axis, _variance_axis(unit), tuple(layers), tab="Joint", in_report=False)]
 
 
 def learning_figure(belief: Posterior, grid: Grid, axis: Axis, level: float) -> Figure:
@@ -93,13 +123,10 @@ def learning_figure(belief: Posterior, grid: Grid, axis: Axis, level: float) -> 
     )
 
 
-def predictive_figure(draws: Floats, band: Band, level: float, axis: Axis, held: bool) -> Figure:
-    bulk = band_of_draws(draws, 0.998)
-    shape = distribution(draws[(bulk.lower <= draws) & (draws <= bulk.upper)])
-    lower, upper = float(band.lower), float(band.upper)
-    name = f"{percent(level)}: {number(lower, 4)} to {number(upper, 4)}"
+def predictive_figure(draws: Floats, level: float, axis: Axis, held: bool) -> Figure:
+    shape, interval = _bulk(draws, level, 0.998)
     title = "The next value" + ", if the other columns stay as they last were" * held
-    figure = histogram_figure(shape, axis, "Next value", Span(lower, upper, name, "blue"))
+    figure = histogram_figure(shape, axis, "Next value", interval)
     return replace(figure, title=title, in_report=False)
 
 

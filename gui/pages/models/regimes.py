@@ -1,30 +1,30 @@
 """Regimes: the series as switching between a few states."""
 
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 import numpy as np
 
+from engine.arrays import Floats
 from engine.forecasting.exploring.distribution import distribution
 from engine.forecasting.exploring.series import Series
+from engine.forecasting.models.known import Known
 from engine.forecasting.models.regimes import (
-    STARTS,
-    STATES,
     RegimeChoice,
     Regimes,
     choose_regimes,
     regimes_work,
 )
-from engine.forecasting.settings import Preparation
+from engine.forecasting.models.seasonal import Adjusted
 from engine.inference.settings import FitSettings
 from engine.records.grid import Grid
-from engine.work import Work
+from engine.work import Progress, Work
 from gui.analysis.answer import Answer, Column, Table, time_column
-from gui.analysis.controls import Choice, Duration, Group, Number
 from gui.analysis.memory import remembered
 from gui.analysis.section import Section
 from gui.analysis.study import Study
 from gui.formats import number, percent, quantity
-from gui.pages.preparing import axis_of, described, preparation_group, prepared, unit_of
+from gui.pages.models.regime_controls import GROUPS, RegimeSettings
+from gui.pages.preparing import axis_of, described, prepared, season_words, unit_of
 from gui.pages.previews import presenting
 from gui.plots.figure import Axis, Curve, Figure, Rule, Shading, series_colour, time_axis
 from gui.plots.series import fan, histogram_figure, middles, qq_figure, series_layers
@@ -33,36 +33,41 @@ _LEVEL = 0.9
 _LONGEST_HORIZON = 5000
 
 
-@dataclass(frozen=True)
-class RegimeSettings:
-    series: Preparation = Preparation()  # noqa: RUF009
-    states: int = 0  # 0: by BIC
-    starts: int = STARTS
-    horizon: str = ""
-
-
 def answer(study: Study) -> Work[Answer]:
-    settings = study.settings(RegimeSettings)
-    series = yield from remembered(prepared, study.record, settings.series)
-    seed = study.settings(FitSettings).seed
-    work = remembered(_fitted, series, settings.states, settings.starts, seed)
-    return (yield from presenting(work, lambda choice: _answer(study, choice)))
+    record, settings = study.record, study.settings(RegimeSettings)
+    series = yield from remembered(prepared, record, settings.series)
+    adjusted = yield from remembered(_adjusted, series, record.seasons if settings.season else ())
+    seed, given = study.settings(FitSettings).seed, settings.given
+    states = settings.states or given.states
+    work = remembered(_fitted, adjusted.series, states, settings.starts, seed, given)
+    return (yield from presenting(work, lambda choice: _answer(study, choice, series, adjusted)))
 
 
-def _fitted(series: Series, states: int, starts: int, seed: int) -> Work[RegimeChoice]:
+def _adjusted(series: Series, seasons: tuple[float, ...]) -> Work[Adjusted]:
+    yield Progress(0, "Looking for a season")
+    return Adjusted.of(series, seasons)
+
+
+def _fitted(
+    series: Series, states: int, starts: int, seed: int, given: Known
+) -> Work[RegimeChoice]:
     if not states:
         return (yield from choose_regimes(series, starts, seed))
-    found = yield from regimes_work(series, states, starts, seed)
+    found = yield from regimes_work(series, states, starts, seed, given=given)
     return RegimeChoice(found, {states: found.bic})
 
 
-def _answer(study: Study, choice: RegimeChoice) -> Answer:
+def _answer(study: Study, choice: RegimeChoice, whole: Series, adjusted: Adjusted) -> Answer:
     record, settings, found = study.record, study.settings(RegimeSettings), choice.best
     grid, series, preparation = record.grid, found.series, settings.series
     axis, unit = axis_of(record, series, preparation), unit_of(record, series, preparation)
+    rest, subject = axis, "The series"
+    if adjusted.seasons:
+        rest = axis_of(record, series, replace(preparation, deseason=True))
+        subject = "Season aside, the series"
     now = int(found.probabilities[-1].argmax())
     lead = (
-        f"The series is now in regime {now + 1} of {found.states} "
+        f"{subject} is now in regime {now + 1} of {found.states} "
         f"({percent(found.probabilities[-1, now])} likely), which has mean "
         f"{quantity(found.means[now], unit)} and typically lasts "
         f"{grid.duration(found.durations[now] * series.step)}."
@@ -73,27 +78,36 @@ def _answer(study: Study, choice: RegimeChoice) -> Answer:
         f"{described(record, series, preparation)} In the long run the mean is "
         f"{quantity(found.mean, unit, 4)} and the variance {number(found.variance, 4)}."
     ]
+    if adjusted.seasons:
+        notes[0] += f" The regimes are of the values less {season_words(grid, adjusted.seasons)}."
     if found.collapsed:
         notes.append("One regime holds only a few values, or one repeated value.")
     elif found.leaves_correlation:
         notes.append(
             "These regimes may be mere slices of a trend or cycle, as values are correlated within "
-            "them. Differences, or removing the season, may show real ones."
+            "them. Differences may show real ones."
         )
     horizon = int(np.clip(2 * found.durations.max(), 12, max(12, len(series.values) // 3)))
     if settings.horizon:
         horizon = round(grid.parse_duration(settings.horizon) / series.step)
+    origin = (
+        f"Parameters that were not given are fitted by EM from {settings.starts} starts, with a "
+        "floor on each variance."
+    )
+    origin = "Its parameters were given." if settings.given.whole else origin
+    season = adjusted.ahead(int(np.clip(horizon, 2, _LONGEST_HORIZON)))
     return Answer(
         lead,
         (
-            *_states(found, grid, axis),
-            *(replace(figure, in_report=False) for figure in _mixture(found, axis)),
-            *_forecast(found, grid, axis, int(np.clip(horizon, 2, _LONGEST_HORIZON))),
+            *_states(found, grid, rest),
+            *(replace(figure, in_report=False) for figure in _mixture(found, rest)),
+            *_forecast(found, whole, season, grid, axis),
         ),
-        _tables(choice, grid),
+        (*_tables(choice, grid), _next_value(found, season[0])),
         tuple(notes),
-        method="A Gaussian hidden Markov model that starts in equilibrium, fitted by EM from "
-        f"{settings.starts} starts with a floor on each variance. Gaps are moves unobserved.",
+        method=f"A Gaussian hidden Markov model that starts in equilibrium. {origin} Gaps are "
+        "moves unobserved.",
+        detail=found,
         results={
             "log_likelihood": found.log_likelihood,
             "transition": found.transition,
@@ -134,15 +148,19 @@ def _mixture(found: Regimes, axis: Axis) -> tuple[Figure, ...]:
     )
 
 
-def _forecast(found: Regimes, grid: Grid, axis: Axis, horizon: int) -> tuple[Figure, ...]:
-    series = found.series
+def _forecast(
+    found: Regimes, series: Series, season: Floats, grid: Grid, axis: Axis
+) -> tuple[Figure, ...]:
+    """`season` is its part of each value to come, and `series` still has it."""
+    horizon = len(season)
     x = grid.positions(series.following(horizon) - (series.widths[-1] - 1) / 2)
-    settled, flat = found.band(found.equilibrium[None], _LEVEL), np.ones(horizon)
+    current = found.forecast(horizon, _LEVEL).shifted(season)
+    settled = found.band(found.equilibrium[None], _LEVEL).shifted(season)
     layers = (
-        *fan(x, {_LEVEL: found.forecast(horizon, _LEVEL)}, "From the current regime"),
-        Curve(x, flat * settled.centre, "From equilibrium", "orange", dash="dashed"),
+        *fan(x, {_LEVEL: current}, "From the current regime"),
+        Curve(x, settled.centre, "From equilibrium", "orange", dash="dashed"),
         *(
-            Curve(x, flat * edge, "", "orange", width=1, dash="dotted")
+            Curve(x, edge, "", "orange", width=1, dash="dotted")
             for edge in (settled.lower, settled.upper)
         ),
         *series_layers(grid, series.tail(horizon)),
@@ -159,6 +177,21 @@ def _forecast(found: Regimes, grid: Grid, axis: Axis, horizon: int) -> tuple[Fig
             in_report=False,
         ),
     )
+
+
+def _next_value(found: Regimes, season: float) -> Table:
+    names = ["The values so far", "Equilibrium alone"]
+    names += [f"That it is now in regime {state + 1}" for state in range(found.states)]
+    now = np.vstack([found.probabilities[-1], found.equilibrium, np.eye(found.states)])
+    means, variances = found.moments(now @ found.transition)
+    gaps = np.where(np.arange(len(now)) == 1, 0, means - found.mean)
+    columns = (
+        Column("Given", names),
+        Column("Mean", means + season),
+        Column("Standard deviation", np.sqrt(variances)),
+        Column("Gap from equilibrium", gaps),
+    )
+    return Table("The next value", columns, tab="Next value", highlight=0)
 
 
 def _tables(choice: RegimeChoice, grid: Grid) -> tuple[Table, ...]:
@@ -192,37 +225,7 @@ SECTION = Section(
     "regimes",
     "Regimes",
     answer,
-    (
-        Group(
-            "Regimes",
-            RegimeSettings,
-            (
-                Choice(
-                    "states",
-                    "Number",
-                    "BIC weighs a better fit against more parameters.",
-                    ((0, "Chosen by BIC"), *((count, str(count)) for count in STATES)),
-                ),
-                Duration("horizon", "Horizon", "How far to forecast.", blank="automatic"),
-            ),
-        ),
-        preparation_group(RegimeSettings),
-        Group(
-            "Search",
-            RegimeSettings,
-            (
-                Number(
-                    "starts",
-                    "Starts",
-                    "More starting points make it likelier that the best fit is found.",
-                    minimum=1,
-                    maximum=200,
-                    whole=True,
-                ),
-            ),
-            expert=True,
-        ),
-    ),
+    GROUPS,
     needs_fit=False,
     also_reads=(FitSettings,),
     in_report=False,

@@ -4,23 +4,25 @@ from dataclasses import replace
 
 import numpy as np
 
-from engine.band import Band
+from engine.arrays import Floats
+from engine.band import Band, normal_band
 from engine.forecasting.exploring.correlation import correlogram
 from engine.forecasting.models import kalman
-from engine.forecasting.models.kalman import Observations, Smoothed, StateSpace
-from engine.forecasting.models.state_space import estimate, state_names
+from engine.forecasting.models.kalman import Smoothed, StateSpace
+from engine.forecasting.models.seasonal_space import estimate_seasonal
+from engine.forecasting.models.state_space import state_names
 from engine.forecasting.outlook import periods_to
 from engine.forecasting.settings import StateSpaceSettings
 from engine.records.record import Record
-from engine.work import Progress, Work
+from engine.work import Progress, Work, portion
 from gui.analysis.answer import Answer, Column, Table, time_column
-from gui.analysis.controls import Choice, Group, Number, Numbers
+from gui.analysis.controls import Choice, Group, Number, Numbers, Tick
 from gui.analysis.memory import remembered
 from gui.analysis.section import Section
 from gui.analysis.study import Study
 from gui.formats import number, percent, quantity
 from gui.pages.forecast.outlook_controls import UNTIL, ForecastSettings, last_step
-from gui.pages.preparing import with_chance
+from gui.pages.preparing import SEASON_TIP, digits_for, has_seasons, season_words, with_chance
 from gui.plots.figure import (
     Axis,
     Curve,
@@ -51,13 +53,17 @@ _MODELS = {"level": "local level", "trend": "local trend", "custom": "state-spac
 
 def answer(study: Study) -> Work[Answer]:
     record, settings = study.record, study.settings(StateSpaceSettings)
-    seen, model = yield from remembered(_estimated, record, settings)
+    found = yield from remembered(estimate_seasonal, record, settings)
+    seen, model = found.seen, found.model
     grid, last = record.grid, int(periods_to(record, last_step(study)).ends[-1])
     now, names = len(seen.weights), state_names(settings)
     yield Progress(0.9, "Smoothing")
     result = kalman.smooth(model, seen, last + 1 - seen.first - now)
+    means, sds = yield from portion(found.series(result), 0.9, 0.95)
     yield Progress(0.95, "Drawing")
-    band, (signal, variance) = result.series(_LEVEL), result.smoothed.signal()
+    band, (signal, variance) = normal_band(means, sds, _LEVEL), result.smoothed.signal()
+    season = found.season(len(means))
+    signal = signal + season
     yield Progress(0.96, "Drawing")
     x, unit = grid.positions(result.steps), step_unit(record)
     layers = (
@@ -75,10 +81,12 @@ def answer(study: Study) -> Work[Answer]:
     columns = (
         time_column(grid, result.steps),
         Column("Series", band.centre),
+        Column("Standard deviation", sds),
         Column(f"Lower {percent(_LEVEL)}", band.lower),
         Column(f"Upper {percent(_LEVEL)}", band.upper),
         *(Column(f"{n}, filtered", result.filtered.states[:, i]) for i, n in enumerate(names)),
         *(Column(f"{n}, smoothed", result.smoothed.states[:, i]) for i, n in enumerate(names)),
+        *[Column("Season", season)] * bool(found.seasons),
     )
     checks = (*_updates(record, result, names), _innovations(record, result))
     notes = [
@@ -88,14 +96,22 @@ def answer(study: Study) -> Work[Answer]:
         if model.noise
         else "In this model the values have no noise: every change is a change of state."
     ]
+    if len(means) > now:
+        notes[0] += (
+            f" The next value has mean {quantity(means[now], unit, digits_for(band, now))} and "
+            f"standard deviation {number(sds[now])}."
+        )
+    if found.seasons:
+        notes.append(f"The states are of the series less {season_words(grid, found.seasons)}.")
     if errors.white_p < 0.01:
-        notes.append("Autocorrelated innovations show that it misses a pattern, such as a season.")
+        notes.append("Autocorrelated innovations show that it misses a pattern, such as a cycle.")
+    title = f"{_MODELS[settings.structure]} model" + " with a season" * bool(found.seasons)
     return Answer(
-        f"For {grid.label(last)}, the {_MODELS[settings.structure]} model expects "
-        f"{with_chance(band, -1, unit, _LEVEL)}.",
+        f"For {grid.label(last)}, the {title} expects {with_chance(band, -1, unit, _LEVEL)}.",
         (
             Figure("State-space forecast", shown, step_axis(record), layers, tab="Series"),
             *_states(record, result, names),
+            *_season(record, found.seasons, x[:now], season[:now]),
             *(replace(figure, in_report=False) for figure in checks),
             correlogram_figures(errors, lags, "Innovations", in_report=False)[0],
         ),
@@ -106,17 +122,11 @@ def answer(study: Study) -> Work[Answer]:
         tuple(notes),
         method="The Kalman filter and smoother run at the base step, on every source. A total "
         "joins the state as a running sum. Parameters that are not given are estimated by maximum "
-        "likelihood, and the bands take them as known.",
+        "likelihood, and the bands take them as known."
+        + " The season is fitted by generalised least squares."
+        * bool(found.seasons),
         results={"model": model, "log_likelihood": result.innovations.log_likelihood},
     )
-
-
-def _estimated(
-    record: Record, settings: StateSpaceSettings
-) -> Work[tuple[Observations, StateSpace]]:
-    yield Progress(0.0, "Estimating the state-space model")
-    seen = Observations.of(record)
-    return seen, (yield from estimate(seen, settings))
 
 
 def _states(record: Record, result: Smoothed, names: tuple[str, ...]) -> list[Figure]:
@@ -138,6 +148,15 @@ def _states(record: Record, result: Smoothed, names: tuple[str, ...]) -> list[Fi
         tab = "States" if index < _MOST_STATE_FIGURES else "More states"
         figures.append(Figure(name, time_axis(grid), y, layers, tab=tab))
     return figures
+
+
+def _season(record: Record, seasons: tuple[float, ...], x: Floats, season: Floats) -> list[Figure]:
+    if not seasons:
+        return []
+    latest = slice(-round(2 * max(seasons)), None)
+    layers = (Rule(0, vertical=False), Curve(x[latest], season[latest]))
+    y = Axis(f"Departure ({unit})" if (unit := step_unit(record)) else "Departure")
+    return [Figure("The fixed season", time_axis(record.grid), y, layers, tab="Season")]
 
 
 def _updates(record: Record, result: Smoothed, names: tuple[str, ...]) -> tuple[Figure, ...]:
@@ -226,6 +245,7 @@ SECTION = Section(
                         ("custom", "x = Φx + w, y = Ax + v"),
                     ),
                 ),
+                Tick("season", "Season", SEASON_TIP, when=has_seasons),
                 Numbers("design", "A", "One number for each part of the state.", when=_custom),
                 Numbers(
                     "transition",

@@ -6,7 +6,8 @@ from scipy import signal
 import engine
 from engine.errors import MultirateError
 from engine.forecasting.exploring.series import rates
-from engine.forecasting.models.regressors import aligned, harmonics
+from engine.forecasting.models.regressors import aligned
+from engine.forecasting.models.seasonal import harmonics
 from engine.forecasting.outlook import passing, periods_to, predict, sample_paths
 from engine.work import finish
 
@@ -82,5 +83,5 @@ def test_another_series_is_matched_by_date(tmp_path):
 
 
 def test_harmonics_span_every_pattern_of_a_short_season():
-    columns = np.array([np.ones(8), *harmonics(np.arange(2, 24, 3), 12, 3)])
+    columns = np.array([np.ones(8), *harmonics(np.arange(2, 24, 3), 12, 3, 3)])
     assert len(columns) == np.linalg.matrix_rank(columns) == 4
