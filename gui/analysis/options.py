@@ -45,7 +45,7 @@ def _is_plain(item: object) -> bool:
 
 
 def _plain(hint: Any, text: str) -> Any:
-    if hint is bool:
+    if bool in (hint, *get_args(hint)):
         return {"yes": True, "no": False}.get(text, text)
     if not is_list(hint):
         return _number_or_text(hint, text)

@@ -103,7 +103,7 @@ def _answer(study: Study, choice: RegimeChoice, whole: Series, adjusted: Adjuste
             *(replace(figure, in_report=False) for figure in _mixture(found, rest)),
             *_forecast(found, whole, season, grid, axis),
         ),
-        (*_tables(choice, grid), _next_value(found, season[0])),
+        (_next_value(found, season[0]), *_tables(choice, grid)),
         tuple(notes),
         method=f"A Gaussian hidden Markov model that starts in equilibrium. {origin} Gaps are "
         "moves unobserved.",

@@ -81,7 +81,7 @@ def test_typed_regimes_give_the_equilibrium_and_the_gain_from_knowing_the_regime
     answer = finish(regimes.answer(study_of(normals(8), settings)))
     assert answer.results["mean"] == pytest.approx(-0.25)
     assert answer.results["variance"] == pytest.approx(9 * 3 / 16 + 3 + 1 / 16)
-    _, means, sds, gaps = (column.values[2:] for column in answer.tables[-1].columns)
+    _, means, sds, gaps = (column.values[2:] for column in answer.tables[0].columns)
     assert (*means, *gaps) == pytest.approx([-0.7, 1.1, -0.45, 1.35])
     assert sds[0] ** 2 == pytest.approx(9 * 0.09 + 3.6 + 0.025)
 
@@ -113,7 +113,7 @@ def test_each_model_allows_for_a_season_if_there_is_one(size):
     for centre, sd in (
         (answers[0].results["next_mean"], answers[0].results["next_sd"]),
         (column.values[120] for column in states.columns[1:3]),
-        (column.values[0] for column in answers[2].tables[-1].columns[1:3]),
+        (column.values[0] for column in answers[2].tables[0].columns[1:3]),
     ):
         assert (centre, sd) == (pytest.approx(season[-1], abs=0.8), pytest.approx(1, abs=0.2))
 
