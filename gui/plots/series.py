@@ -75,11 +75,11 @@ def source_layers(record: Record, colour: Colour | None = None) -> tuple[Layer, 
             line = np.insert(x, gaps, x[gaps]), np.insert(y, gaps, np.nan)
             layers.append(Curve(*line, *look, width=1, opacity=0.4 if wide else 1))
         layers.append(Points(x, y, *look, size=size))
-        layers += bound_layers(record.grid, source, *look)
+        layers += _bound_layers(record.grid, source, *look)
     return tuple(layers)
 
 
-def bound_layers(grid: Grid, source: Source, name: str, colour: Colour) -> list[Layer]:
+def _bound_layers(grid: Grid, source: Source, name: str, colour: Colour) -> list[Layer]:
     """Hollow triangles at the limits, which point to where the truth lies."""
     if source.censored is None:
         return []
@@ -115,11 +115,11 @@ def series_layers(grid: Grid, series: Series, colour: Colour = "ink") -> tuple[L
     """A line broken at gaps, with markers on the values that it cannot show."""
     x, seen = middles(grid, series), series.seen
     marked = seen.copy()
-    if len(seen) > _MARKED:
+    if (count := int(seen.sum())) > _MARKED:
         marked[1:-1] &= ~(seen[:-2] | seen[2:])
     return (
         Curve(x, series.values, "Values", colour, width=1),
-        Points(x[marked], series.values[marked], "Values", colour, size=marker_size(len(x)) - 0.5),
+        Points(x[marked], series.values[marked], "Values", colour, size=marker_size(count) - 0.5),
     )
 
 

@@ -137,8 +137,7 @@ def _difference(values: Floats, lag: int) -> Floats:
 def _at_rate(own: list[Source], groups: list[list[Source]]) -> Series:
     kind = own[0].kind
     times, widths, totals = _joined(own)
-    # A low quantile, as gaps lengthen many of the distances and jitter shortens few.
-    step = int(np.quantile(np.diff(times), 0.1, method="lower")) if len(times) > 1 else widths[0]
+    step = _usual_step(np.diff(times)) if len(times) > 1 else widths[0]
     width, phase = int(widths[0]), int(times[-1])
     if kind != "filter" and (widths == width).all() and width <= step:
         for group in groups:
@@ -149,7 +148,7 @@ def _at_rate(own: list[Source], groups: list[list[Source]]) -> Series:
                 times, order = np.unique(np.append(times, ends[new]), return_index=True)
                 totals = np.append(totals, sums[new])[order]
         widths = np.full(len(times), width)
-    slots = np.append(0, np.cumsum(np.maximum(1, np.round(np.diff(times) / step)))).astype(int)
+    slots = _slots(times, int(step))
     values = np.full(slots[-1] + 1, np.nan)
     values[slots] = totals / widths if kind == "mean" else totals
     every = np.arange(len(values))
@@ -162,6 +161,31 @@ def _at_rate(own: list[Source], groups: list[list[Source]]) -> Series:
         min(source.resolution for source in own),
         max(source.noise for source in own),
     )
+
+
+def _usual_step(distances: Ints) -> int:
+    """The commonest, but in the lower half: gaps lengthen many of them, and jitter shortens few."""
+    lengths, counts = np.unique(distances, return_counts=True)
+    low, median = np.quantile(distances, [0.1, 0.5], method="lower")
+    return int(np.clip(lengths[counts.argmax()], low, median))
+
+
+def _slots(times: Ints, step: int) -> Ints:
+    """Each value's place among evenly spaced ones, about `step` apart.
+
+    Places are counted from the first time, which keeps the phase of a season. Where that fits
+    worse, as with calendar months on a daily grid, each is counted from the one before.
+    """
+    order = np.arange(len(times))
+    nearest = np.ceil((times - times[0]) / step - 0.5).astype(np.int64)
+    fixed = np.maximum.accumulate(nearest - order) + order
+    strides = np.maximum(1, np.ceil(np.diff(times) / step - 0.5)).astype(np.int64)
+    running = np.append(0, np.cumsum(strides))
+
+    def straying(slots: Ints) -> float:
+        return float(np.std(times - slots * (times[-1] - times[0]) / max(slots[-1], 1)))
+
+    return min(running, fixed, key=straying)
 
 
 def _joined(sources: list[Source]) -> tuple[Ints, Ints, Floats]:

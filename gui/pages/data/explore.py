@@ -23,12 +23,12 @@ from gui.formats import listed, number
 from gui.pages.preparing import axis_of, described, preparation_group, prepared
 from gui.plots.figure import Axis, Curve, Figure, Layer, time_axis
 from gui.plots.series import (
-    bound_layers,
     correlogram_figures,
     histogram_figure,
     middles,
     qq_figure,
     series_layers,
+    source_layers,
 )
 
 SMOOTHERS: dict[Smoother, str] = {
@@ -64,8 +64,9 @@ def answer(study: Study) -> Work[Answer]:
     if settings.window:
         window = round(grid.parse_duration(settings.window) / series.step)
     layers: tuple[Layer, ...] = series_layers(grid, series, "grey")
-    if series.kind != "sum" and settings.series == Preparation(interval=settings.series.interval):
-        layers += tuple(b for s in record.active for b in bound_layers(grid, s, "Values", "grey"))
+    untouched = settings.series == Preparation(interval=settings.series.interval)
+    if bound_count(record) and untouched and (series.kind != "sum" or series.step == 1):
+        layers = source_layers(record, "grey")  # the bounds themselves, and not their stand-ins
     columns = [time_column(grid, series.times), Column(axis.label, series.values)]
     if settings.smoother != "none":
         yield Progress(0.3, "Smoothing")

@@ -108,8 +108,8 @@ def _bounds(record: Record) -> str:
     counts = {
         word: sum(int((s == side).sum()) for s in sides) for side, word in BOUND_SYMBOLS.items()
     }
-    parts = [f"{count:,} only as {word} a limit" for word, count in counts.items() if count]
-    return f", {listed(parts)}" if parts else ""
+    parts = [f"{count:,} {word} a limit" for word, count in counts.items() if count]
+    return f", with {listed(parts)}" if parts else ""
 
 
 def _spacing(grid: Grid, source: Source) -> str:

@@ -113,7 +113,7 @@ def test_bounds_are_drawn_and_summarised_as_bounds():
     values, sides = [0.05, 0.3, 0.05, 0.05, 0.2, 9.0, 0.4], [0, 0, -1, -1, 0, 1, 0]
     study = Study(Record.from_arrays(range(7), values, censored=sides))
     answer = shown(study)
-    assert answer.lead.endswith("2 only as below a limit and 1 only as above a limit.")
+    assert answer.lead.endswith("with 2 below a limit and 1 above a limit.")
     assert [column.text(0) for column in answer.tables[0].columns[-2:]] == ["<0.05", ">9"]
     points = {p.symbol: p for p in answer.figures[0].layers if isinstance(p, Points)}
     drawn = {symbol: layer.x.tolist() for symbol, layer in points.items()}
@@ -185,3 +185,10 @@ def test_the_mouse_marks_a_shock_and_slides_it(window, settle, record, qtbot):
     assert window.fitter.fit.causes.shocks == (Shock(60, 70),)
     window.document.undo()
     assert window.document.undo_text == "Mark as a shock"
+
+
+def test_explore_sees_visits_that_stray_by_a_step_at_their_own_rate():
+    rng = np.random.default_rng(0)
+    times = 2 * np.arange(200) + (rng.random(200) < 0.25)
+    answer = finish(explore.answer(Study(Record.from_arrays(times, rng.normal(size=200)))))
+    assert len(answer.tables[0]) == 200
