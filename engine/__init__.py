@@ -17,6 +17,8 @@ if TYPE_CHECKING:
     from engine.inference.fitting.fit import fit as fit
     from engine.inference.posterior.fit import Fit as Fit
     from engine.inference.surfaces.slices import peak_likelihood as peak_likelihood
+    from engine.networks.allocation import allocate as allocate
+    from engine.networks.network import Allocation as Allocation
     from engine.records.combining import combine as combine
     from engine.records.reading import read as read
     from engine.records.record import Record as Record
@@ -25,12 +27,14 @@ if TYPE_CHECKING:
 
 _HOMES = {
     "Advice": "decisions.advice",
+    "Allocation": "networks.network",
     "Band": "band",
     "Fit": "inference.posterior.fit",
     "MultirateError": "errors",
     "Record": "records.record",
     "Regimes": "forecasting.models.regimes",
     "advise": "decisions.advice",
+    "allocate": "networks.allocation",
     "combine": "records.combining",
     "fit": "inference.fitting.fit",
     "fit_regimes": "forecasting.models.regimes",

@@ -153,17 +153,22 @@ class Moment(Entry):
 
 
 @dataclass(frozen=True)
-class Moments(Entry):
-    """A tuple of moments, or of `spans` such as "2020-03 to 2021-02", with commas between them."""
-
-    _: KW_ONLY
-    spans: bool = False
+class Listed(Entry):
+    """A tuple of texts, typed with commas between them."""
 
     def parse(self, text: str) -> Any:
         return tuple(filter(None, (part.strip() for part in re.split("[,;]", text))))
 
     def text(self, value: Any) -> str:
         return ", ".join(value)
+
+
+@dataclass(frozen=True)
+class Moments(Listed):
+    """Moments, or `spans` such as "2020-03 to 2021-02"."""
+
+    _: KW_ONLY
+    spans: bool = False
 
     def check(self, value: Any, study: Study) -> None:
         for item in value if study.loaded else ():

@@ -1,0 +1,1 @@
+"""One budget for many sites: which interval each should have."""
