@@ -1,8 +1,13 @@
 """A report's content in each format. A format's libraries load only when it is asked for."""
 
+from typing import TYPE_CHECKING
+
 from engine.work import Work
 from gui.analysis.study import Study
 from gui.report.answers import Answers
+
+if TYPE_CHECKING:
+    from gui.report.outline import Outline
 
 KINDS = {"html": "HTML report", "pdf": "PDF report", "json": "JSON results"}
 
@@ -13,11 +18,16 @@ def report_file(kind: str, study: Study, answers: Answers) -> Work[bytes]:
 
         return (yield from results_json(study, answers))
     from gui.report.outline import outline
+
+    return (yield from outline_file(kind, outline(study, answers)))
+
+
+def outline_file(kind: str, outline: "Outline") -> Work[bytes]:
     from gui.report.pdf import report_pdf
     from gui.report.web import report_html
 
     _start_qt()
-    return (yield from (report_pdf if kind == "pdf" else report_html)(outline(study, answers)))
+    return (yield from (report_pdf if kind == "pdf" else report_html)(outline))
 
 
 def _start_qt() -> None:

@@ -1,5 +1,6 @@
 """What a report says and in what order, whether it becomes HTML or PDF."""
 
+from collections.abc import Iterable
 from dataclasses import asdict, dataclass, replace
 from datetime import date
 from itertools import pairwise
@@ -16,7 +17,7 @@ from gui.analysis.naming import files_in_use
 from gui.analysis.options import option_text
 from gui.analysis.repeating import repeating_command
 from gui.analysis.section import Section
-from gui.analysis.study import FIT_SETTINGS, Study
+from gui.analysis.study import FIT_SETTINGS, Origin, Study
 from gui.formats import counted, listed, number
 from gui.plots.figure import Figure
 from gui.report.answers import Answers
@@ -69,27 +70,30 @@ class Outline:
 def outline(study: Study, answers: Answers) -> Outline:
     chapters = [Chapter(s.key, s.title, _blocks(answer)) for s, answer in answers]
     if answers and answers[0][1].question:
-        chapters[:1] = _opening(*answers[0])
+        chapters[:1] = opening(*answers[0])
     shown = [section for section, _ in answers]
     chapters.append(Chapter("repeat", "Data and settings" if study.loaded else "Settings", []))
     chapters[-1].blocks.extend(_provenance(study, shown))
-    chosen = study.settings(ReportSettings)
-    title, about = _subject(study.loaded) if study.loaded else (shown[0].title, "An experiment")
-    if chosen.title and study.loaded:
-        about = f"{title}: {about}"
+    title, about = subject(study.loaded) if study.loaded else (shown[0].title, "An experiment")
+    return titled(study.settings(ReportSettings), title, about, chapters)
+
+
+def titled(chosen: ReportSettings, title: str, about: str, chapters: list[Chapter]) -> Outline:
+    """Under the user's own title, the usual one moves to the line below."""
+    about = f"{title}: {about}" if chosen.title else about
     today = date_text((date.today() - date(1970, 1, 1)).total_seconds(), DAY)
     subtitle = " · ".join(filter(None, [chosen.author, today, about]))
     return Outline(chosen.title or title, subtitle, chapters, chosen.author)
 
 
-def _subject(record: Record) -> tuple[str, str]:
+def subject(record: Record) -> tuple[str, str]:
     values = counted(sum(len(source.values) for source in record.active), "value")
     first = min(s.times[0] - s.widths[0] + 1 for s in record.sources)
     span = f"{record.grid.label(first)} to {record.grid.label(record.length - 1)}"
     return record.name, f"{values}, {span}"
 
 
-def _opening(section: Section, answer: Answer) -> list[Chapter]:
+def opening(section: Section, answer: Answer) -> list[Chapter]:
     """A first page that can be read alone, and the rest of the answer as the evidence for it."""
     figure = answer.figures[:1]
     support = (Text("note", note) for note in answer.notes if note not in answer.caveats)
@@ -102,7 +106,7 @@ def _opening(section: Section, answer: Answer) -> list[Chapter]:
     rest = replace(answer, figures=answer.figures[1:])
     # The table behind the first page's figure follows it at once.
     blocks = _details(rest, [item.tab for item in figure])
-    evidence = Chapter("evidence", "The evidence", [*blocks, *map(_cells, answer.summary)])
+    evidence = Chapter("evidence", "The evidence", [*blocks, *map(cells, answer.summary)])
     evidence.blocks.extend(_method(answer))
     return [*page[:-1], replace(page[-1], ends_page=True), evidence]
 
@@ -110,7 +114,7 @@ def _opening(section: Section, answer: Answer) -> list[Chapter]:
 def _blocks(answer: Answer) -> list[Block]:
     blocks: list[Block] = [Text("lead", answer.lead), *(Text("note", d) for d in answer.doubts)]
     blocks += (
-        map(_cells, answer.summary) if answer.summary else (Text("note", n) for n in answer.notes)
+        map(cells, answer.summary) if answer.summary else (Text("note", n) for n in answer.notes)
     )
     return [*blocks, *_details(answer, []), *_method(answer)]
 
@@ -118,7 +122,7 @@ def _blocks(answer: Answer) -> list[Block]:
 def _details(answer: Answer, first_tabs: list[str]) -> list[Block]:
     items: list[Figure | Table] = [*answer.figures, *answer.tables]
     return [
-        item if isinstance(item, Figure) else _cells(item, _MOST_ROWS)
+        item if isinstance(item, Figure) else cells(item, _MOST_ROWS)
         for tab in dict.fromkeys([*first_tabs, *(item.tab for item in items)])
         for item in items
         if item.tab == tab and item.in_report
@@ -129,7 +133,7 @@ def _method(answer: Answer) -> list[Text]:
     return [Text("method", answer.method)] * bool(answer.method)
 
 
-def _cells(table: Table, most: int = 1000) -> Cells:
+def cells(table: Table, most: int = 1000) -> Cells:
     rows = range(min(len(table), most))
     cut = f" (the first {most} of {len(table):,} rows)" if len(table) > most else ""
     return Cells(
@@ -148,33 +152,44 @@ def _provenance(study: Study, shown: list[Section]) -> list[Block]:
         seasons = listed([grid.duration(season) for season in record.seasons]) or "none"
         blocks.append(Text("note", f"Base step: {grid.step_text}. Seasons looked for: {seasons}."))
         blocks += [Text("note", note) for note in record.notes]
-        blocks.append(_cells(_sources(record)))
+        blocks.append(cells(_sources(record)))
     if study.origins:
-        defaults = asdict(ReadOptions())
-        rows = [
-            (
-                name,
-                origin.sha256,
-                "; ".join(f"{k}: {v}" for k, v in origin.choices.items() if v != defaults.get(k))
-                or "automatic",
-            )
-            for name, origin in files_in_use(study)
-        ]
-        blocks.append(_cells(Table.of_rows("Files", ("File", "SHA-256", "Read with"), rows)))
+        blocks.append(files_read(files_in_use(study)))
     kinds = [*FIT_SETTINGS] * bool(record) + [k for s in shown for k in s.settings_types]
+    blocks.append(settings_used(kinds, study, shown))
+    command = repeating_command(study)
+    blocks.append(Text("note", made_with() + " This command repeats it:" * bool(command)))
+    return blocks + [Text("code", command)] * bool(command)
+
+
+def files_read(files: list[tuple[str, Origin]]) -> Cells:
+    defaults = asdict(ReadOptions())
+    rows = [
+        (
+            name,
+            origin.sha256,
+            "; ".join(f"{k}: {v}" for k, v in origin.choices.items() if v != defaults.get(k))
+            or "automatic",
+        )
+        for name, origin in files
+    ]
+    return cells(Table.of_rows("Files", ("File", "SHA-256", "Read with"), rows))
+
+
+def settings_used(kinds: Iterable[type], study: Study, shown: list[Section]) -> Cells:
     settings = [
         (
             settings_name(kind).replace("_", " ").capitalize(),
-            "; ".join(_described(setting, study) for setting in _relevant(kind, study, shown)),
+            "; ".join(described(setting, study) for setting in _relevant(kind, study, shown)),
         )
         for kind in dict.fromkeys(kinds)
         if _relevant(kind, study, shown)
     ]
-    blocks.append(_cells(Table.of_rows("Settings", ("Part", "Settings"), settings)))
-    made = listed([f"{name} {number}" for name, number in versions().items()])
-    command = repeating_command(study)
-    blocks.append(Text("note", f"Made with {made}." + " This command repeats it:" * bool(command)))
-    return blocks + [Text("code", command)] * bool(command)
+    return cells(Table.of_rows("Settings", ("Part", "Settings"), settings))
+
+
+def made_with() -> str:
+    return f"Made with {listed([f'{name} {number}' for name, number in versions().items()])}."
 
 
 def _sources(record: Record) -> Table:
@@ -206,7 +221,7 @@ def _relevant(kind: type, study: Study, shown: list[Section]) -> list[Setting]:
     ]
 
 
-def _described(setting: Setting, study: Study) -> str:
+def described(setting: Setting, study: Study) -> str:
     value = setting.value(study)
     label, text = setting.path.replace("_", " "), option_text(value)
     for control in setting.controls[:1]:
