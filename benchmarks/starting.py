@@ -6,17 +6,20 @@ import subprocess
 import sys
 import time
 from collections.abc import Iterator
+from dataclasses import replace
 from pathlib import Path
 from statistics import median
 from tempfile import TemporaryDirectory
+from timeit import repeat
 
 from benchmarks.measure import Result
+from gui.examples import EXAMPLES
 
 # Run in a new process, as main.py would be. It takes an example as soon as the pages are there.
 _USE = """
 import json, sys, time
 import main
-from gui.application import run_window
+from gui import application
 from PySide6.QtCore import QEvent, QObject, QTimer
 
 class Probe(QObject):
@@ -40,39 +43,49 @@ def use(window):
     print(json.dumps(marks | {"done": time.time(), "stall": watch.stall}), flush=True)
     window.close()
 
-sys.exit(run_window(lambda window: window.installEventFilter(Probe(window))))
+run_window = application.run_window
+application.run_window = lambda _: run_window(lambda w: w.installEventFilter(Probe(w)))
+sys.exit(main.main())
 """
 
 
 def run() -> Iterator[Result]:
     with TemporaryDirectory() as folder:
-        # pip compiles Python's bytecode as it installs, so only numba's cache starts empty.
+        # Installing compiles Python's bytecode, so only the cache of compiled loops starts empty.
         environment = os.environ | {"MULTIRATE_HOME": folder, "NUMBA_CACHE_DIR": f"{folder}/one"}
         if "DISPLAY" not in environment and sys.platform == "linux":
             environment.setdefault("QT_QPA_PLATFORM", "offscreen")
-        yield from _window("First use after installing", environment, 1)
-        yield from _window("Later use", environment, 5)
+        _python(["-m", "compileall", "-q", "engine", "gui"], environment)
+        yield from _window("With no set-up", environment, 1, None)
         environment["NUMBA_CACHE_DIR"] = f"{folder}/two"
-        report = ["--example", "sea", "--report", f"{folder}/report.html"]
-        for name, arguments in (
-            ("First use after installing: multirate --example sea --report", report),
-            ("Later use: multirate --example sea --report", report),
-            ("multirate --help", ["--help"]),
-            ("multirate --version", ["--version"]),
+        yield _command("Set-up: multirate --compile", ["--compile"], environment, 1)
+        yield from _window("First use after set-up", environment, 1, 2.0)
+        yield from _window("Later use", environment, 5, 2.0)
+        report, file = ["--report", f"{folder}/report.html"], str(EXAMPLES["sunspots"].paths[0])
+        for name, arguments, most in (
+            ("--example sea --report", ["--example", "sea", *report], 2.0),
+            ("FILE --report, 309 values", [file, *report], 2.0),
+            ("--help", ["--help"], None),
+            ("--version", ["--version"], None),
         ):
-            start = time.perf_counter()
-            _python(["main.py", *arguments], environment)
-            yield Result(name, time.perf_counter() - start, "s")
+            yield replace(_command(f"multirate {name}", arguments, environment, 3), at_most=most)
 
 
-def _window(when: str, environment: dict[str, str], repeats: int) -> Iterator[Result]:
+def _command(name: str, arguments: list[str], environment: dict[str, str], repeats: int) -> Result:
+    times = repeat(lambda: _python(["main.py", *arguments], environment), repeat=repeats, number=1)
+    return Result(name, median(times), "s")
+
+
+def _window(
+    when: str, environment: dict[str, str], repeats: int, answer: float | None
+) -> Iterator[Result]:
     runs = [(time.time(), json.loads(_python(["-c", _USE], environment))) for _ in range(repeats)]
     for name, mark, since, most in (
         ("first paint", "paint", "start", 1.0),
         ("pages loaded", "ready", "start", None),
         ("stall while warming up", "warm-up", "", 0.3),
-        ("from a click on an example to its first answer", "answer", "ready", None),
-        ("from that click to the finished answer", "done", "ready", None),
+        ("from a click on an example to its first answer", "answer", "ready", answer),
+        ("from that click to the finished answer", "done", "ready", answer),
         ("longest stall meanwhile", "stall", "", 0.05),
     ):
         times = [marks[mark] - (marks | {"start": start, "": 0})[since] for start, marks in runs]

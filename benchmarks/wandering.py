@@ -236,7 +236,10 @@ def run() -> Iterator[Result]:
     seed, actions = int(os.environ.get("SEED", 0)), int(os.environ.get("ACTIONS", 2000))
     with application() as folder:
         wanderer, held = Wanderer(folder, seed), []
-        settle(wanderer.window)  # the first run's rehearsal loads every page's libraries
+        wanderer.rest()
+        for key in sections():  # so that libraries and loops, loaded once, do not count as growth
+            wanderer.window.show_section(key)
+            settle(wanderer.window)
         for _ in range(4):
             wanderer.wander(actions // 4)
             wanderer.rest()
