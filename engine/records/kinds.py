@@ -25,7 +25,7 @@ _RATES = (
     "level stand height humidity concentration speed ph ppm ppb"
 )
 _VOCABULARY: tuple[tuple[Kind, str], ...] = (
-    ("point", "cumulative accumulated instantaneous smp snapshot outstanding moment momentary"),
+    ("point", "cumulative accumulated instantaneous smp snapshot outstanding moment waarneming"),
     ("mean", "mean means average averages avg tavg mittel mittelwert moyenne promedio gemiddelde"),
     ("sum", "sum sums summe"),
     ("mean", _STATES),
@@ -40,7 +40,11 @@ _VOCABULARY: tuple[tuple[Kind, str], ...] = (
         "expenditure spending volume gdp worked downloads views",
     ),
 )
-_SIGNS = {"%": "percent", "°[CF]": "temperature", r"g/(?:[lL]|kg|m\^?[3³])": "concentration"}
+_SIGNS = {"%": "percent", "°[CF]": "temperature", r"(?i)g/(?:l|kg|m\^?[3³])": "concentration"}
+_PLACE = re.compile(  # "Sales office" and "beside the rain gauge" say where, and not what
+    r"\b\w+ (?:station|office)\b|\b(?:near|beside|next to|at the(?! moment)) \w+( \w+)?",
+    re.IGNORECASE,
+)
 _LENGTHS = {"minute": 60.0, "hour": HOUR, "day": DAY, "week": 7 * DAY, "month": YEAR / 12}
 _ADJECTIVES = {"hourly": HOUR, "daily": DAY, "weekly": 7 * DAY, "monthly": YEAR / 12}
 _ADJECTIVES |= {"quarterly": YEAR / 4, "annual": YEAR, "yearly": YEAR}
@@ -49,7 +53,8 @@ _COUNTED = re.compile(r"(?<![\d.])(\d{1,3})[- ]?(min|h|day|week|month)(?:ute|our
 
 def _telling(text: str) -> list[tuple[Kind, str, str]]:
     """Each line of the vocabulary that has a word of the text: its kind, the word and the line."""
-    words = words_in(text) + [word for sign, word in _SIGNS.items() if re.search(sign, text)]
+    words = words_in(_PLACE.sub("", text))
+    words += [word for sign, word in _SIGNS.items() if re.search(sign, text)]
     found = [(k, [w for w in words if w in line.split()], line) for k, line in _VOCABULARY]
     return [(kind, said[0], line) for kind, said, line in found if said]
 
@@ -75,8 +80,8 @@ def kind_from_label(label: str, title: str, periods: bool, numbered: bool) -> tu
         return "point", "The stamps are instants."
     if measures:
         return "mean", f"The {'label' if own else 'title'} says “{(own or general)[0][1]}”."
-    if "total" in words_in(f"{label} {title}") or re.search(r"\bFLOW\b", label):
-        return "sum", "The label says “total” or “flow”."
+    if "total" in words_in(f"{label} {title}"):
+        return "sum", "The file says “total”."
     return "mean", "The stamps name periods."
 
 

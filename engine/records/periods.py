@@ -67,13 +67,13 @@ def sources_of(
 def covering(source: Source, length: float, spacing: float, grid: Grid, closing: bool) -> Source:
     """Totals or means over the `length` that they are said to cover, where their gaps allow.
 
-    `spacing` is that of the table's rows. Totals on one row in each year cover the year unsaid.
+    `spacing` is that of the table's rows. Figures on one row in each year cover the year unsaid.
     """
     stamps = stamps_for(source, grid)
     if not (grid.dated and source.kind in ("sum", "mean") and len(stamps.moments) > 1):
         return source
     gap = usual_gap(stamps.starts)
-    if not length and source.kind == "sum" and spacing < 0.6 * gap and round(12 * gap / YEAR) == 12:
+    if not length and spacing < 0.6 * gap and round(12 * gap / YEAR) == 12:
         length = YEAR
     if not 0 < length < 1.1 * gap:
         return source

@@ -92,6 +92,7 @@ def _size(times: Floats, round_sizes: Floats) -> tuple[float, bool]:
             continue
         mean = float(gaps[steady].sum() / counts[steady].sum())
         near = round_sizes[np.abs(round_sizes / mean - 1) < 0.05].tolist()
+        near += [round(mean / DAY) * DAY] * (round_sizes is _ROUND_SECONDS and mean > DAY)
         for size in *near, *(float(f"{mean:.{digits}g}") for digits in (2, 3, 4, 6, 9)):
             turns = np.exp(
                 2j * np.pi * ((times[:: max(1, len(times) // 2000)] - times[0]) / size % 1)

@@ -11,12 +11,13 @@ from engine.records.files.words import word_set, words_in
 UNIT = re.compile(
     r"[%‰$€£]|(?:°|[Dd]eg(?:rees?)? ?)(?:Celsius|Fahrenheit|[CFKT])?|[kMGT]?W/m\^?[2²]|[kMGT]?Wh?|"
     r"(?:[mck]?m|ft|[lL])\^?[3³]?/[shd]|[mµμun]?g/(?:[lL]|kg|m\^?[3³])|[mµμu]S/cm|[mck]?m(?:\^?[23²³])?|"
-    r"ft|feet|in|inches|met(?:er|re)s|cfs|[hk]?Pa|mbar|bar|psi|mmHg|pp[mbt]|m?V|kg|K|[NF]TU|FNU|"
+    r"ft|feet|in|inches|(?:milli|centi)?met(?:er|re)s|gra(?:den|ad)(?: Celsius)?|"
+    r"cfs|[hk]?Pa|mbar|bar|psi|mmHg|pp[mbt]|m?V|kg|K|[NF]TU|FNU|"
     r"(?:MPN|CFU|cfu)/100 ?m[lL]|USD|EUR|GBP|per mil|percent|pct|thousands?|millions?"
 )
 _SPELLINGS = {
     r"[\s^.]": "",
-    r"degrees?|deg|º": "°",
+    r"degrees?|deg|º|gra(den|ad|d)": "°",
     r"^°?c(elsius)?$": "°c",
     r"^°?f(ahrenheit)?$": "°f",
     r"[µμ]|micro": "u",
@@ -60,11 +61,12 @@ def is_angle(name: str, unit: str, values: Floats) -> bool:
     a temperature in "deg" does not. A direction's standard deviation is no angle.
     """
     words, unit = set(words_in(name)), respelt(unit)
+    values = values[values < 900]  # codes for calm or variable winds
     if not len(values) or values.min() < -180 or values.max() > 360 or np.ptp(values) > 360:
         return False
     if words & {"sd", "std", "stdev", "sigma", "spread", "speed", "temp", "temperature"}:
         return False
-    degrees = unit in ("°", "°t", "°true", "°n", "°m", "grad", "graden")
+    degrees = unit in ("°", "°t", "°true", "°n", "°m")
     if words & _DIRECTIONS:
         return degrees or (not unit and bool(np.ptp(values) > 36))
     sectors = np.unique(values % 360 // 45)

@@ -117,7 +117,8 @@ def _like_limits(values: Floats, sides: Ints) -> float:
     known, rest = marked[~np.isnan(marked)], rest[~np.isnan(rest)]
     if not len(rest) or not len(known):
         return 2.0 if len(rest) else 1.0 * bool(len(known))
-    outermost = 1 - np.searchsorted(rest, known).mean() / len(rest)
+    ranks = np.searchsorted(rest, known) + np.searchsorted(rest, known, side="right")
+    outermost = 1 - ranks.mean() / 2 / len(rest)
     repeating = 1 - (len(np.unique(known)) - 1) / len(known)
     return float(2 * min(outermost, repeating))
 

@@ -78,7 +78,9 @@ class Finder:
                 or (named and (order or self._repeats(column)))
                 or (column == numeric[0] and order and (self._even(column) or _is_axis(name)))
             ):
-                yield {"number": column}
+                clocks = [c for c in self._of(Sort.CLOCK) if c == column + 1]
+                days = clocks and _whole(self._numbers(column), 10_000, 70_000)
+                yield {"number": column} | ({"clock": clocks[0]} if days else {})
 
     def _of(self, sort: Sort) -> list[int]:
         return [column for column in self.columns if self.table.sorts[column] == sort]

@@ -45,7 +45,7 @@ def split_series(
     in_order = min((steps <= 0).sum(), (steps >= 0).sum()) <= len(rows) // 2000
     in_order &= np.count_nonzero(np.diff(steps > 0)) < 2 or not steps.all()
     keys, groups = list[int](), np.zeros(len(rows), np.int64)
-    for column in candidates:
+    for column in sorted(candidates, key=lambda c: "://" in table.samples[c][0]):
         if is_key_name(table.names[column]) and _holds_labels(table, column, numeric, in_order):
             # "Well A" and "well a." are one place.
             cells = table.columns[column].take(rows).dictionary_encode()
@@ -117,7 +117,9 @@ def _needed(
         without = joint - hashes[column]
         added = _clashes(others := _codes(without), times) - left
         # A stray repeat in one series is a question, and no reason to split it.
-        share = 0.2 if ranks[column][0] else 0.0 if others.any() else 0.005
+        is_number, count, _ = ranks[column]
+        measured = is_number and (column > 0 or count > 9)  # a first column may be a record's type
+        share = 0.2 if measured else 0.0 if others.any() else 0.005
         if added >= max(2, 0.25 * left, share * len(rows)):
             kept.append(column)
         else:

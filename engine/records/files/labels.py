@@ -38,6 +38,9 @@ _DESCRIBING = word_set(
 )
 _PLACES = word_set("station site location well place city region country geo store point")
 _STATED_UNIT = re.compile(rf"(?:in )?((?:0\.0*1 )?(?:{UNIT.pattern}))(?:\s|$)")
+_UNIT_COLUMN = re.compile(
+    r"(result|measure|determinand|value)*(units?|uom|einheit)(of|measure(ment)?|code|name|label)*"
+)
 _PERIOD = r"(?:hour|interval|period|week|minutes?)"
 _CLOSING = re.compile(
     rf"{_PERIOD}[- ]?end(?:ing|ed)?\b|\bend(?:ing|s)? of (?:the |each )?(?:[\w-]+ )?{_PERIOD}|"
@@ -60,11 +63,15 @@ class Description:
 def describe(table: Table, column: int, legend: Legend, decimal: Decimal) -> Description:
     name, key = series_name(table, column, ""), table.names[column].casefold()
     entry = re.sub(r"\btot\b", "", legend.entries.get(key, ""))  # in a sentence, Dutch for "until"
+    entry = entry.replace("time of observation", "moment")
     unit = _unit_of(table, column, name, entry, decimal) or legend.units.get(key, "")
     unit = unit or ("" if name and len(table.figures) > 2 else legend.units.get("", ""))
     # A title names the quantity where the column does not, or where it also gives the period.
-    title = legend.title if not name or stated_length(legend.title) else ""
-    label = " ".join([name, unit, *table.remarks[column], entry])
+    brief = not name and len(words_in(legend.title)) <= 6
+    title = legend.title if brief or stated_length(legend.title) else ""
+    # Statistical offices call a total over time a flow.
+    remarks = ["totals" if remark == "FLOW" else remark for remark in table.remarks[column]]
+    label = " ".join([name, unit, *remarks, entry])
     return Description(unit, label, f"{legend.general} {title}", legend.remarks)
 
 
@@ -85,6 +92,8 @@ def stamping(time_label: str, said: Description, walls: Floats) -> tuple[str, bo
         if found and (weekly if "week" in found[0].lower() else timed and gap < DAY):
             return stamped, True
     named = weekly and bool(words & {"week", "woche", "semaine", "semana"})
+    if gap == DAY and words == {"day"} and not timed:
+        return "auto", True
     # Loggers write a period's mean or total when it is over.
     if {"ending", "ended", "end"} & words or re.search(r" (Avg|Tot)( |$)", said.label):
         return "end", named
@@ -109,13 +118,12 @@ def title_of(table: Table, file_name: str) -> str:
     return lines[0] if is_title else file_name
 
 
-def unit_column(table: Table) -> int | None:
-    """The column that gives each row's unit."""
-    for column, name in enumerate(table.names):
-        words = set(words_in(name)) - {"of", "measure", "measurement", "result", "code", "name"}
-        if words in ({"unit"}, {"units"}, {"uom"}, {"einheit"}, {"determinand", "unit"}):
-            return column if table.sorts[column] != Sort.NUMBER else None
-    return None
+def unit_columns(table: Table) -> list[int]:
+    """The columns that give each row's unit."""
+    names = enumerate("".join(words_in(name)) for name in table.names)
+    return [
+        c for c, name in names if _UNIT_COLUMN.fullmatch(name) and table.sorts[c] != Sort.NUMBER
+    ]
 
 
 def unit_in(cells: Cells) -> str:
@@ -139,6 +147,7 @@ def _unit_of(table: Table, column: int, name: str, entry: str, decimal: Decimal)
         if (found := _STATED_UNIT.match(piece.strip()))
         and found[0].strip() != "in" * (piece != "in")
     ]
+    pieces += re.findall(r"\(([^\W\d]{1,5}/[^\W\d]{1,4}\d?)\)", name)  # any one thing per another
     if pieces:
         return str(pieces[0])
     first = remarks[0].strip("()[]") if remarks else ""
@@ -182,12 +191,7 @@ def appeal(name: str, said: Description, sample: Floats) -> float:
         score -= 4
     elif is_limit(name) or is_angle(said.label, said.unit, known):
         score -= 5
-    elif (
-        not name
-        and not (known % 1).any()
-        and known.all()
-        and 1 < len(set(known)) <= min(4, len(known) / 5)
-    ):
+    elif not (known % 1).any() and known.all() and 1 < len(set(known)) <= min(4, len(known) / 5):
         score -= 3  # a type of record
     score -= 2 * bool(words & _SECONDARY)
     score += bool(words & _PRIMARY)

@@ -7,6 +7,7 @@ import re
 from dataclasses import dataclass
 
 from engine.records.files.words import word_set, words_in
+from engine.records.kinds import stated_length
 
 _ENTRY = re.compile(
     r"\W*(\w[^=:]{0,40}?)\s*(?:[=:]|\s[-–]\s)\s*(.+)|\W*([A-Z\d_]{2,}|\w+_\w+) (.+)"
@@ -29,7 +30,7 @@ _OF_ALL = word_set(
 class Legend:
     entries: dict[str, str]  # by the column's name in lower case
     units: dict[str, str]  # likewise; under "" is a unit that is stated once, for no column
-    title: str  # the first line, if it reads as a title and singles out no column
+    title: str  # an early line that reads as a title and singles out no column
     general: str  # clauses such as "Hourly means"
     remarks: str  # every line that singles out no column
 
@@ -52,10 +53,11 @@ def legend_of(preamble: list[str], names: list[str]) -> Legend:
     stems = {word[:4] for name in names if len(names) > 1 for word in words_in(name)[:1]} - _OF_ALL
     stems = {stem for stem in stems if len(stem) > 2 and stem not in ("hour", "dail", "time")}
     loose = [line for line in loose if not stems & {word[:4] for word in words_in(line)}]
-    clauses = [clause for line in loose for clause in re.split(r"[;.(),]| - ", line)]
+    clauses = [clause for line in loose for clause in re.split(r"[;.]| - ", line)]
     general = [clause for clause in clauses if {*words_in(clause)} <= _OF_ALL]
-    first = lines[0] if lines and lines[0] in loose else ""
-    title = "" if _SENTENCE & {*words_in(first)} else first
+    titles = [line for line in lines[:3] if line in loose and not _SENTENCE & {*words_in(line)}]
+    timed = [line for line in titles if stated_length(line)]
+    title = next(iter(timed or [line for line in titles if line == lines[0]]), "")
     return Legend(entries, units, title, " ".join(general), "\n".join(loose))
 
 

@@ -10,7 +10,9 @@ from engine.records.files.words import (
     names_time,
 )
 
-_BOOKKEEPING = re.compile(r"updat|releas|retriev|realtime|vintage|modif|publish|revis|install")
+_BOOKKEEPING = re.compile(
+    r"updat|releas|retriev|realtime|vintage|modif|publish|revis|install|analy[sz]|prepar|receiv"
+)
 
 
 def find_column(table: Table, wanted: str) -> int:
@@ -42,7 +44,7 @@ def time_roles(table: Table, chosen: str, decimal: Decimal) -> Roles:
         weight = 0.01 if _BOOKKEEPING.search(name) else 0.5 if "number" in roles else 1.0
         if "number" in roles and not names_time(name) and not chosen:
             return 1.2  # only better than a date that never changes
-        return weight * (distinct if distinct > 1 else 0.5)
+        return max(weight * distinct, 0.6 * ("date" in roles)) if distinct > 1 else weight * 0.5
 
     merits = [merit(roles) for roles in candidates]
     best = [r for r, m in zip(candidates, merits, strict=True) if m >= 0.9 * max(merits)]

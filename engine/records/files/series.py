@@ -142,6 +142,9 @@ def read_one(series: FileSeries, options: ReadOptions) -> Work[Reading]:
     unit = "" if series.units is None else unit_in(table.columns[series.units].take(at))
     unit, label = unit or series.said.unit, f"{series.said.label} {unit}"
     length = stated_length(label) or stated_length(series.said.title)
+    named = spacing if rows.ends is None else float(rows.ends[0] - rows.starts[0])
+    if (rows.ends is not None or length > 20 * DAY) and length < 0.8 * named:
+        length = 0.0  # a quarter's "monthly average" is still the quarter's
     sources = [_with_kind(source, series, label, periods, options.kind) for source in sources]
     if len(sources) == 1 or length <= DAY:
         sources = [covering(source, length, spacing, grid, stamped == "end") for source in sources]

@@ -4,6 +4,7 @@ import datetime
 import io
 import re
 import stat
+import unicodedata
 from dataclasses import dataclass
 from itertools import islice, zip_longest
 from pathlib import Path
@@ -24,6 +25,9 @@ MAX_COLUMNS = 20_000
 MAX_CELLS = 200_000_000
 
 _CONTROLS = re.compile("[\0-\x08\x0e-\x19]+")
+_WIDE = re.compile(
+    "[\uff05\uff08\uff09\uff0d-\uff1a\uff1c-\uff1e\uff21-\uff3b\uff3d\uff41-\uff5a]+"
+)
 _ENCODINGS = ["utf_8", "utf_16", "cp1252", "latin_1"]
 _WORKBOOKS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 
@@ -76,6 +80,14 @@ def decoded(data: bytes) -> str:
     if data and (match is None or len(_CONTROLS.findall(text[:4096])) > 2):
         raise UnusableFileError("It is neither text nor a workbook. Save it as CSV or .xlsx.")
     return text
+
+
+def tidied(text: str) -> str:
+    """With the plain forms of wide letters and digits, hard spaces and split accents."""
+    if text.isascii():
+        return text
+    text = unicodedata.normalize("NFC", text.replace("\u00a0", " "))
+    return _WIDE.sub(lambda run: unicodedata.normalize("NFKC", run[0]), text)
 
 
 def check_size(rows: int, columns: int) -> None:
@@ -142,4 +154,4 @@ def _text(cell: object) -> str:
         return str(int(cell)) if cell.is_integer() and abs(cell) < 1e18 else repr(cell)
     if isinstance(cell, datetime.datetime):
         return cell.isoformat(" ")
-    return str(cell).strip()
+    return tidied(str(cell)).strip()

@@ -2,7 +2,6 @@
 
 import csv
 import re
-import unicodedata
 from bisect import bisect
 from collections import Counter
 
@@ -14,7 +13,7 @@ from pyarrow import csv as arrow_csv
 from engine.records.errors import AmbiguousFileError, UnusableFileError
 from engine.records.files.cells import Sort, is_prose, sort_of
 from engine.records.files.shapes import Cells
-from engine.records.files.sheets import Sheet, check_size, columns_of, stacked
+from engine.records.files.sheets import Sheet, check_size, columns_of, stacked, tidied
 from engine.work import Progress, Work
 
 # In the order that settles a tie.
@@ -25,7 +24,6 @@ _QUOTED_LINES = 40  # a quote that is not closed within these is an ordinary cha
 _PADDING = " \t\ufeff\u200b\x1a\0"
 _NO_TABLE = re.compile(r'\s*(<(!doctype|html|\?xml|table)|%PDF-|\[?\s*\{\s*")', re.IGNORECASE)
 _RUN_TOGETHER = re.compile(r"(?<!\S)-?[\d.]+(-\d+\.\d+)+(?!\S)")
-_WIDE = re.compile("[\uff0d-\uff1a\uff21-\uff3a\uff41-\uff5a]+")
 
 
 def split_text(text: str, separator: str) -> Work[Sheet]:
@@ -48,7 +46,7 @@ def split_text(text: str, separator: str) -> Work[Sheet]:
     blocks, numbers, line = [], [], 1
     for start, end in edges:
         block = text[start:end].replace("\r", "\n" if newline == "\r" else "").removesuffix("\n")
-        block, count = _tidied(block), block.count("\n") + 1
+        block, count = tidied(block), block.count("\n") + 1
         if columns := _regular_block(block, mark, count):
             offsets = np.arange(count)
         else:
@@ -59,14 +57,6 @@ def split_text(text: str, separator: str) -> Work[Sheet]:
         line += count
         yield Progress(end / len(text), "Reading the file")
     return Sheet((yield from stacked(blocks)), np.concatenate(numbers), "", separator)
-
-
-def _tidied(text: str) -> str:
-    """With the plain forms of wide letters and digits, hard spaces and split accents."""
-    if text.isascii():
-        return text
-    text = unicodedata.normalize("NFC", text.replace("\u00a0", " "))
-    return _WIDE.sub(lambda run: unicodedata.normalize("NFKC", run[0]), text)
 
 
 def _block_edges(text: str, newline: str) -> list[tuple[int, int]]:
@@ -92,7 +82,7 @@ def _sample(text: str, newline: str) -> list[str]:
         starts = np.linspace(size, len(text) - size, 4).astype(int)
         lines = text[:size].split(newline)[:-1]
         lines += [line for at in starts for line in text[at : at + size].split(newline)[1:-1]]
-    lines = [_tidied(line[:2000].rstrip()) for line in lines if line.strip()]
+    lines = [tidied(line[:2000].rstrip()) for line in lines if line.strip()]
     return lines[:20] + lines[20 :: max(1, len(lines) // 80)]
 
 

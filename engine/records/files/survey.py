@@ -22,7 +22,7 @@ from engine.records.files.labels import (
     is_patchy,
     series_name,
     title_of,
-    unit_column,
+    unit_columns,
 )
 from engine.records.files.legends import legend_of
 from engine.records.files.numbers import Decimal, are_codes, decimal_shown, parse_numbers
@@ -31,7 +31,7 @@ from engine.records.files.series import FileSeries, rows_note
 from engine.records.files.shapes import Cells, cells_of
 from engine.records.files.tables import Table, sample_rows
 from engine.records.files.timing import Timing, read_timing
-from engine.records.files.words import is_key_name, names_time
+from engine.records.files.words import is_key_name, names_time, words_in
 from engine.records.grid import counted
 from engine.records.options import ReadOptions
 from engine.work import Progress, Work
@@ -50,10 +50,12 @@ def list_series(table: Table, file_name: str, options: ReadOptions) -> Work[list
     if not roles and len(table.columns) > 1:
         timing = _without_blank_rows(table, timing)
     free = [column for column in range(len(table.columns)) if column not in roles.values()]
-    remarks, units = remark_columns(table, free[: len(free) - table.unrolled]), unit_column(table)
+    remarks, units = remark_columns(table, free[: len(free) - table.unrolled]), unit_columns(table)
     # A column of words with a few signs among them may still tell the series apart.
     free = [c for c in free if c not in remarks or is_key_name(table.names[c])]
-    keys, groups = yield from split_series(table, timing.starts, timing.ends, free, units)
+    keys, groups = yield from split_series(
+        table, timing.starts, timing.ends, free, units[0] if len(units) == 1 else None
+    )
     columns = free[-1:] if table.unrolled else [c for c in free if c in numeric and c not in keys]
     if not roles:
         _refuse_unread_times(table, options)
@@ -64,11 +66,21 @@ def list_series(table: Table, file_name: str, options: ReadOptions) -> Work[list
     }
     legend = legend_of(table.preamble, [table.names[column] for column in columns])
     said = {column: describe(table, column, legend, decimals[column]) for column in columns}
-    columns, measured = yield from _ranked(table, said, decimals, max(groups, key=len))
-    marks = marks_of(table, remarks, measured, usual)
+    appeals = yield from _appeals(table, said, decimals, max(groups, key=len))
+    measured = [
+        c for c in appeals if not is_bookkeeping(table.names[c]) or is_limit(table.names[c])
+    ]
+    marks = marks_of(table, remarks, measured or columns, usual)
+    # A lone column of units is for the main values; each of several, for the values before it.
+    unit_of = {max((c for c in appeals if c < at), default=-1): at for at in units}
+    if len(units) == 1:
+        best = max(appeals.values(), default=0)
+        unit_of = {column: units[0] for column in appeals if appeals[column] == best}
+    columns = sorted(appeals, key=lambda column: -appeals[column])
 
     title, firsts = title_of(table, file_name), np.array([rows[0] for rows in groups])
     texts = [c for c in free if table.sorts[c] == Sort.TEXT and c not in columns]
+    texts += [c for c in free if "duration" in words_in(table.names[c]) and c not in texts]
     telling = [c for c in texts if describes(table.names[c], c in keys)]
     telling = [c for c in telling if c in keys or _steady(table, c, groups[0])][:12]
     labels, abouts = _cells(table, keys, firsts), _cells(table, telling, firsts)
@@ -92,16 +104,16 @@ def list_series(table: Table, file_name: str, options: ReadOptions) -> Work[list
                     notes=(*notes, *unsure),
                     nameless=not label and bool(GENERIC.fullmatch(own)),
                     marks=marks.get(column, Marks()),
-                    units=units if column in measured else None,
+                    units=unit_of.get(column),
                 )
             )
     return found
 
 
-def _ranked(
+def _appeals(
     table: Table, said: dict[int, Description], decimals: dict[int, Decimal], rows: Ints
-) -> Work[tuple[list[int], list[int]]]:
-    """The columns that hold series, the likeliest first; and, in order, those of measurements."""
+) -> Work[dict[int, float]]:
+    """The columns that hold series, in order, and how likely each is to be wanted."""
     at, appeals = rows[sample_rows(len(rows), 100)], {}
     for column, decimal in decimals.items():
         cells = table.columns[column]
@@ -112,11 +124,8 @@ def _ranked(
                 appeals[column] -= 2.5
         yield Progress(1.0, "Listing the series")
     # A code or coordinate that never changes is no series.
-    columns = [c for c in appeals if appeals[c] > -11 or is_limit(table.names[c])] or list(said)
-    measured = [
-        c for c in columns if not is_bookkeeping(table.names[c]) or is_limit(table.names[c])
-    ]
-    return sorted(columns, key=lambda column: -appeals.get(column, 0)), measured or columns
+    kept = {c: score for c, score in appeals.items() if score > -11 or is_limit(table.names[c])}
+    return kept or dict.fromkeys(said, 0.0)
 
 
 def _cells(table: Table, columns: list[int], rows: Ints) -> list[str]:

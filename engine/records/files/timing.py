@@ -74,6 +74,8 @@ def _timing(table: Table, roles: Roles, options: ReadOptions, decimal: Decimal) 
     if lone == "number" or (stated and len(roles) == 1):
         starts, grid, kind = numeric_times(numbers(lone), label, options.time_kind)
         offsets = np.zeros(len(starts)) if kind == "epoch" else None
+        if "clock" in roles and grid.dated:  # spreadsheet days, and the time of day beside them
+            starts = starts + (yield from _clock(table, roles["clock"], None)).starts
         return Timing(starts, grid, None, offsets, time_kind=kind)
     if lone == "clock":
         column, kind = roles["clock"], "auto"

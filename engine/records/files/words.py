@@ -107,7 +107,8 @@ def names_time(label: str) -> bool:
 def is_key_name(label: str) -> bool:
     """Whether a column of this name tells series apart, even where they never share a time."""
     words = [word for word in words_in(label) if word not in _LABEL_WORDS]
-    return len(words) == 1 and words[0] in _KEY_WORDS
+    labelled = words_in(label)[-1:] != words[-1:]  # as in "GEMS station number"
+    return 0 < len(words) <= 1 + labelled and words[-1] in _KEY_WORDS
 
 
 def part_named(label: str, parts: tuple[str, ...]) -> str | None:

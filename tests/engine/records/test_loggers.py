@@ -52,6 +52,19 @@ def test_an_end_time_of_day_may_stand_before_its_start(first):
     assert (first(table("Date,To,From,kWh", stamps)).to_frame().start == TIMES).all()
 
 
+def test_spreadsheet_days_keep_the_time_of_day_beside_them(first):
+    stamps = [f"{(t - pd.Timestamp('1899-12-30')).days},{t:%T}" for t in TIMES]
+    assert (first(table("Date,Time,level", stamps)).to_frame().start == TIMES).all()
+
+
+def test_visits_are_dated_by_the_sample_and_keep_to_whole_days(first):
+    late = pd.to_timedelta(np.random.default_rng(0).integers(200, size=40), "min")
+    visits = pd.date_range("2018-01-09 10:00", periods=40, freq="21D") + late
+    stamps = [f"{t + pd.Timedelta(days=t.minute % 9):%F},{t}" for t in visits]
+    record = first(table("Analysis date,Sampled,zinc", stamps))
+    assert (record.to_frame().start == visits).all() and record.grid.step_text == "3 weeks"
+
+
 def watch(form, step, start=0):
     seconds = start + step * np.arange(40)
     parts = ({"d": s // 86400, "h": s // 3600, "m": s // 60, "s": s % 60} for s in seconds.tolist())
@@ -189,6 +202,7 @@ def test_values_in_different_units_are_different_series(saved):
     [
         ("WindDir", lambda n: n * 47 % 360),
         ("Vane (deg)", lambda n: n * 47 % 360),
+        ("Rec", lambda n: 1 + n % 7 // 5),
         ("Record type", lambda n: 1 + n % 7 // 5),
         ("Visibility", lambda n: 99.0),
         ("Detection limit", lambda n: 0.1 + n // 9 / 10),

@@ -27,6 +27,9 @@ def rows(stamps, form="{t},{v},{w}"):
         ("Station 4\nrr = precipitation (mm)\ntx = warmest day\nmonth,tx,rr", ["mean", "sum"]),
         ("Monthly rainfall (mm)\nmonth,Ashby,Brent", ["sum", "sum"]),
         ("Station 4\nAll values are monthly totals.\nmonth,Ashby,Brent", ["sum", "sum"]),
+        ("Rainfall (monthly totals), from a bucket, is on request\nmonth,tx,tn", ["mean", "mean"]),
+        ("Monthly means, rainfall station 7\nmonth,tx,tn", ["mean", "mean"]),
+        ("month,RIVER FLOW,Wind near rain gauge", ["mean", "mean"]),
         ("Monthly totals\nmonth,Temperature,Brent", ["mean", "sum"]),
         ("month,Total phosphorus (mg/l),Temp at rain gauge", ["mean", "mean"]),
     ],
@@ -73,6 +76,12 @@ def test_neither_the_files_name_nor_a_places_gives_a_kind(saved):
             {"depth (m)": "m", "oxygen (mg/l)": "mg/l"},
         ),
         ("Elevation unit: ft\ndate,a,b", "{t},{v},{w}", {"a": "", "b": ""}),
+        (
+            "DATE,NH4 (MG/L),NO3\uff08mg/l\uff09",
+            "{t},{v},{w}",
+            {"NH4 (MG/L)": "MG/L", "NO3(mg/l)": "mg/l"},
+        ),
+        ("date,NO2,unit,O3,unit", "{t},{v},ug/m3,{w},ppb", {"NO2": "ug/m3", "O3": "ppb"}),
         ("date,Online %,Flow m3/s", "{t},{v},{w}", {"Online %": "%", "Flow m3/s": "m3/s"}),
     ],
 )
@@ -156,3 +165,16 @@ def test_a_yearly_figure_on_one_quarters_row_covers_the_year(first, row, name, f
 def test_one_months_mean_in_each_year_covers_that_month(first):
     record = first("month,Monthly mean\n" + rows([f"{y}-07" for y in range(2000, 2012)], "{t},{v}"))
     assert covered(record)[1:] == ("2000-07-01 00:00:00", "2000-08-01 00:00:00")
+
+
+@pytest.mark.parametrize("form", ["{0}", "{0.start_time:%F}"])
+def test_a_quarters_monthly_average_covers_the_quarter(first, form):
+    stamps = map(form.format, pd.period_range("2000Q1", periods=12, freq="Q"))
+    record = first("time,Monthly average pay\n" + rows(stamps, "{t},{v}"))
+    assert covered(record)[1:] == ("2000-01-01 00:00:00", "2000-04-01 00:00:00")
+
+
+def test_a_column_may_give_the_duration_of_each_sample(first):
+    stamps = pd.date_range("2022-01-16", periods=30, freq="6D").date
+    record = first("date,Sample duration,Mean\n" + rows(stamps, "{t},24 HOUR,{v}"))
+    assert covered(record) == ("mean", "2022-01-16 00:00:00", "2022-01-17 00:00:00")
