@@ -39,8 +39,6 @@ def header_row(rows: list[list[str]], figures: list[int], anchor: int, used: int
         row = rows[index]
         if _SECTION.fullmatch(row[0]) and extent(row) == 1 < used and not full:
             break  # [Data] closes a block of settings, none of which is a row of names
-        if any(cell.startswith("=") for cell in row):
-            continue
         named = [bool(re.search(r"[^\W_]", row[column])) for column in values]
         if (np.mean(named) >= 0.5 and (sum(named) > 1 or row[values[-1]] or row[anchor])) or (
             len(values) > 1 and extent(row) == used - 1 and all(row[: used - 1])

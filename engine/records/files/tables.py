@@ -256,7 +256,8 @@ def _headed(
         index = next((i for i, row in enumerate(at) if sheet.lines[row] == header_line), None)
     if index is not None and header_line is None and sheet.separator == "space":
         # Prose splits into any number of words; names come one to a column.
-        index = index if abs(extent(rows[index]) - used) <= 1 else None
+        setting = any(cell.startswith("=") for cell in rows[index])
+        index = index if abs(extent(rows[index]) - used) <= 1 and not setting else None
     if index is None:
         values = [c for c in figures if c != anchor and sort_of(body[0][c]) <= Sort.NUMBER]
         names = numbered_names(preamble, values, width)

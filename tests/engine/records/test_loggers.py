@@ -53,8 +53,9 @@ def test_an_end_time_of_day_may_stand_before_its_start(first):
 
 
 def test_spreadsheet_days_keep_the_time_of_day_beside_them(first):
-    stamps = [f"{(t - pd.Timestamp('1899-12-30')).days},{t:%T}" for t in TIMES]
-    assert (first(table("Date,Time,level", stamps)).to_frame().start == TIMES).all()
+    times = pd.date_range("2021-06-14 08:00", periods=40, freq="2h")
+    stamps = [f"{(t - pd.Timestamp('1899-12-30')).days},{t:%T}" for t in times]
+    assert (first(table("Date,Time,level", stamps)).to_frame().start == times).all()
 
 
 def test_visits_are_dated_by_the_sample_and_keep_to_whole_days(first):
