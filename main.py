@@ -6,7 +6,7 @@ import os
 import sys
 from pathlib import Path
 
-from gui.analysis.failures import sentence
+from gui.analysis.failures import sentence, silence_warnings
 from gui.commands.console import prepare_console, say
 
 
@@ -16,6 +16,7 @@ def main(arguments: list[str] | None = None) -> int:
         # Imports make a million objects that last, and searching them for garbage takes 0.5 s.
         gc.set_threshold(200_000)
         atexit.register(gc.freeze)
+        silence_warnings()
     if sys.stdout is None:  # on Windows, with no console
         sys.stdout = sys.stderr = Path(os.devnull).open("w", encoding="utf-8")  # noqa: SIM115
     prepare_console()

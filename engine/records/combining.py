@@ -13,7 +13,7 @@ from engine.records.identity import difference, series_among
 from engine.records.kinds import compared
 from engine.records.placing import file_sides, file_values, place, refiltered, stamps_for
 from engine.records.record import Record, rate_name
-from engine.records.source import Source, Stamps
+from engine.records.source import Source, Stamps, check_magnitude
 from engine.records.steps import Step, common_grid
 from engine.records.units import same_unit
 from engine.records.zones import instants_of
@@ -68,6 +68,7 @@ def combine(records: Iterable[Record], *, insist: bool = False) -> Record:
 
 def assemble(sources: Sequence[Source], grid: Grid) -> Record:
     """A record of stamped sources: kinds checked against each other, in order, each with a name."""
+    check_magnitude(sources)
     placed, grid = place(compared(sources, grid), grid)
     ordered = sorted(placed, key=lambda s: (s.times[0] - s.widths[0], -s.interval))
     named = [replace(source, name=source.name or rate_name(source, grid)) for source in ordered]

@@ -132,6 +132,8 @@ class Grid:
             if self.clock == "business day" and unit == "day":
                 unit = self.clock
             steps = count * SECONDS[unit] / self.seconds
+        if not steps < 2**53:  # past which steps cannot be counted
+            raise RecordError(f"“{text}” is too long a time.")
         return float(f"{steps:.12g}")
 
     def with_step(self, step: float | str) -> "Grid":

@@ -20,7 +20,7 @@ from engine.records.placing import (
     steps_of_stamps,
 )
 from engine.records.rates import Indexer, similar, split_by_rate
-from engine.records.source import KIND_NAMES, Kind, Source, resolution_of
+from engine.records.source import KIND_NAMES, LARGEST, Kind, Source, check_magnitude, resolution_of
 from engine.records.units import is_angle
 from engine.records.zones import zone_named
 
@@ -89,6 +89,7 @@ class Record:
             for part in map(group.take, split_by_rate(group.times)):
                 resolution = resolution_of(part.values, part.censored)
                 sources.append(replace(part, name=rate_name(part, grid), resolution=resolution))
+        check_magnitude(sources)
         sources.sort(key=lambda source: source.times[0] - source.widths[0])
         seasons = (float(period),) if period and period > 1 else ()
         return cls(tuple(sources), grid, name, unit, seasons, earliest=float(grid.stamps([0])[0]))
@@ -129,12 +130,16 @@ class Record:
     def with_source(self, index: int, source: Source) -> "Record":
         """The record with one source changed. A new kind or filter is placed from the stamps."""
         old = self.sources[index]
-        if not 0 <= source.noise < np.inf:
-            raise RecordError("Measurement noise is a standard deviation: zero or more.")
+        if not 0 <= source.noise <= LARGEST:
+            raise RecordError(
+                f"Measurement noise is a standard deviation: zero or more, up to {LARGEST:g}."
+            )
         if source.kind == "filter" and not (
             any(source.filter) and np.isfinite(source.filter).all()
         ):
             raise RecordError("A filter needs finite weights, at least one of them not zero.")
+        if abs(source.ahead) > len(source.filter) + self.length:
+            raise RecordError("A filter cannot be moved by more than the length of the record.")
         sources = list(self.sources)
         sources[index] = source
         if source.times is not old.times:

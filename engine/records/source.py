@@ -1,12 +1,13 @@
 """One stretch of values at one rate, all of one kind."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, replace
 from typing import Literal
 
 import numpy as np
 
 from engine.arrays import Bools, Floats, Ints
+from engine.records.errors import RecordError
 
 Kind = Literal["point", "sum", "mean", "filter"]
 KIND_NAMES: dict[Kind, str] = {
@@ -15,6 +16,8 @@ KIND_NAMES: dict[Kind, str] = {
     "mean": "mean",
     "filter": "filter",
 }
+
+LARGEST = 1e120  # in size, and its inverse the least: sums of squares must fit a float
 
 _SAMPLE = 2000
 _NOT_PLACED = np.zeros(0, np.int64)
@@ -132,6 +135,20 @@ def merged_sides(censored: Ints | None, values: Floats, groups: Ints) -> Ints | 
     sizes = np.abs(values) + np.finfo(float).tiny
     shares = np.bincount(groups, censored * sizes) / np.bincount(groups, sizes)
     return take_sides((np.sign(shares) * (np.abs(shares) > 0.1)).astype(np.int64), slice(None))
+
+
+def check_magnitude(sources: Iterable[Source]) -> None:
+    size = max(float(np.abs(source.values).max()) for source in sources)
+    if size > LARGEST:
+        raise RecordError(
+            f"A value reaches {size:.3g}, and the limit is {LARGEST:g}. Give the values in a "
+            "larger unit, or name it with --missing if it stands for no value."
+        )
+    if 0 < size < 1 / LARGEST:
+        raise RecordError(
+            f"No value is above {size:.3g} in size, and the least that can be analysed is "
+            f"{1 / LARGEST:g}. Give the values in a smaller unit."
+        )
 
 
 def usual_gap(times: Floats | Ints) -> float:

@@ -22,6 +22,7 @@ if TYPE_CHECKING:
     from gui.analysis.study import Study
 
 Options = Sequence[tuple[Any, str]]
+_LARGEST = 1e125  # a little past the limit on the data's values
 
 
 @dataclass(frozen=True)
@@ -98,6 +99,8 @@ class Number(Entry):
             return
         if value is None or not math.isfinite(value):
             raise MultirateError("Enter a number.")
+        if value and not 1 / _LARGEST <= abs(value) <= _LARGEST:
+            raise MultirateError(f"Enter a number from {1 / _LARGEST:g} to {_LARGEST:g} in size.")
         if self.whole and value != int(value):
             raise MultirateError("Enter a whole number.")
         for broken, words, limit in (

@@ -74,7 +74,8 @@ def test_cancel_stops_all_but_quiet_jobs(jobs, qtbot):
         (MultirateError("Too few values."), "Too few values."),
         (MemoryError(), "not enough memory"),
         (FileNotFoundError(2, "No such file", "a.csv"), "a.csv could not be used: no such file."),
-        (RuntimeError("oops"), "a fault in Multirate (RuntimeError: oops)"),
+        (RuntimeError("oops"), "a fault in Multirate. To see where"),
+        (OverflowError(34, "out of range"), "too large or too small"),
     ],
 )
 def test_an_error_arrives_as_a_sentence(jobs, qtbot, error, words):
