@@ -6,7 +6,7 @@ from typing import Literal
 from engine.forecasting.outlook import usual_horizon
 from engine.records.record import Record
 from gui.analysis.controls import Choice, Duration, Entry, Group, Number, Slider, Tick
-from gui.analysis.moments import moment_step
+from gui.analysis.moments import step_holding
 from gui.analysis.study import Study
 from gui.formats import percent
 
@@ -34,7 +34,7 @@ def last_step(study: Study) -> int:
 def _until_step(record: Record, text: str) -> int:
     if text[-1].isalpha():
         return record.length - 1 + round(record.grid.parse_duration(text))
-    return moment_step(record.grid, text)
+    return step_holding(record.grid, text)
 
 
 class _Until(Entry):
