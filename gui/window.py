@@ -32,6 +32,7 @@ from gui.widgets.progress import ProgressView
 
 if TYPE_CHECKING:
     from engine.records.record import Record
+    from gui.analysis.sites import Listing
     from gui.widgets.section import SectionView
     from gui.workspace import Workspace
 
@@ -106,8 +107,15 @@ class Window(Shell):
     def open_paths(self, paths: list[Path], *, add: bool = False) -> None:
         def read() -> None:
             from gui.dialogs.importing import import_files
+            from gui.dialogs.sites import import_sites
 
-            import_files(self, paths, partial(self._take, add), add)
+            if not any(path.is_dir() for path in paths):
+                as_sites = None if add else self._choose_sites
+                import_files(self, paths, partial(self._take, add), add, as_sites)
+            elif add:
+                self.tell("A folder is opened as a network, and cannot be added to other data.")
+            else:
+                import_sites(self, paths, partial(self._take_sites, paths))
 
         if not any(path.suffix.lower() == SUFFIX for path in paths):
             self.when_ready(read)
@@ -119,7 +127,7 @@ class Window(Shell):
     def open_text(self, text: str) -> None:
         from gui.dialogs.importing import import_text
 
-        import_text(self, text, partial(self._take, False))
+        import_text(self, text, partial(self._take, False), self._choose_sites)
 
     def choose_files(self, add: bool = False) -> None:
         def choose() -> None:
@@ -127,6 +135,19 @@ class Window(Shell):
                 self.open_paths(paths, add=add)
 
         self.when_ready(choose)
+
+    def choose_folder(self) -> None:
+        folder = str(preferences().value("folder", ""))
+        if name := QFileDialog.getExistingDirectory(self, "Open a folder of sites", folder):
+            preferences().setValue("folder", name)
+            self.open_paths([Path(name)])
+
+    def export_report(self) -> None:
+        """Of the network while its page shows, and otherwise of the series."""
+        from gui.dialogs.report import ReportDialog
+
+        assert self.workspace
+        ReportDialog(self).open()
 
     def choose_indicator(self) -> None:
         from gui.dialogs.importing import import_files
@@ -152,7 +173,7 @@ class Window(Shell):
 
     def show_section(self, key: str) -> SectionView:
         assert self.workspace
-        return self.workspace.show_section(sections()[key])
+        return self.workspace.show_section(self.workspace.sections[key])
 
     def paintEvent(self, event: QPaintEvent) -> None:
         super().paintEvent(event)
@@ -189,6 +210,15 @@ class Window(Shell):
             self.document.set_record(new.whole, "Add a file", (*study.origins, *new.origins))
         else:
             self.open_record(new.whole, new.origins, others=new.others)
+
+    def _choose_sites(self, listing: Listing) -> None:
+        from gui.dialogs.sites import SitesDialog
+
+        SitesDialog(self, listing, partial(self._take_sites, [])).open()
+
+    def _take_sites(self, places: list[Path], project: Project) -> None:
+        if self.open_study(project, saved=bool(project.paths)) and project.paths:
+            remember_files(places or project.paths)
 
     def _warm_up(self) -> None:
         make_qt_types()

@@ -7,8 +7,10 @@ from pathlib import Path
 
 import numpy as np
 
+from engine.decisions.question import Question
 from engine.errors import MultirateError
 from engine.records.combining import combine
+from engine.records.errors import AmbiguousFileError
 from engine.records.options import ReadOptions
 from engine.records.reading import SUFFIXES, Contents, survey_file
 from engine.work import Progress, Work, portion
@@ -37,6 +39,8 @@ class Listing:
     name: str
     places: dict[str, list[Place]]
     unread: tuple[Unread, ...] = ()
+    measures: tuple[str, ...] = ()  # in files that are one site each; the first is taken
+    question: AmbiguousFileError | None = None  # that some of the unread files leave open
 
 
 def data_files(place: Path) -> list[Path]:
@@ -61,7 +65,7 @@ def list_sites(places: Sequence[Path], options: ReadOptions) -> Work[Listing]:
     if not paths:
         raise MultirateError("The folder holds no CSV, text or Excel files.")
     files: list[tuple[Path | None, Contents]] = []
-    unread = []
+    unread, question = [], None
     for done, path in enumerate(paths):
         try:
             work = survey_file(path, options)
@@ -71,19 +75,19 @@ def list_sites(places: Sequence[Path], options: ReadOptions) -> Work[Listing]:
             if len(paths) == 1:
                 raise
             unread.append(Unread(path.stem, sentence(error)))
-    name = (places[0] if len(places) == 1 else paths[0].parent).resolve().stem
-    listing = sites_in(files, name, options.series)
-    return replace(listing, unread=(*unread, *listing.unread))
+            question = error if isinstance(error, AmbiguousFileError) else question
+    listing = sites_in(files)
+    return replace(listing, unread=(*unread, *listing.unread), question=question)
 
 
-def sites_in(files: Sequence[tuple[Path | None, Contents]], name: str, words: str = "") -> Listing:
+def sites_in(files: Sequence[tuple[Path | None, Contents]]) -> Listing:
     """A file is one site if it holds one series, or the same ones as another over the same time.
 
     Otherwise each of its series is a site, and series of one name are parts of one site.
     """
-    found = [(path, c, _wanted(c, words)) for path, c in files]
+    found = [(path, c, _wanted(c)) for path, c in files]
     unread = [
-        Unread(Path(c.file_name).stem, f"{c.file_name} has no series called “{words}”.")
+        Unread(Path(c.file_name).stem, f"{c.file_name} has no series called “{c.options.series}”.")
         for _, c, wanted in found
         if not wanted
     ]
@@ -94,6 +98,7 @@ def sites_in(files: Sequence[tuple[Path | None, Contents]], name: str, words: st
     usual = Counter(c.series[i].name for _, c, wanted in found for i in wanted).most_common(1)
     stems = Counter(Path(contents.file_name).stem for _, contents, _ in found)
     places: dict[str, list[Place]] = {}
+    measures: dict[str, None] = {}
     for path, contents, wanted in found:
         names = {contents.series[index].name: index for index in wanted}
         alike = _overlap(spans[next(iter(names))]) and not _keyed(contents, wanted[0])
@@ -102,9 +107,15 @@ def sites_in(files: Sequence[tuple[Path | None, Contents]], name: str, words: st
             names = {
                 contents.file_name if stems[stem] > 1 else stem: names.get(usual[0][0], wanted[0])
             }
-        for site, index in names.items():
+            if alike:
+                offered = [
+                    *(contents.series[index].name for index in names.values()),
+                    *contents.names,
+                ]
+                measures = measures or dict.fromkeys(offered)
+        for site, index in sorted(names.items(), key=lambda item: item[1]):
             places.setdefault(site, []).append(Place(path, contents, index))
-    return Listing(name, _shortened(places), tuple(unread))
+    return Listing(_name(files), _shortened(places), tuple(unread), tuple(measures))
 
 
 def read_sites(listing: Listing) -> Work[Project]:
@@ -129,7 +140,15 @@ def read_sites(listing: Listing) -> Work[Project]:
         first = max(0, min(index - _MOST_OTHERS // 2, len(sites) - 1 - _MOST_OTHERS))
         near = records[first : first + _MOST_OTHERS + 1]
         sites[index] = replace(site, others=tuple(r for r in near if r is not site.loaded))
-    return Project(tuple(sites), name=listing.name, unread=tuple(unread))
+    project = Project(tuple(sites), name=listing.name, unread=tuple(unread))
+    return project.with_settings(Question("reconstruct"))  # a plan needs one goal
+
+
+def _name(files: Sequence[tuple[Path | None, Contents]]) -> str:
+    """That of the one file, or of the folder."""
+    if not (files and (path := files[0][0])):
+        return "Network"
+    return path.stem if len(files) == 1 else path.resolve().parent.name
 
 
 def _site(name: str, places: list[Place]) -> Work[Study]:
@@ -143,14 +162,18 @@ def _site(name: str, places: list[Place]) -> Work[Study]:
     return Study(replace(combine(records), name=name), origins=tuple(origins))
 
 
-def _wanted(contents: Contents, words: str) -> list[int]:
-    """Of a table keyed by site, only one column of values: the likeliest with those words."""
-    text, series = words.strip().casefold(), contents.series
-    found = [index for index, each in enumerate(series) if text in each.name.casefold()]
-    if not found and text.isdecimal() and 1 <= int(text) <= len(series):
-        found = [int(text) - 1]
+def _wanted(contents: Contents) -> list[int]:
+    """The series with the options' words, or all with the one of that number first.
+
+    Of a table keyed by site, only the first one's column of values is taken.
+    """
+    text, series = contents.options.series.strip().casefold(), contents.series
+    if text.isdecimal() and 1 <= int(text) <= len(series):
+        found = sorted(range(len(series)), key=lambda index: index != int(text) - 1)
+    else:
+        found = [index for index, each in enumerate(series) if text in each.name.casefold()]
     if found and _keyed(contents, found[0]):
-        return [index for index in found if series[index].column == series[found[0]].column]
+        return sorted(index for index in found if series[index].column == series[found[0]].column)
     return found
 
 

@@ -73,6 +73,7 @@ def _refresh(window: Host, entries: list[Entry], actions: dict[str, QAction]) ->
     for entry in entries:
         action = actions[_plain(entry.text)]
         action.setEnabled(document.study.loaded is not None or not entry.needs_record)
+        action.setVisible(document.project.is_network or not entry.needs_network)
         if entry.checked:
             action.setChecked(entry.checked(window))
     for name, what in (("Undo", document.undo_text), ("Redo", document.redo_text)):

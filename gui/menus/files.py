@@ -30,12 +30,6 @@ def current_table(window: Host) -> TableView | None:
     return max(tables, key=lambda table: table.hasFocus(), default=None)
 
 
-def _export_report(window: Host) -> None:
-    from gui.dialogs.report import ReportDialog
-
-    ReportDialog(window.shell).open()
-
-
 def _export_series(window: Host) -> None:
     from gui.report.series import series_file
 
@@ -56,6 +50,13 @@ def _export_table(window: Host) -> None:
 
 ENTRIES = (
     Entry("File", "&Open…", lambda w: w.choose_files(), shortcut="Open", place=1),
+    Entry(
+        "File",
+        "Open fo&lder…",
+        lambda w: w.choose_folder(),
+        tip="Open a folder's files as the sites of a network.",
+        place=2,
+    ),
     Entry(
         "File",
         "A&dd file…",
@@ -95,7 +96,7 @@ ENTRIES = (
     Entry(
         "File",
         "&Export report…",
-        _export_report,
+        lambda w: w.export_report(),
         shortcut="Ctrl+E",
         tip="Save a report as HTML or PDF, or all results as JSON.",
         needs_record=True,

@@ -21,6 +21,7 @@ from PySide6.QtWidgets import (
 from engine.records.errors import AmbiguousFileError
 from engine.work import Work
 from gui.analysis.loading import origin_of
+from gui.analysis.sites import Listing, sites_in
 from gui.analysis.study import Study
 from gui.dialogs.importing.choices import CHOICES, Choices, in_dialog_words
 from gui.dialogs.importing.preview import Part, Preview, preview_work
@@ -36,23 +37,36 @@ _RELISTING = ("sheet", "separator", "header_line", "time_column")
 
 
 Take = Callable[[Study], object]
+AsSites = Callable[[Listing], object]
 
 
-def import_files(window: Shell, paths: list[Path], take: Take, add: bool = False) -> None:
-    _import(window, [Part(path.name, path) for path in dict.fromkeys(paths)], take, add)
+def import_files(
+    window: Shell, paths: list[Path], take: Take, add: bool = False, as_sites: AsSites | None = None
+) -> None:
+    _import(window, [Part(path.name, path) for path in dict.fromkeys(paths)], take, add, as_sites)
 
 
-def import_text(window: Shell, text: str, take: Take) -> None:
-    _import(window, [Part("Pasted table", data=text.encode(errors="replace"))], take, add=False)
+def import_text(window: Shell, text: str, take: Take, as_sites: AsSites) -> None:
+    _import(
+        window, [Part("Pasted table", data=text.encode(errors="replace"))], take, False, as_sites
+    )
 
 
-def _import(window: Shell, parts: list[Part], take: Take, add: bool) -> None:
+def _import(
+    window: Shell, parts: list[Part], take: Take, add: bool, as_sites: AsSites | None
+) -> None:
     work = preview_work(parts, window.document.study.loaded if add else None)
-    window.jobs.start(_CHANNEL, work, lambda seen: ImportDialog(window, seen, take, add).open())
+    window.jobs.start(
+        _CHANNEL, work, lambda seen: ImportDialog(window, seen, take, add, as_sites).open()
+    )
 
 
 class ImportDialog(QDialog):
-    def __init__(self, window: Shell, preview: Preview, take: Take, add: bool) -> None:
+    """With `as_sites`, files that hold several series can be opened as a network."""
+
+    def __init__(
+        self, window: Shell, preview: Preview, take: Take, add: bool, as_sites: AsSites | None
+    ) -> None:
         super().__init__(window)
         self.setWindowTitle("Add data" if add else "Open data")
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
@@ -72,6 +86,12 @@ class ImportDialog(QDialog):
         self.open_button = buttons.addButton(
             "Add" if add else "Open", buttons.ButtonRole.AcceptRole
         )
+        self._as_sites = as_sites
+        self.network_button = push_button(
+            "Open as a &network…", tip="Take each series as a site, and plan for them together."
+        )
+        self.network_button.clicked.connect(self._open_sites)
+        buttons.addButton(self.network_button, buttons.ButtonRole.ActionRole)
         self._lay_out(buttons)
         for part in self._parts:
             self.files.addTab(button_text(part.name))
@@ -129,6 +149,12 @@ class ImportDialog(QDialog):
             self._window.load(_study(self.preview), self._take)
             super().accept()
 
+    def _open_sites(self) -> None:
+        if self._as_sites and not self._window.jobs.running(_CHANNEL):
+            parts = self.preview.parts
+            self.reject()
+            self._as_sites(sites_in([(p.path, p.contents) for p in parts if p.contents]))
+
     def _change(self, name: str, value: list[Any], everywhere: bool = False) -> None:
         """An answer goes `everywhere` that the same question was asked."""
         for index, part in enumerate(self._parts):
@@ -152,6 +178,8 @@ class ImportDialog(QDialog):
         self.summary.setVisible(bool(preview.summary))
         self.plot.show_figure(preview.figure)
         self.open_button.setEnabled(preview.record is not None)
+        series = [len(part.contents.series) if part.contents else 0 for part in preview.parts]
+        self.network_button.setVisible(bool(self._as_sites) and all(series) and sum(series) > 1)
         self._show_part()
 
     def _show_part(self) -> None:
