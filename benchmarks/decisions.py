@@ -17,7 +17,7 @@ from engine.arrays import Ints
 from engine.decisions.goal import ValueKind
 from engine.inference.posterior.fit import Fit
 from engine.records.record import Grid, Record
-from gui.pages.decision.settings import CostSettings
+from gui.pages.decision.costs import CostSettings
 from gui.window import Window
 
 

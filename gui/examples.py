@@ -4,6 +4,7 @@ import math
 from dataclasses import dataclass, replace
 from importlib.resources import files
 from pathlib import Path
+from typing import Literal
 
 import numpy as np
 
@@ -24,16 +25,22 @@ class Example:
     options: ReadOptions
     section: str  # the one that it opens on
     true_ar: tuple[float, ...] = ()
+    goal: Literal["", "mean", "forecast"] = ""  # of the question that it opens with
+    within: str = ""
 
     @property
     def paths(self) -> list[Path]:
         return [Path(str(files("resources") / "examples" / f"{name}.csv")) for name in self.names]
 
     def load(self) -> Work[Study]:
+        from engine.decisions.question import Question
+        from engine.decisions.target import Target
         from engine.spectra.sarma import sarma_log_density
         from gui.analysis.loading import load_files
 
         study = yield from load_files([(path, self.options) for path in self.paths])
+        if self.goal:
+            study = study.with_settings(Question(self.goal), Target(self.within))
         truth = None
         if self.true_ar:
             truth = Truth("AR(2)", sarma_log_density(np.linspace(0, 0.5, 1025), ar=self.true_ar))
@@ -42,6 +49,16 @@ class Example:
 
 
 EXAMPLES = {
+    "river": Example(
+        "Can we sample less often?",
+        "Ten years of daily flow in a spring-fed river, whose yearly mean is needed within ±2%.",
+        "Data: US Geological Survey, Silver River near Ocala (02239501), public domain.",
+        ("river",),
+        ReadOptions(kind="reading"),
+        "decision",
+        goal="mean",
+        within="2%",
+    ),
     "sea": Example(
         "Is monthly collection worth it?",
         "Pacific sea temperature: 28 years of quarterly means, then a two-year monthly trial.",
@@ -49,6 +66,7 @@ EXAMPLES = {
         ("sea_quarterly", "sea_monthly"),
         ReadOptions(kind="mean"),
         "decision",
+        goal="forecast",
     ),
     "aliased": Example(
         "A cycle in disguise",

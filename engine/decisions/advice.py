@@ -151,7 +151,7 @@ def weigh(outlook: Outlook, costs: Costs) -> Advice:
         perfect_information=valuation.perfect_information,
         trial=trial,
         curves=curves,
-        error_costs=valuation.per_variance * outlook.variances.mean(axis=0),
+        error_costs=valuation.per_variance * outlook.mean_variances,
         sampling_costs=valuation.sampling,
     )
 

@@ -35,6 +35,6 @@ def forecast_gain(fit: Fit, step: int, kind: ValueKind, lead: int = 1) -> Floats
     goal = Goal(step, kind, lead)
     samplings = samplings_of(fit.record, goal, (step, 1), kind)
     errors = finish(error_variances(fit.log_spectrum_draws, goal, samplings, fit.seasons))
-    slow, fast = errors.known[0].T
+    slow, fast = errors.known.T
     gain: Floats = slow - fast
     return gain

@@ -52,9 +52,13 @@ class Measure:
 
 @dataclass(frozen=True)
 class Sampling(Measure):
-    """`noise` is the variance of each sample's measurement and rounding error."""
+    """`noise` is the variance of each sample's measurement and rounding error.
+
+    A sample is published `delay` steps after it is taken.
+    """
 
     noise: float = 0.0
+    delay: int = 0
 
     def __post_init__(self) -> None:
         super().__post_init__()

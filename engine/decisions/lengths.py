@@ -8,12 +8,7 @@ from engine.records.placing import stamps_for
 from engine.records.record import Record
 from engine.records.steps import common_grid, natural_step
 from engine.records.zones import DAY
-
-_USUAL = (
-    "1 second", "5 seconds", "15 seconds", "30 seconds", "1 minute", "5 minutes", "15 minutes",
-    "30 minutes", "1 hour", "3 hours", "6 hours", "12 hours", "1 day", "2 days", "1 week",
-    "2 weeks", "1 month", "3 months", "6 months", "1 year", "2 years", "5 years", "10 years",
-)  # fmt: skip
+from engine.sampling.schedules import USUAL
 
 
 @lru_cache(maxsize=1)
@@ -36,10 +31,14 @@ def same_step(grid: Grid, other: Grid) -> bool:
     return grid.clock == other.clock and isclose(grid.step, other.step)
 
 
+def on_grid(record: Record, grid: Grid) -> Record:
+    return record if same_step(record.grid, grid) else record.regrid(grid.step_text)
+
+
 @lru_cache(maxsize=8)
 def usual_lengths(grid: Grid) -> dict[str, float]:
     """The steps in each length of time that people sample at, shortest first."""
-    return {name: grid.parse_duration(name) for name in _USUAL} if grid.dated else {}
+    return {name: grid.parse_duration(name) for name in USUAL} if grid.dated else {}
 
 
 def is_whole(steps: float) -> bool:
@@ -56,6 +55,14 @@ def rounded(grid: Grid, steps: float) -> int:
     return round(steps)
 
 
+def calendar_steps(grid: Grid, steps: int) -> float:
+    """The inverse of `rounded`: the mean length of the calendar months that the steps stand for."""
+    month = usual_lengths(grid).get("1 month")
+    if month and is_whole(month) and not steps % rounded(grid, month):
+        return steps // rounded(grid, month) * month
+    return steps
+
+
 def name_of(grid: Grid, steps: float) -> str:
     """Steps in words, by their usual name if they have one: "1 month" for 30 days."""
     if grid.clock == "month" and isclose(steps * grid.step, 0.5):
@@ -65,4 +72,12 @@ def name_of(grid: Grid, steps: float) -> str:
             near = abs(steps / length - 1) < 0.04
             if near and (isclose(steps, length) or steps == rounded(grid, length)):
                 return name
+        month, length = usual_lengths(grid).get("1 month"), calendar_steps(grid, round(steps) or 1)
+        if month and steps == round(steps) != length:
+            return Grid("month").duration(round(length / month))
     return grid.duration(steps)
+
+
+def typed_name(grid: Grid, steps: float) -> str:
+    """The name as it would be typed in a list."""
+    return name_of(grid, steps).replace(",", "")

@@ -7,10 +7,9 @@ from functools import cached_property
 import numpy as np
 
 from engine.arrays import Floats
-from engine.band import Band, band_of_draws
 from engine.decisions.designs import designs_for
 from engine.decisions.gain import samplings_of
-from engine.decisions.goal import LONGEST_INTERVAL, Goal, Sampling, ValueKind
+from engine.decisions.goal import Goal, Sampling, ValueKind
 from engine.decisions.hidden import Hidden
 from engine.decisions.trials import (
     Recent,
@@ -38,8 +37,8 @@ class Outlook:
 
     `unlearned` is the part of them that comes from what the rate can never show: a hidden seasonal
     pattern, and aliases. The variances of `clues` (see `Errors`) add up to the aliases' part.
-    `early_variances` are those at `early_lead`, when no faster rate has fresher data than the
-    current one: what it still gains then, it gains by knowing the series better.
+    Where the variances have been rescaled, `growth` is the factor by which `unlearned` has grown.
+    `counts` are the samples in a due interval, where whole steps only approximate its months.
     """
 
     goal: Goal
@@ -48,8 +47,8 @@ class Outlook:
     variances: Floats
     unlearned: Floats
     clues: Floats
-    early_lead: int | None = None
-    early_variances: Floats | None = None
+    growth: Floats | float = 1.0
+    counts: Floats | None = None
     trials: tuple[Trial, ...] = ()
 
     @cached_property
@@ -63,7 +62,8 @@ class Outlook:
 
     @cached_property
     def samples_per_period(self) -> Floats:
-        return np.array([self.goal.interval / interval for interval in self.intervals])
+        whole = self.goal.interval / np.array(self.intervals)
+        return whole if self.counts is None else self.counts
 
     @cached_property
     def copies(self) -> Floats:
@@ -76,13 +76,13 @@ class Outlook:
         squares = (values - values.mean(axis=-1, keepdims=True)) ** 2
         return np.asarray(np.sqrt(squares @ self.copies) / len(self.copies))
 
-    def errors(self, early: bool = False) -> Floats:
-        """The root of each rate's expected squared error, in data units."""
-        variances = self.early_variances if early else None
-        return np.asarray((self.variances if variances is None else variances).mean(axis=0) ** 0.5)
+    @cached_property
+    def mean_variances(self) -> Floats:
+        return np.asarray(self.variances.mean(axis=0))
 
-    def error_band(self, level: float = 0.9) -> Band:
-        return replace(band_of_draws(np.sqrt(self.variances), level), centre=self.errors())
+    def errors(self) -> Floats:
+        """The root of each rate's expected squared error, in data units."""
+        return np.sqrt(self.mean_variances)
 
 
 def compare_rates(
@@ -90,23 +90,24 @@ def compare_rates(
 ) -> Work[Outlook]:
     """The error that each rate leaves in the same due values. `kind` is that of the samples."""
     samplings = samplings_of(fit.record, goal, sorted({current, *candidates}), kind)
-    current, leads = int(current), [goal.lead]
-    if goal.lead and goal.lead % current and samplings[0].interval < current:
-        leads.append(min(-(-goal.lead // current) * current, LONGEST_INTERVAL))
-    circle = circle_length(replace(goal, lead=leads[-1]), samplings[-1].interval, fit.seasons)
+    return compare_samplings(fit, goal, int(current), samplings)
+
+
+def compare_samplings(
+    fit: Fit, goal: Goal, current: int, samplings: tuple[Sampling, ...]
+) -> Work[Outlook]:
+    """`samplings` run from fastest to slowest."""
+    circle = circle_length(goal, samplings[-1].interval, fit.seasons)
     spectra = _at_most(fit, max(_LEAST_DRAWS, 2 * _MOST_CELLS // circle)).log_spectrum_draws
-    known, aliasing, clues = yield from error_variances(
-        spectra, goal, samplings, fit.seasons, leads
-    )
+    known, aliasing, clues = yield from error_variances(spectra, goal, samplings, fit.seasons)
     hidden = yield from _hidden(fit, goal, samplings)
-    twins = twins_of(known[0])
+    twins = twins_of(known)
     ranks = np.random.default_rng(fit.settings.seed).random(len(twins))[twins]
     unlearned = aliasing + np.column_stack([part.errors(ranks) for part in hidden])
-    variances, unlearned = goal.scale**2 * (known + unlearned), goal.scale**2 * unlearned[0]
+    variances, unlearned = goal.scale**2 * (known + unlearned), goal.scale**2 * unlearned
     spread = clues.var(axis=0).sum(axis=0)
-    clues *= goal.scale * np.sqrt(aliasing[0].mean(axis=0) / np.where(spread > 0, spread, 1))
-    early = (leads[1], variances[1]) if len(leads) > 1 else (None, None)
-    return Outlook(goal, samplings, current, variances[0], unlearned, clues, *early)
+    clues *= goal.scale * np.sqrt(aliasing.mean(axis=0) / np.where(spread > 0, spread, 1))
+    return Outlook(goal, samplings, current, variances, unlearned, clues)
 
 
 def _hidden(fit: Fit, goal: Goal, samplings: Sequence[Sampling]) -> Work[list[Hidden]]:
@@ -145,7 +146,8 @@ def with_trials(fit: Fit, outlook: Outlook, seed: int = 0) -> Work[Outlook]:
             work, index / len(designs), (index + 1) / len(designs)
         )
         pattern = pattern_learned(hidden, typical, design, recent, periods * due)
-        shares = (learned + outlook.goal.scale**2 * pattern) / np.where(whole > 0, whole, 1)
+        learned = np.reshape(outlook.growth, (-1, 1)) * (learned + outlook.goal.scale**2 * pattern)
+        shares = learned / np.where(whole > 0, whole, 1)
         trials.append(Trial(design, periods, beliefs, shares))
     return replace(outlook, trials=tuple(trials))
 

@@ -5,9 +5,10 @@ from dataclasses import astuple, dataclass, replace
 import numpy as np
 
 from engine.arrays import Floats, Ints
+from engine.decisions.break_even import sample_break_even
 from engine.decisions.costs import Costs
 from engine.decisions.outlook import Outlook
-from engine.decisions.valuation import Valuation, break_even_ratios
+from engine.decisions.valuation import Valuation
 from engine.work import Progress, Work
 
 TRIAL = -1
@@ -35,8 +36,9 @@ class PriceMap:
 def price_range(outlook: Outlook, costs: Costs) -> PriceRange:
     """A range that holds the user's prices and the nearest break-even price."""
     error = round(np.log10(costs.error_cost))
-    ties = break_even_ratios(outlook)
-    ties = np.log10(ties[ties > 0]) + error
+    rounded, rates = replace(costs, error_cost=10.0**error), range(len(outlook.intervals))
+    found = [sample_break_even(outlook, rounded, rate, general_known=False) for rate in rates]
+    ties = np.log10([tie.price for tie in found if tie.possible])
     own = [round(np.log10(costs.sample_cost))] if costs.sample_cost else []
     middle = own[0] if own else np.median(ties) if len(ties) else error
     nearest = sorted(ties, key=lambda tie: abs(tie - middle))[:1]
@@ -51,7 +53,7 @@ def rate_map(outlook: Outlook, costs: Costs, extent: PriceRange) -> PriceMap:
     )
     free, unit = (Valuation(outlook, replace(costs, error_cost=1, sample_cost=c)) for c in (0, 1))
     totals = (
-        errors[:, None, None] * unit.per_variance * outlook.variances.mean(axis=0)
+        errors[:, None, None] * unit.per_variance * outlook.mean_variances
         + samples[:, None] * (unit.sampling - free.sampling)
         + (free.sampling + free.switching)
     )

@@ -5,26 +5,25 @@ record's grid changes nothing. They are split only for a length of time that is 
 them.
 """
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from math import inf
-from typing import Any, Literal, NamedTuple
+from math import ceil, floor, inf, log10
+from typing import Literal, NamedTuple
 
-from engine.decisions.amounts import Amount, by_interval
+import numpy as np
+
+from engine.decisions.amounts import MOST, Amount, by_interval
 from engine.decisions.defaults import Defaults, defaults_for, trial_source
 from engine.decisions.goal import Goal, ValueKind, whole_steps
-from engine.decisions.lengths import is_whole, own_grid, rounded, same_step, steps_per_step
+from engine.decisions.lengths import is_whole, own_grid, rounded, steps_per_step
+from engine.decisions.problem import PERIOD_AIMS, Aim, Problem
 from engine.errors import MultirateError
 from engine.records.record import Grid, Record
 from engine.records.zones import DAY
 
-Aim = Literal["mean", "total", "percentile", "limit", "trend", "reconstruct", "forecast"]
-Estimator = Literal["plain", "fit"]
-
 MOST_RATES = 12
-PERIOD_AIMS: tuple[Aim, ...] = ("mean", "total", "percentile", "limit")
 _FINEST = 400
-_FIGURES = {"total": "mean", "limit": "exceedance", "reconstruct": "fill"}
 
 
 @dataclass(frozen=True)
@@ -53,7 +52,7 @@ class Question:
     covers: Literal["", "step", "interval"] = ""  # what one sample of totals or means spans
     noise: str = ""  # "0.5", "5%", or by rate: "5%, 1 day: 10%"
     split: bool = False  # that error is at the present rate, from a sample that other rates split
-    delay: str = ""
+    delay: str = ""  # "2 weeks", or by rate: "1 month, 3 months: 2 months"
 
     @property
     def goal(self) -> Aim:
@@ -69,65 +68,13 @@ class Lengths(NamedTuple):
     candidates: tuple[float, ...]
 
 
-@dataclass(frozen=True)
-class Problem:
-    """All that errors depend on. Lengths count the steps of `grid`.
-
-    `goal` holds the due values. For an aim that is not linear they are the period's means.
-    `noises` are the stated measurement errors, by interval.
-    """
-
-    grid: Grid
-    goal: Goal
-    current: int
-    candidates: tuple[int, ...]
-    sample_kind: ValueKind
-    aim: Aim = "forecast"
-    estimator: Estimator = "fit"
-    quantile: float = 0.9
-    threshold: float | None = None
-    below: bool = False
-    rotating: bool = False
-    noises: tuple[tuple[int, Amount], ...] = ()
-    delay: int = 0
-
-    @property
-    def intervals(self) -> tuple[int, ...]:
-        return tuple(sorted({self.current, *self.candidates}))
-
-    @property
-    def figure(self) -> str:
-        """The goal by its name in `engine.precision`."""
-        return _FIGURES.get(self.aim, self.aim)
-
-    @property
-    def options(self) -> dict[str, Any]:
-        """The keywords of `engine.precision`, for a fit on `grid`."""
-        return {
-            "period": self.goal.interval,
-            "quantile": self.quantile,
-            "threshold": self.threshold,
-            "lead": self.goal.lead or 1,
-            "estimator": self.estimator,
-        }
-
-
-def usual_for(record: Record, question: Question) -> Defaults:
-    """Forecasts of readings do not depend on what lies between them, so months will do."""
-    return defaults_for(record, question.goal != "forecast")
-
-
 def steps_in(text: str, record: Record, grid: Grid) -> float:
     return record.grid.parse_duration(text) * steps_per_step(record.grid, grid)
 
 
-def on_grid(record: Record, grid: Grid) -> Record:
-    return record if same_step(record.grid, grid) else record.regrid(grid.step_text)
-
-
 def lengths_for(record: Record, question: Question, also: Sequence[str] = ()) -> Lengths:
     """`also` are further candidates."""
-    usual, aim = usual_for(record, question), question.goal
+    usual, aim = defaults_for(record), question.goal
 
     def steps(text: str, otherwise: float = 0) -> float:
         length = steps_in(text, record, usual.grid) if text else otherwise
@@ -142,6 +89,8 @@ def lengths_for(record: Record, question: Question, also: Sequence[str] = ()) ->
     due = {"forecast": usual.current, "reconstruct": 1}.get(aim) or usual.period(current)
     due = steps(question.due, due)
     offered = usual.around(current)
+    if aim == "reconstruct" and usual.kind != "point" and usual.grid.clock == "month":
+        offered = tuple(sorted({1, *offered}))
     if aim in PERIOD_AIMS:
         offered = tuple(rate for rate in offered if rate <= max(due / 1.9, current))
     candidates = (*(listed or offered), *map(steps, also))
@@ -152,13 +101,12 @@ def lengths_for(record: Record, question: Question, also: Sequence[str] = ()) ->
 
 def pose(record: Record, question: Question, also: Sequence[str] = ()) -> Problem:
     """`also` are further candidates."""
-    usual, aim = usual_for(record, question), question.goal
+    usual, aim = defaults_for(record), question.goal
     due, lead, current, candidates = lengths_for(record, question, also)
     rates = [current, *candidates]
     if min(due, *rates) <= 0:
         raise MultirateError("The time between samples, or between due values, cannot be zero.")
     lead = lead if aim == "forecast" else 0
-    late = steps_in(question.delay, record, usual.grid) if question.delay else 0
     parts = _parts(usual.grid, [due, lead or due, *rates])
     grid = usual.grid.with_step(1 / parts)
     now, *others = (whole_steps(rounded(grid, parts * rate), "sampling interval") for rate in rates)
@@ -168,7 +116,8 @@ def pose(record: Record, question: Question, also: Sequence[str] = ()) -> Proble
     kind = _due_kind(question, usual)
     # A total of readings adds one for each step of the record's own grid, and a mean of totals is
     # per such step, however fine the grid of the calculation.
-    own = rounded(grid, steps_per_step(own_grid(record), grid))
+    unit = usual.grid if aim == "total" else own_grid(record)
+    own = rounded(grid, steps_per_step(unit, grid))
     scale = float(own) ** ((usual.kind == "sum") - (kind == "sum"))
     ahead = None if aim == "reconstruct" else rounded(grid, parts * lead)
     if not 0 < question.percentile < 100:
@@ -182,14 +131,42 @@ def pose(record: Record, question: Question, also: Sequence[str] = ()) -> Proble
         aim,
         question.estimator or ("fit" if aim == "forecast" else "plain"),
         question.percentile / 100 if aim == "percentile" else 0.9,
-        question.limit if aim == "limit" else None,
+        limit_for(record, question) if aim == "limit" else None,
         aim == "limit" and question.side == "below",
         question.rotating,
     )
-    if aim == "forecast" and late:
-        delay = whole_steps(rounded(grid, min(parts * late, 1e15)), "delay", least=0)
-        problem = replace(problem, delay=delay)
-    return replace(problem, noises=_noises(record, question, problem))
+    if problem.current not in problem.usable:
+        raise MultirateError(
+            "A period needs at least one sample. Choose a period as long as the time between them."
+        )
+    delays = _delays(record, question, problem) if aim == "forecast" else ()
+    return replace(problem, noises=_noises(record, question, problem), delays=delays)
+
+
+def limit_for(record: Record, question: Question) -> float:
+    """If none is given, a round one that about a tenth of the latest values pass."""
+    if question.limit is not None:
+        return question.limit
+    values = defaults_for(record).recent
+    limit, spread = np.quantile(values, 0.1 if question.side == "below" else 0.9), values.std()
+    return round(float(limit), 1 - floor(log10(spread))) if spread else float(limit)
+
+
+def allowance_for(record: Record, question: Question, problem: Problem) -> float | None:
+    """In the problem's unit of time."""
+    if not question.allowance or problem.aim != "limit":
+        return None
+    text, whole = question.allowance.strip(), problem.time_unit[1]
+    if text.endswith("%"):
+        share = Amount.of(text).size
+    elif text.replace(".", "", 1).isdecimal():
+        share = float(text) / whole
+    else:
+        length = re.sub(r"\s+(an?|per|each)\s.*", "", text)  # "35 days a year"
+        share = steps_in(length, record, problem.grid) / problem.options["period"]
+    if not 0 <= share < 1:
+        raise MultirateError("An allowance is part of the period, such as 35 days or 10%.")
+    return share * whole
 
 
 def before_trial(record: Record) -> Record | None:
@@ -216,16 +193,35 @@ def _sample_kind(question: Question, usual: Defaults) -> ValueKind:
     return "point" if covers == "step" else usual.kind
 
 
+def _stated(record: Record, text: str, problem: Problem) -> dict[int | None, str]:
+    """What a text such as "5%, 1 day: 10%" gives for each interval, and under None for the rest."""
+    stated: dict[int | None, str] = {}
+    for interval, value in by_interval(text):
+        rate = None
+        if interval:
+            rate = rounded(problem.grid, min(steps_in(interval, record, problem.grid), MOST))
+            if rate not in problem.intervals:
+                raise MultirateError(f"“{interval}” is not among the intervals that are compared.")
+        stated[rate] = value
+    return stated
+
+
+def _delays(record: Record, question: Question, problem: Problem) -> tuple[tuple[int, int], ...]:
+    """A sample that misses a step's end by any time misses it by a whole step."""
+    stated, delays = _stated(record, question.delay, problem), []
+    for rate in problem.intervals:
+        if text := stated.get(rate, stated.get(None)):
+            steps = min(steps_in(text, record, problem.grid), MOST)
+            whole = rounded(problem.grid, steps) if steps and is_whole(steps) else ceil(steps)
+            delays.append((rate, whole_steps(whole, "delay", least=0)))
+    return tuple(delays)
+
+
 def _noises(record: Record, question: Question, problem: Problem) -> tuple[tuple[int, Amount], ...]:
-    stated: dict[int | None, Amount] = {}
-    for interval, text in by_interval(question.noise):
-        steps = steps_in(interval, record, problem.grid) if interval else None
-        rate = None if steps is None else rounded(problem.grid, min(steps, 1e15))
-        stated[rate] = Amount.of(text, record.unit)
-        if stated[rate].size < 0:
-            raise MultirateError("A measurement error is zero or more.")
-        if rate is not None and rate not in problem.intervals:
-            raise MultirateError(f"“{interval}” has a measurement error but is not compared.")
+    texts = _stated(record, question.noise, problem)
+    stated = {rate: Amount.of(text, record.unit) for rate, text in texts.items()}
+    if any(amount.size < 0 for amount in stated.values()):
+        raise MultirateError("A measurement error is zero or more.")
     noises = {}
     for rate in problem.intervals:
         if rate in stated:

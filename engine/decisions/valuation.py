@@ -80,7 +80,8 @@ class Valuation:
 
     @cached_property
     def expected(self) -> Floats:
-        return np.asarray(self.totals.mean(axis=1))
+        errors = self.per_variance * self.outlook.mean_variances
+        return np.asarray(errors + self.sampling + self.switching)
 
     @cached_property
     def best(self) -> int:
@@ -103,15 +104,12 @@ class Valuation:
         least = (self.totals - self.unlearned).min(axis=0)
         return float(_excess(self.totals[self.best], least).mean())
 
-    def break_even(self) -> Floats:
-        """The cost of a sample, the same at every rate, at which each rate ties with the current
-        one. Faster rates pay below it and slower ones above it.
-        """
-        outlook, now = self.outlook, self.outlook.now
-        means, samples = outlook.variances.mean(axis=0), outlook.samples_per_period
-        saved = self.per_variance * (means[now] - means) - self.switching
-        extra = np.where(samples == samples[now], np.nan, samples - samples[now])
-        return np.asarray(np.maximum(saved / (self.horizon * extra), 0))
+    def extra_costs(self, rate: int) -> tuple[float, float, float]:
+        """What a rate costs beyond the current one: in samples, through errors, and to switch."""
+        now, means = self.outlook.now, self.outlook.mean_variances
+        samples = float(self.sampling[rate] - self.sampling[now])
+        errors = float(self.per_variance * (means[rate] - means[now]))
+        return samples, errors, float(self.switching[rate])
 
     @property
     def trials(self) -> list[Trial]:
@@ -185,8 +183,3 @@ def _excess(cost: Floats, other: Floats) -> Floats:
     """The difference, unless it is only rounding."""
     difference = cost - other
     return np.asarray(difference * (np.abs(difference) > 1e-6 * other))
-
-
-def break_even_ratios(outlook: Outlook) -> Floats:
-    """Each rate's break-even cost of a sample over that of a squared error, one-off costs aside."""
-    return Valuation(outlook, Costs(error_cost=1, sample_cost=0)).break_even()

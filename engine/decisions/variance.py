@@ -39,7 +39,7 @@ _NEGLIGIBLE = 0.01  # of a forecast's error variance
 
 
 class Errors(NamedTuple):
-    """Variances as (leads, draws, rates): with the spectrum `known`, and what aliasing adds.
+    """Variances as (draws, rates): with the spectrum `known`, and what aliasing adds.
 
     `clues` are (draws, clues, rates) random projections of each draw's A. To learn a share of
     their variance is to remove that share of the addition.
@@ -68,24 +68,19 @@ def error_variances(
     goal: Goal,
     samplings: Sequence[Sampling],
     seasons: Sequence[float] = (),
-    leads: Sequence[int | None] | None = None,
 ) -> Work[Errors]:
-    """Averaged over the ways that due dates fall between samples.
-
-    `leads` replaces the goal's own, for several answers at the price of one.
-    """
-    leads = (goal.lead,) if leads is None else leads
-    farthest = replace(goal, lead=max(lead or 0 for lead in leads))
+    """Averaged over the ways that due dates fall between samples."""
     common = lcm(*(sampling.interval for sampling in samplings))
     density, columns = np.empty((0, 0)), []
     for index, sampling in enumerate(samplings):
         progress = Progress(index / len(samplings), "Comparing sampling rates")
-        least = circle_length(farthest, sampling.interval, seasons)
+        late = goal if goal.lead is None else replace(goal, lead=goal.lead + sampling.delay)
+        least = circle_length(late, sampling.interval, seasons)
         # Rates share one grid where that leaves enough sizes to choose from.
         unit = common if 32 * common <= least else sampling.interval
         if (circle := unit * _folded_count(least, unit, seasons)) != 2 * len(density):
             density = yield from _on_circle(log_density, circle, progress)
-        columns.append((yield from _at_rate(density, goal, sampling, leads, progress)))
+        columns.append((yield from _at_rate(density, late, sampling, progress)))
     return Errors(*(np.stack(part, axis=-1) for part in zip(*columns, strict=True)))
 
 
@@ -99,15 +94,13 @@ def _on_circle(log_density: LogDensity, circle: int, progress: Progress) -> Work
     return np.concatenate(parts)
 
 
-def _at_rate(
-    density: Floats, goal: Goal, sampling: Sampling, leads: Sequence[int | None], progress: Progress
-) -> Work[Errors]:
+def _at_rate(density: Floats, goal: Goal, sampling: Sampling, progress: Progress) -> Work[Errors]:
     count, phases = 2 * len(density) // sampling.interval, _phases(goal, sampling.interval)
     aliases, weights = _folding(goal, sampling, phases, count)
     draws = density.shape[1]
-    known, aliasing = np.zeros((2, len(leads), draws))
+    known, aliasing = np.zeros((2, draws))
     clues = np.zeros((draws, _CLUES))
-    if _one_sample_short(goal, sampling, leads):
+    if _one_sample_short(goal, sampling):
         log_samples = np.log(weights[:, :1] @ density[aliases])[:, 0].T
         share = sampling.interval / goal.interval if goal.kind == "mean" else 1.0
         return Errors(known + (share * _wold(log_samples, 1)[:, 0]) ** 2, aliasing, clues)
@@ -129,15 +122,15 @@ def _at_rate(
         residual = (due - _power(response, samples)).mean(axis=1)
         # Where samples give the due value exactly, all that is left is rounding.
         rounding = 1e-14 * due.mean(axis=1)
-        found = _unpredictable(response, samples, sampling, phases, leads)
+        found = _unpredictable(response, samples, sampling, phases, goal.lead)
         found += np.where(residual > rounding, residual, 0.0)
-        known[:, own] = np.where(found > 1e-6 * rounding, found, 0.0)
+        known[own] = np.where(found > 1e-6 * rounding, found, 0.0)
         if not spanned:
             response -= usual
             added = _power(response, samples).mean(axis=1)
-            if goal.lead is None or added.sum() > _NEGLIGIBLE * found[0].sum():
-                added = added - _unpredictable(response, samples, sampling, phases, leads)
-                aliasing[:, own] = added.clip(min=0)
+            if goal.lead is None or added.sum() > _NEGLIGIBLE * found.sum():
+                added = added - _unpredictable(response, samples, sampling, phases, goal.lead)
+                aliasing[own] = added.clip(min=0)
                 clues[own] = (response @ directions).sum(axis=0)
         yield progress
     return Errors(known, aliasing, clues)
@@ -148,10 +141,10 @@ def _power(response: Floats, samples: Floats) -> Floats:
     return np.asarray(2 * samples * (response**2).mean(axis=0))
 
 
-def _one_sample_short(goal: Goal, sampling: Sampling, leads: Sequence[int | None]) -> bool:
+def _one_sample_short(goal: Goal, sampling: Sampling) -> bool:
     """Whether the due value lacks just the next exact sample, so Kolmogorov's formula suffices."""
     whole = goal.kind == sampling.kind and goal.interval % sampling.interval == 0
-    return whole and not sampling.noise and all(0 < (k or 0) <= sampling.interval for k in leads)
+    return whole and not sampling.noise and 0 < (goal.lead or 0) <= sampling.interval
 
 
 def _folded_count(circle: int, interval: int, seasons: Sequence[float]) -> int:
@@ -194,33 +187,21 @@ def _folding(goal: Goal, sampling: Sampling, phases: Ints, count: int) -> tuple[
 
 
 def _unpredictable(
-    response: Floats,
-    samples: Floats,
-    sampling: Sampling,
-    phases: Ints,
-    leads: Sequence[int | None],
+    response: Floats, samples: Floats, sampling: Sampling, phases: Ints, lead: int | None
 ) -> Floats:
-    """(leads, draws) variances of the part of Σ a_k z_k that comes too late to be seen."""
+    """Each draw's variance of the part of Σ a_k z_k that comes too late to be seen."""
+    if lead is None:
+        return np.zeros(len(samples))
     real, imaginary = np.split(response, 2)
-    variances = np.zeros((len(leads), len(samples)))
-    unseen = {
-        row: (phases - lead) // sampling.interval + 1
-        for row, lead in enumerate(leads)
-        if lead is not None
-    }
-    if not unseen:
-        return variances
-
-    first = min(int(sample.min()) for sample in unseen.values())
+    unseen = (phases - lead) // sampling.interval + 1
+    first = int(unseen.min())
     weights = _smoother(real, imaginary, first)
     reach = weights.shape[-1]
     size = fft.next_fast_len(2 * reach, real=True)
     wold = fft.rfft(_wold(np.log(samples), reach), size)
     surprises = fft.irfft(fft.rfft(weights, size) * wold.conj(), size)[..., :reach] ** 2
-    for row, starts in unseen.items():
-        counted = first + np.arange(reach) >= starts[:, None]
-        variances[row] += np.einsum("pdk,pk->d", surprises, counted / len(phases))
-    return variances
+    counted = first + np.arange(reach) >= unseen[:, None]
+    return np.asarray(np.einsum("pdk,pk->d", surprises, counted / len(phases)))
 
 
 def _smoother(real: Floats, imaginary: Floats, first: int) -> Floats:

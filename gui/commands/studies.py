@@ -79,7 +79,7 @@ def load_project(given: Given) -> Work[Project]:
         project = Project.of(study)
     elif "example" in given:
         example = yield from EXAMPLES[given["example"]].load()
-        project = Project.of(replace(example, chosen=project.study.chosen))
+        project = Project.of(example.with_settings(*project.study.chosen.values()))
     if "site" in given:
         project = Project.of(_site(project, given["site"]))
     elif "network" in given and not project.is_network:

@@ -18,7 +18,7 @@ from PySide6.QtWidgets import (
 
 from engine.work import Work, portion
 from gui.analysis.catalogue import ReportSettings
-from gui.pages.decision.settings import CostSettings
+from gui.pages.decision.costs import CostSettings
 from gui.report.answers import answers_work, chosen_sections, report_order, usual_sections
 from gui.report.formats import KINDS, report_file
 from gui.shell import Shell

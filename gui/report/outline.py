@@ -112,7 +112,7 @@ def opening(section: Section, answer: Answer) -> list[Chapter]:
 
 
 def _blocks(answer: Answer) -> list[Block]:
-    blocks: list[Block] = [Text("lead", answer.lead), *(Text("note", d) for d in answer.doubts)]
+    blocks: list[Block] = [Text("lead", answer.lead), *(Text("doubt", d) for d in answer.doubts)]
     blocks += (
         map(cells, answer.summary) if answer.summary else (Text("note", n) for n in answer.notes)
     )

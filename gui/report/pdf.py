@@ -1,6 +1,7 @@
 """A report as A4 pages. Qt's own rich text would turn the figures into pixels."""
 
 from collections.abc import Sequence
+from math import inf
 
 from PySide6.QtCore import QBuffer, QLineF, QMarginsF, QRectF, Qt
 from PySide6.QtGui import QColor, QFont, QFontMetricsF, QPageSize, QPainter, QPdfWriter
@@ -16,11 +17,18 @@ from gui.theme import LIGHT, figure_font
 _MARGIN = 72
 _WIDTH = SIZE.width()  # of the text, in the pixels of a figure
 _PADDING = 6
+_GUTTER = 22  # more, before a column of text that follows one of numbers
+_INSETS = {"answer": 14, "doubt": 12, "point": 18}
+_CAUTION = "#d98a00"
 _WRAP = Qt.TextFlag.TextWordWrap.value
 _ANYWHERE = Qt.TextFlag.TextWrapAnywhere.value
 _STYLES = {  # size, bold, colour, space after
     "title": (28, True, LIGHT.text, 4),
     "heading": (20, True, LIGHT.text, 10),
+    "question": (15, False, LIGHT.text, 4),
+    "answer": (17, False, LIGHT.text, 14),
+    "doubt": (13, False, LIGHT.text, 7),
+    "point": (13, False, LIGHT.text, 7),
     "lead": (17, False, LIGHT.text, 12),
     "note": (13, False, LIGHT.text, 7),
     "caption": (13, True, LIGHT.text, 4),
@@ -34,6 +42,7 @@ def report_pdf(outline: Outline) -> Work[bytes]:
     buffer.open(QBuffer.OpenModeFlag.WriteOnly)
     writer = QPdfWriter(buffer)
     writer.setTitle(outline.title)
+    writer.setAuthor(outline.author)
     writer.setCreator("Multirate")
     writer.setPageSize(QPageSize(QPageSize.PageSizeId.A4))
     writer.setPageMargins(QMarginsF())
@@ -42,8 +51,8 @@ def report_pdf(outline: Outline) -> Work[bytes]:
         pages.text("title", outline.title)
         pages.text("method", outline.subtitle)
         for index, chapter in enumerate(outline.chapters):
-            pages.y += 18
             pages.make_room(150)
+            pages.y += 18 * (pages.y > _MARGIN)
             pages.text("heading", chapter.title)
             for block in chapter.blocks:
                 yield Progress(index / len(outline.chapters), "Laying out the pages")
@@ -54,6 +63,8 @@ def report_pdf(outline: Outline) -> Work[bytes]:
                         pages.figure(block)
                     case Cells():
                         pages.table(block)
+            if chapter.ends_page:
+                pages.make_room(inf)
     return bytes(buffer.data().data())
 
 
@@ -93,11 +104,21 @@ class _Pages:
     def text(self, style: str, text: str) -> None:
         size, bold, colour, after = _STYLES[style]
         font = figure_font(size, bold=bold)
-        wrap, height = self._measure(font, text, _WIDTH)
-        self.make_room(height)
+        inset = _INSETS.get(style, 0)
+        width = _WIDTH - inset * (1 + (style == "answer"))
+        wrap, height = self._measure(font, text, width)
+        self.make_room(height + 2 * inset)
+        if style == "answer":
+            box = QRectF(0, self.y, _WIDTH, height + 2 * inset)
+            self._painter.fillRect(box, QColor(LIGHT.tint))
+            self.y, after = self.y + inset, after + inset
+        elif style == "doubt":
+            self._painter.fillRect(QRectF(0, self.y, 3, height), QColor(_CAUTION))
         self._painter.setFont(font)
         self._painter.setPen(QColor(colour))
-        self._painter.drawText(QRectF(0, self.y, _WIDTH, height + 20), wrap, text)
+        if style == "point":
+            self._painter.drawText(QRectF(4, self.y, inset, height), 0, "•")
+        self._painter.drawText(QRectF(inset, self.y, width, height + 20), wrap, text)
         self.y += height + after
 
     def figure(self, figure: Figure) -> None:
@@ -127,7 +148,7 @@ class _Pages:
             max(map(measure, [*name.split(), "", *cells])) + 2 * _PADDING
             for name, *cells in zip(table.names, *table.rows, strict=True)
         ]
-        widths, left = list(needs), float(_WIDTH)
+        widths, left = list(needs), float(_WIDTH - _GUTTER * sum(table.set_off))
         for rank, column in enumerate(sorted(range(len(needs)), key=needs.__getitem__)):
             widths[column] = min(needs[column], left / (len(needs) - rank))
             left -= widths[column]
@@ -144,7 +165,9 @@ class _Pages:
         painter.setFont(font := figure_font(12, bold=bool(tint)))
         painter.setPen(QColor(LIGHT.text))
         left = 0.0
-        for text, width, numeric in zip(cells, widths, table.numeric, strict=True):
+        columns = zip(cells, widths, table.numeric, table.set_off, strict=True)
+        for text, width, numeric, set_off in columns:
+            left += _GUTTER * set_off
             box = QRectF(left + _PADDING, self.y + 4, width - 2 * _PADDING, height)
             side = Qt.AlignmentFlag.AlignRight if numeric else Qt.AlignmentFlag.AlignLeft
             painter.drawText(box, self._measure(font, text, box.width())[0] | side.value, text)

@@ -1,7 +1,9 @@
-"""The Decision page: keep the sampling rate, switch, or run a trial."""
+"""The Decision page: how often to sample, and on which dates."""
 
+from engine.decisions.target import Target
 from gui.analysis.section import Section
-from gui.pages.decision import advice, change
+from gui.pages.decision import advice, change, schedule
+from gui.pages.decision.costs import CostSettings
 from gui.pages.decision.settings import GROUPS
 
 SECTIONS = (
@@ -11,7 +13,16 @@ SECTIONS = (
         advice.answer,
         GROUPS,
         waits_for_full_fit=True,
-        on_click=advice.take_prices,
+        on_click=advice.on_click,
+    ),
+    Section(
+        "schedule",
+        "Schedule",
+        schedule.answer,
+        schedule.GROUPS,
+        waits_for_full_fit=True,
+        also_reads=(Target, CostSettings),
+        in_report=False,
     ),
     Section(
         "after-trial",

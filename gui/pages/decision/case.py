@@ -1,64 +1,111 @@
 """The page's entries turned into the engine's terms, and the engine's terms into the user's."""
 
 from dataclasses import dataclass, replace
+from fractions import Fraction
 from functools import cached_property
+from math import isfinite
 
+from engine.decisions.amounts import Amount
 from engine.decisions.costs import Costs
-from engine.decisions.lengths import name_of, rounded, same_step
-from engine.decisions.outlook import Outlook, compare_rates, with_trials
-from engine.decisions.question import Problem, Question, on_grid, pose, steps_in
+from engine.decisions.lengths import (
+    calendar_steps,
+    name_of,
+    on_grid,
+    rounded,
+    same_step,
+    usual_lengths,
+)
+from engine.decisions.problem import PERIOD_AIMS, Problem
+from engine.decisions.question import Question, allowance_for, pose, steps_in
+from engine.decisions.target import Target
 from engine.errors import MultirateError
-from engine.inference.causes import Causes
 from engine.inference.fitting.fit import fit_work
 from engine.inference.posterior.fit import Fit
-from engine.inference.settings import FitSettings
+from engine.records.grid import counted as counted_text
 from engine.records.record import KIND_NAMES, Grid, Record
+from engine.sampling.futures import remembered
 from engine.work import Work, portion
-from gui.analysis.memory import remembered
 from gui.analysis.study import Study
-from gui.formats import quantity
-from gui.pages.decision.settings import CostSettings, rate_prices, usual_horizon
+from gui.formats import MISSING, counted, number, percent, quantity
+from gui.pages.decision.costs import CostSettings, priced_intervals, rate_prices, usual_horizon
+
+_ADJECTIVES = {
+    "1 hour": "hourly",
+    "1 day": "daily",
+    "1 business day": "daily",
+    "1 week": "weekly",
+    "2 weeks": "fortnightly",
+    "1 month": "monthly",
+    "3 months": "quarterly",
+    "6 months": "half-yearly",
+    "1 year": "yearly",
+}
+_NOUNS = {"3 months": "quarter", "2 weeks": "fortnight", "6 months": "half-year"}
 
 
-def rough(estimate: float, unit: str = "") -> str:
-    """To the three figures that mean something."""
-    return quantity(float(f"{estimate:.3g}"), unit)
+def rough(estimate: float, unit: str = "", digits: int = 3) -> str:
+    """To the figures that mean something."""
+    return quantity(float(f"{estimate:.{digits}g}"), unit) if isfinite(estimate) else MISSING
+
+
+def chance(share: float) -> str:
+    """ "an 81% chance"."""
+    text = percent(min(share, 0.999)).replace(">", "better than ").replace("<", "less than ")
+    return f"{'an' if text.startswith(('8', '11%', '18%')) else 'a'} {text} chance"
+
+
+def capital(text: str) -> str:
+    return text[:1].upper() + text[1:]
 
 
 @dataclass(frozen=True, eq=False)
 class Case:
     record: Record
+    question: Question
+    target: Target
     entered: CostSettings
     problem: Problem
 
     @classmethod
     def of(cls, study: Study) -> "Case":
-        entered = study.settings(CostSettings)
-        priced = [interval for interval, _ in rate_prices(entered.by_rate)]
-        return cls(study.record, entered, pose(study.record, study.settings(Question), priced))
+        record, question = study.record, study.settings(Question)
+        problem = pose(record, question, priced_intervals(study))
+        return cls(record, question, study.settings(Target), study.settings(CostSettings), problem)
+
+    @cached_property
+    def tolerance(self) -> Amount | None:
+        return self.target.tolerance(self.unit)
+
+    @cached_property
+    def allowance(self) -> float | None:
+        return allowance_for(self.record, self.question, self.problem)
+
+    @property
+    def relative(self) -> bool:
+        return bool(self.tolerance and self.tolerance.relative)
 
     @property
     def error_size(self) -> float:
         return self.entered.error_size or 1.0
 
-    @property
-    def priced_error(self) -> str:
-        return quantity(self.error_size, self.record.unit, 6)
+    def knows_price(self, *intervals: int) -> bool:
+        """Whether a sample's cost is known at each."""
+        own = dict(self.costs.rate_costs)
+        return self.entered.sample is not None or all(each in own for each in intervals)
 
     @property
     def priced(self) -> bool:
-        rates = {self.problem.current, *self.problem.candidates}
-        covered = self.entered.sample is not None or rates <= dict(self.costs.rate_costs).keys()
-        return self.entered.error is not None and covered
+        return self.entered.error is not None and self.knows_price(*self.problem.usable)
 
     @cached_property
     def costs(self) -> Costs:
         """With zero for whatever was left blank."""
         entered, grid, due = self.entered, self.problem.grid, self.problem.goal.interval
-        periods = self._steps(entered.horizon or usual_horizon(self.record)) / due
+        span, due_span = entered.horizon or usual_horizon(self.record), calendar_steps(grid, due)
+        periods = steps_in(span, self.record, grid) / due_span
         if entered.horizon and periods < 0.95:
             raise MultirateError(f"Plan for at least one due interval, {self.length(due)}.")
-        years = due / grid.parse_duration("1 year") if grid.dated else 1.0
+        years = due_span / grid.parse_duration("1 year") if grid.dated else 1.0
         return Costs(
             error_cost=(entered.error or 0.0) / self.error_size**2,
             sample_cost=entered.sample or 0.0,
@@ -67,17 +114,25 @@ class Case:
             trial_cost=entered.trial or 0.0,
             discount=(1 + (entered.discount or 0.0) / 100) ** min(years, 100) - 1,
             rate_costs=tuple(
-                (rounded(grid, self._steps(interval)), cost)
+                (rounded(grid, steps_in(interval, self.record, grid)), cost)
                 for interval, cost in rate_prices(entered.by_rate)
             ),
         )
 
     @property
     def horizon(self) -> str:
-        return self.periods(self.costs.periods)
+        return self.length(self.costs.periods * self.span(self.problem.goal.interval))
+
+    def span(self, steps: int) -> float:
+        return calendar_steps(self.problem.grid, steps)
 
     def length(self, steps: float) -> str:
         return name_of(self.problem.grid, steps)
+
+    def about(self, steps: float) -> str:
+        """A length of time to two figures."""
+        count, _, unit = self.length(steps).partition(" ")
+        return counted_text(rough(float(count.replace(",", "")), digits=2), unit.removesuffix("s"))
 
     def periods(self, count: float) -> str:
         return self.length(count * self.problem.goal.interval)
@@ -86,55 +141,137 @@ class Case:
         length = self.length(steps)
         return "twice a month" if length == "0.5 months" else f"every {length.removeprefix('1 ')}"
 
-    def amount(self, value: float) -> str:
-        return rough(value, self.record.unit)
+    def sampling(self, steps: int) -> str:
+        """ "monthly sampling", or "sampling every 2 days"."""
+        adjective = _ADJECTIVES.get(self.length(steps))
+        return f"{adjective} sampling" if adjective else f"sampling {self.every(steps)}"
+
+    def row_name(self, steps: int) -> str:
+        return capital(self.every(steps)) + " (now)" * (steps == self.problem.current)
+
+    def adjective(self, steps: int) -> str:
+        length = self.length(steps)
+        return _ADJECTIVES.get(length) or length.removesuffix("s").replace(" ", "-")
+
+    @cached_property
+    def budget(self) -> tuple[str, float]:
+        """The time by which samples are counted, as in "a year", and its steps."""
+        usual, slowest = usual_lengths(self.problem.grid), self.problem.intervals[-1]
+        for name in ("1 day", "1 year", "10 years"):
+            if usual.get(name, 0) >= (24 * slowest if name == "1 day" else self.problem.current):
+                return name.replace("1 ", "a ").replace("10 years", "a decade"), usual[name]
+        return f"in {self.length(100 * self.problem.current)}", 100 * self.problem.current
+
+    def samples(self, steps: int) -> float:
+        return self.budget[1] / self.span(steps)
+
+    def sample_change(self, steps: int) -> str:
+        """ "14 fewer samples a year", with the money where that is known."""
+        now = self.problem.current
+        change = self.samples(steps) - self.samples(now)
+        count = number(round(abs(change), 0 if abs(change) > 3 else 1))
+        text = f"{count} {'more' if change > 0 else 'fewer'} sample{'s' * (count != '1')}"
+        text += f" {self.budget[0]}"
+        if not self.knows_price(steps, now):
+            return text
+        new, old = (self.samples(each) * self.costs.per_sample(each) for each in (steps, now))
+        gap = self.money(abs(new - old))
+        return f"{text}, {f'costing {gap} more' if new > old else f'saving {gap}'} {self.budget[0]}"
+
+    @property
+    def name(self) -> str:
+        return self.record.name.removesuffix(f" ({self.record.unit})")
+
+    @property
+    def unit(self) -> str:
+        """That of the figures and their errors."""
+        return self.problem.time_unit[0] if self.problem.aim == "limit" else self.record.unit
+
+    @property
+    def in_unit(self) -> str:
+        return f" ({self.unit})" if self.unit else ""
+
+    def amount(self, value: float, digits: int = 3) -> str:
+        text = rough(value, self.unit, digits)
+        return text.removesuffix("s") if self.problem.aim == "limit" and text[:2] == "1 " else text
+
+    def margin(self, size: float, relative: bool | None = None) -> str:
+        """ "±8%" or "±0.4 cm"."""
+        relative = self.relative if relative is None else relative
+        if not (size and isfinite(size)):
+            return MISSING if size else "exact"
+        return "±" + (rough(100 * size, "%", 2) if relative else self.amount(size, 2))
+
+    def money(self, value: float, digits: int = 3) -> str:
+        text, currency = rough(value, digits=digits), self.entered.currency.strip()
+        if not currency or currency[-1].isalpha() or text == MISSING:
+            return f"{text} {currency}".strip()
+        return ("−" if value < 0 else "") + currency + text.removeprefix("−")
+
+    @property
+    def period_noun(self) -> str:
+        length = self.length(self.problem.goal.interval)
+        return _NOUNS.get(length) or (length[2:] if length.startswith("1 ") else "period")
+
+    @property
+    def times(self) -> str:
+        return self.period_noun if self.problem.aim in PERIOD_AIMS else "time"
+
+    @property
+    def share(self) -> Fraction:
+        return Fraction(self.target.share).limit_denominator(10_000)
+
+    @property
+    def odds(self) -> str:
+        """ "9 years in 10"."""
+        return f"{counted(self.share.numerator, self.times)} in {self.share.denominator:,}"
+
+    @property
+    def beyond(self) -> str:
+        """ "a year above 50 mg/l"."""
+        limit = quantity(self.problem.threshold or 0.0, self.record.unit, 6)
+        per = f"a {self.period_noun}".replace("a hour", "an hour")
+        if self.period_noun == "period":
+            per = f"in {self.length(self.problem.goal.interval)}"
+        return f"{per} {'below' if self.problem.below else 'above'} {limit}"
 
     @property
     def subject(self) -> str:
-        """The due values, as in "the error in …"."""
-        goal = self.problem.goal
-        values = f"{KIND_NAMES[goal.kind]}s"
-        if goal.kind != "point":
-            values = f"{self.length(goal.interval).removesuffix('s').replace(' ', '-')} {values}"
-        if goal.lead:
-            return f"{values} forecast {self.length(goal.lead)} ahead"
-        return f"filled-in {values}" if goal.lead is None else f"estimated {values}"
+        """The figures, as in "gives … within ±5%"."""
+        problem, goal = self.problem, self.problem.goal
+        period = self.adjective(goal.interval)
+        if problem.aim == "limit":
+            return f"the {problem.time_unit[0]} {self.beyond}"
+        if problem.aim == "percentile":
+            return f"the {period} {_ordinal(100 * problem.quantile)} percentile"
+        if problem.aim in PERIOD_AIMS:
+            return f"the {period} {problem.aim}"
+        values = f"{period} {KIND_NAMES[goal.kind] if goal.kind != 'point' else 'value'}s"
+        if goal.lead is None:
+            return f"the {values}"
+        if not goal.lead:
+            return f"{values} as they fall due"
+        return f"forecasts of {values} {self.length(goal.lead)} ahead"
 
-    def _steps(self, text: str) -> float:
-        return steps_in(text, self.record, self.problem.grid)
+
+def _ordinal(value: float) -> str:
+    text = number(value, 6)
+    suffixes = {} if text[-2:-1] == "1" else {"1": "st", "2": "nd", "3": "rd"}
+    return text + suffixes.get(text[-1], "th")
 
 
-def fit_for(study: Study, problem: Problem) -> Work[Fit]:
+def fit_for(study: Study, grid: Grid) -> Work[Fit]:
     """The study's fit, made again if the question needs another grid."""
-    if same_step(study.record.grid, problem.grid):
+    if same_step(study.record.grid, grid):
         return study.fit
-    return (yield from refit(study, study.record, problem.grid))
+    key = ("grid", grid.clock, grid.step)
+    return (yield from remembered(study.fit, key, lambda: refit(study, study.record, grid)))
 
 
 def refit(study: Study, record: Record, grid: Grid) -> Work[Fit]:
     """Another record, or the same on another grid, with the study's settings and causes."""
-    settings = study.settings(FitSettings)
+    settings = study.fit.settings
     if not same_step(record.grid, grid):
-        record = yield from remembered(_regridded, record, grid)
         # A baseline's coefficients count base steps, so they mean nothing on another grid.
-        settings = replace(settings, baseline=None)
-    return (yield from remembered(_fitted, record, settings, study.causes_on(record.grid)))
-
-
-def _regridded(record: Record, grid: Grid) -> Work[Record]:
-    yield from ()
-    return on_grid(record, grid)
-
-
-def _fitted(record: Record, settings: FitSettings, causes: Causes) -> Work[Fit]:
-    return portion(fit_work(record, settings, causes, preview=False), 0, 1)
-
-
-def rates_for(fit: Fit, problem: Problem) -> Work[Outlook]:
-    goal, kind = problem.goal, problem.sample_kind
-    return compare_rates(fit, goal, problem.current, problem.candidates, kind)
-
-
-def trials_for(fit: Fit, problem: Problem) -> Work[Outlook]:
-    outlook = yield from remembered(rates_for, fit, problem)
-    return (yield from with_trials(fit, outlook, fit.settings.seed))
+        record, settings = on_grid(record, grid), replace(settings, baseline=None)
+    return portion(fit_work(record, settings, study.causes_on(record.grid), preview=False), 0, 1)

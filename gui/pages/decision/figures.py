@@ -1,178 +1,97 @@
-"""The Decision page's figures."""
+"""Errors against the time between samples."""
+
+from collections.abc import Sequence
 
 import numpy as np
 
-from engine.decisions.advice import Advice
-from engine.decisions.outlook import Outlook
-from engine.decisions.price_map import TRIAL, PriceMap
-from gui.pages.decision.case import Case, rough
-from gui.pages.decision.words import trial_name
-from gui.plots.figure import (
-    Axis,
-    Bars,
-    Colour,
-    Curve,
-    Figure,
-    HeatMap,
-    Layer,
-    Points,
-    Ribbon,
-    Rule,
-    Segments,
-    series_colour,
-)
+from engine.arrays import Floats
+from engine.band import Band
+from engine.decisions.findings import Findings
+from engine.decisions.target import Verdict
+from gui.pages.decision.case import Case, capital
+from gui.pages.decision.caveats import condition
+from gui.pages.decision.words import like_for_like
+from gui.plots.figure import Axis, Colour, Curve, Figure, Layer, Points, Ribbon, Rule
 
-MAP_TITLE = "Best action at any prices"
-_RATE_COLOURS: tuple[Colour, ...] = ("blue", "sky", "green", "purple", "yellow", "red")
+_VARIANT_COLOURS: tuple[Colour, ...] = ("green", "purple", "red", "sky")
 
 
-def error_figure(case: Case, outlook: Outlook) -> Figure:
-    lead = outlook.goal.lead
-    name = f"Needed {case.length(lead)} ahead" if lead else "Typical error"
-    layers = _errors(outlook, name, "90% credible band", "blue")
-    if outlook.early_lead:
-        x, early = np.array(outlook.intervals, float), outlook.errors(early=True)
-        name = f"Needed {case.length(outlook.early_lead)} ahead"
-        layers.append(Curve(x, early, name, "orange", dash="dashed"))
-    return _against_interval(case, outlook, "Error at each sampling interval", layers, "Error")
+def finite(values: Floats) -> Floats:
+    return np.where(np.isfinite(values), values, np.nan)
 
 
-def change_figure(case: Case, before: Outlook, after: Outlook) -> Figure:
-    layers = _errors(before, "Before", "Before", "orange") + _errors(
-        after, "After", "After", "blue"
-    )
-    return _against_interval(case, after, "Error before and after the faster data", layers, "")
+def line(intervals: Sequence[int], values: Floats, name: str, colour: Colour) -> list[Layer]:
+    x, y = np.array(intervals, float), finite(values)
+    return [Curve(x, y, name, colour), Points(x, y, name, colour, size=8)]
 
 
-def _errors(outlook: Outlook, name: str, band_name: str, colour: Colour) -> list[Layer]:
-    x, errors, band = np.array(outlook.intervals, float), outlook.errors(), outlook.error_band()
-    return [
-        Ribbon(x, band.lower, band.upper, band_name, colour),
-        Curve(x, errors, name, colour),
-        Points(x, errors, name, colour, size=8),
-    ]
+def banded(intervals: Sequence[int], band: Band, name: str, colour: Colour) -> list[Layer]:
+    ends = finite(band.lower), finite(band.upper)
+    ribbon = Ribbon(np.array(intervals, float), *ends, name, colour)
+    return [ribbon, *line(intervals, band.centre, name, colour)]
 
 
-def _against_interval(
-    case: Case, outlook: Outlook, title: str, layers: list[Layer], tab: str
+def against_interval(
+    case: Case, title: str, y: Axis, layers: Sequence[Layer], tab: str = "", caption: str = ""
 ) -> Figure:
-    rates, unit = outlook.intervals, f" ({case.record.unit})" if case.record.unit else ""
-    return Figure(
-        title,
-        Axis(
-            "Time between samples",
-            log=True,
-            limits=(rates[0] / 1.15, rates[-1] * 1.15),
-            ticks=tuple((rate, case.length(rate)) for rate in rates),
-            readout=case.length,
-        ),
-        Axis(f"Typical error{unit}", limits=(0, None)),
-        (*layers, Rule(outlook.current, "now")),
-        tab=tab,
-        caption=f"The typical (root mean square) error in {case.subject}.",
+    rates = case.problem.intervals
+    x = Axis(
+        "Time between samples",
+        log=True,
+        limits=(rates[0] / 1.15, rates[-1] * 1.15),
+        ticks=tuple((rate, case.length(rate)) for rate in rates),
+        readout=case.length,
     )
+    now = Rule(case.problem.current, "now")
+    return Figure(title, x, y, (*layers, now), tab=tab, caption=caption)
 
 
-def cost_figure(case: Case, outlook: Outlook, advice: Advice) -> Figure:
-    x = np.arange(len(outlook.intervals), dtype=float)
-    left, right = x - 0.3, x + 0.3
-    totals = np.array([option.cost for option in advice.options[: len(x)]])
-    running = advice.sampling_costs + advice.error_costs
-    layers: list[Layer] = [
-        Bars(left, right, advice.sampling_costs, "Samples", "orange"),
-        Bars(left, right, running, "Errors", "blue", bottom=advice.sampling_costs),
-    ]
-    if case.costs.switch_cost:
-        layers.append(Bars(left, right, totals, "Switching", "grey", bottom=running))
-    if advice.action == "trial":
-        layers.append(
-            Rule(advice.expected_cost, "", "green", vertical=False, name="With the trial")
-        )
-    best = np.array([outlook.intervals.index(advice.interval)])
-    layers.append(Points(x[best], totals[best], "Best rate", "ink", symbol="diamond", size=11))
-    names = [case.length(i) + " (now)" * (i == outlook.current) for i in outlook.intervals]
-    return Figure(
-        "Expected total cost",
-        Axis(
-            "Time between samples",
-            limits=(-0.6, len(x) - 0.4),
-            ticks=tuple(enumerate(names)),
-            readout=lambda at: names[int(np.clip(round(at), 0, len(names) - 1))],
-        ),
-        Axis(f"Cost over {case.horizon}", limits=(0, 1.25 * totals.max() or 1)),
-        tuple(layers),
-        tab="Cost",
-        caption="What each rate is expected to cost in samples, in errors and in switching to it.",
+def error_figure(case: Case, findings: Findings, reach: Band, verdict: Verdict | None) -> Figure:
+    problem, scale = case.problem, 100 if case.relative else 1
+    x, plain = np.array(problem.intervals, float), problem.estimator == "plain"
+    shown = Band(*(scale * part for part in (reach.centre, reach.lower, reach.upper)))
+    name = "Plain estimate" if plain else "Multirate's estimate"
+    layers = banded(problem.intervals, shown, name, "blue")
+    colours = iter(_VARIANT_COLOURS)
+    for variant in findings.variants:
+        other = variant.promises.within(case.target.share, relative=case.relative).centre
+        estimator = variant.differs == "estimator"
+        name = capital(condition(case, variant).removeprefix("if the figure were "))
+        name = ("Multirate's estimate" if plain else "Plain estimate") if estimator else name
+        colour = "orange" if estimator else next(colours)
+        layers.append(Curve(x, scale * finite(other), name, colour, dash="dashed"))
+    if case.tolerance:
+        layers.append(Rule(scale * case.tolerance.size, "target", "ink", vertical=False))
+    if verdict and verdict.rate is not None:
+        at = slice(verdict.rate, verdict.rate + 1)
+        layers.append(Points(x[at], shown.centre[at], "Advised", symbol="diamond", size=13))
+    least = 1.1 * scale * case.tolerance.size if case.tolerance else 0.0
+    top = least if least > np.nanmax(finite(shown.upper), initial=0) else None
+    label = "Margin of error" + (" (%)" if case.relative else case.in_unit)
+    caption = (
+        f"The error in {case.subject} stays below the line {case.odds}. The band shows how unsure "
+        "the line is, with a chance of 90%."
     )
+    title = "Margin of error at each rate"
+    return against_interval(case, title, Axis(label, limits=(0, top)), layers, "Error", caption)
 
 
-def trial_figure(case: Case, advice: Advice) -> Figure:
-    layers: list[Layer] = [Rule(0, vertical=False, dash="solid")]
-    for index, curve in enumerate(advice.curves):
-        x, colour = curve.periods.astype(float), series_colour(index)
-        name = trial_name(case, curve.design).capitalize()
-        low, high = curve.net - 2 * curve.error, curve.net + 2 * curve.error
-        layers += [
-            Curve(x, curve.net, name, colour),
-            Segments(x, low, x, high, name, colour, opacity=0.5),
-        ]
-    perfect = advice.perfect_information
-    layers.append(Rule(perfect, f"Perfect information: {rough(perfect)}", vertical=False))
-    depth = perfect / 2
-    if best := advice.trial:
-        at, net = np.array([float(best.periods)]), np.array([best.net])
-        label = "Best length" if best.net > 0 else "Least loss"
-        design = best.curve
-        colour = series_colour(advice.curves.index(design))
-        layers += [
-            Curve(
-                design.periods.astype(float), design.value, "Before its cost", colour, dash="dotted"
-            ),
-            Points(at, net, label, symbol="diamond", size=11),
-        ]
-        depth = max(depth, -3 * best.net)
-    lengths = advice.curves[0].periods.tolist()
-    return Figure(
-        "Net value of a trial",
-        Axis(
-            "Length of the trial",
-            log=True,
-            ticks=tuple((count, case.periods(count)) for count in lengths[::2] + lengths[1::2]),
-            readout=case.periods,
-        ),
-        Axis(
-            "Expected saving less the trial's cost",
-            limits=(-depth or -1, max(1.25 * perfect, depth / 4) or 1),
-        ),
-        tuple(layers),
-        tab="Trial",
-        caption="A trial pays above zero. Bars span two Monte Carlo standard errors each way.",
+def replay_figure(case: Case, findings: Findings) -> Figure:
+    plain, intervals = findings.plain, case.problem.intervals
+    x, layers = np.array(intervals, float), banded(intervals, plain.band(), "Promised", "blue")
+    whole = np.array([like_for_like(case, findings, rate) for rate in range(len(x))])
+    part = ~whole & ~np.isnan(plain.replayed)
+    if whole.any():
+        name = "Replayed on the record"
+        layers.append(Points(x[whole], plain.replayed[whole], name, "orange", size=11))
+    if part.any():
+        name = "Replayed on slower or fewer values"
+        layers.append(Points(x[part], plain.replayed[part], name, "orange", symbol="ring", size=11))
+    ahead = case.about(plain.each[0].horizon)
+    caption = (
+        f"The typical error of the plain estimate. The band should hold the error of the next "
+        f"{ahead}, 9 times in 10. A replay thins the record's own values at every starting phase; "
+        "the promise draws on it and on the fit."
     )
-
-
-def map_figure(case: Case, outlook: Outlook, prices: PriceMap, error_size: float) -> Figure:
-    """The vertical axis is the cost of an error of `error_size`."""
-    shown, classes = np.unique(prices.actions, return_inverse=True)
-
-    def legend(action: int) -> tuple[str, Colour]:
-        if action == TRIAL:
-            return "Run a trial", "orange"
-        if action == outlook.now:
-            return f"Keep to {case.every(outlook.current)}", "grey"
-        colour = _RATE_COLOURS[(action - (action > outlook.now)) % len(_RATE_COLOURS)]
-        return case.every(outlook.intervals[action]).capitalize(), colour
-
-    x, y = prices.sample_costs, prices.error_costs * error_size**2
-    z = classes.reshape(prices.actions.shape).astype(float)
-    layers: list[Layer] = [HeatMap(x, y, z, "Best action", classes=tuple(map(legend, shown)))]
-    if case.entered.sample and case.entered.error:
-        point = np.array([[case.entered.sample], [case.entered.error]])
-        layers.append(Points(point[0], point[1], "Your prices", symbol="diamond", size=13))
-    return Figure(
-        MAP_TITLE,
-        Axis("Cost of a sample", log=True, limits=(x[0], x[-1])),
-        Axis(f"Cost of an error of {case.amount(error_size)}", log=True, limits=(y[0], y[-1])),
-        tuple(layers),
-        tab="Prices",
-        caption="Far from a border, rough prices are enough to decide.",
-    )
+    y = Axis(f"Typical error{case.in_unit}", limits=(0, None))
+    return against_interval(case, "Promised and replayed errors", y, layers, "Evidence", caption)

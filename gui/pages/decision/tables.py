@@ -1,56 +1,111 @@
 """The Decision page's tables."""
 
+import numpy as np
+
+from engine.band import Band
 from engine.decisions.advice import Advice
+from engine.decisions.defaults import defaults_for
+from engine.decisions.findings import Findings
 from engine.decisions.outlook import Outlook
+from engine.decisions.target import Verdict
 from gui.analysis.answer import Column, Table
 from gui.formats import MISSING, number, percent
-from gui.pages.decision.case import Case, rough
-from gui.pages.decision.words import assumptions, option_name, paying_price, tie_prices, trial_name
+from gui.pages.decision.case import Case, capital, rough
+from gui.pages.decision.caveats import assumptions
+from gui.pages.decision.money import option_name, pays_if, trial_name
+from gui.pages.decision.words import like_for_like
 
 
-def error_table(case: Case, outlook: Outlook) -> Table:
-    errors, now = outlook.errors(), outlook.now
-    band = outlook.error_band()
-    ranges = [f"{rough(a)} to {rough(b)}" for a, b in zip(band.lower, band.upper, strict=True)]
-    changes = [
-        round(error / errors[now] - 1, 3) + 0.0 if errors[now] and rate != now else None
-        for rate, error in enumerate(errors)
+def rate_columns(case: Case) -> list[Column]:
+    intervals = case.problem.intervals
+    counts = [case.samples(interval) for interval in intervals]
+    return [
+        Column("Sampling", [case.row_name(interval) for interval in intervals]),
+        Column(f"Samples {case.budget[0]}", counts, lambda n: number(round(n, 1 * (n < 10)))),
     ]
-    ties = [
-        MISSING if rate == now else _pays(case, tie, rate < now)
-        for rate, tie in enumerate(tie_prices(case, outlook))
+
+
+def error_table(
+    case: Case, findings: Findings, reach: Band, verdict: Verdict | None, advised: int
+) -> Table:
+    promises, share = findings.promises, case.share
+    other = findings.own if case.problem.estimator == "plain" else findings.plain
+    odds = f"{share.numerator:,} in {share.denominator:,} within"
+    columns = [*rate_columns(case), Column(odds, reach.centre, case.margin)]
+    if not case.tolerance and case.problem.aim != "limit" and _positive(case):
+        shares = promises.within(case.target.share, relative=True).centre
+        columns.append(Column("Or", shares, lambda size: case.margin(size, True)))
+    if verdict:
+        columns.append(Column("Meets target", verdict.chances.clip(max=1 - 1e-9), percent))
+    if case.allowance is not None:
+        wrong = promises.verdicts(case.allowance)
+        columns += [
+            Column("Wrong pass", wrong.wrong_pass, percent),
+            Column("Wrong fail", wrong.wrong_fail, percent),
+        ]
+    columns += [
+        Column(f"Typical error{case.in_unit}", promises.errors, rough),
+        Column("By Multirate" if other is findings.own else "Plain", other.errors, rough),
+        Column("Samples spared", findings.saved(findings.plain), _spared),
     ]
-    names = [
-        case.every(i).capitalize() + " (now)" * (i == outlook.current) for i in outlook.intervals
+    if findings.unaided:
+        columns.append(Column("By indicators", findings.saved(findings.unaided), _spared))
+    return Table("Error at each rate", tuple(columns), tab="Error", highlight=advised)
+
+
+def _positive(case: Case) -> bool:
+    return bool(defaults_for(case.record).recent.min() >= 0)
+
+
+def _spared(share: float) -> str:
+    return percent(share) if share >= 0.02 else MISSING
+
+
+def replay_table(case: Case, findings: Findings) -> Table:
+    plain, band = findings.plain, findings.plain.band()
+    ranges = [
+        f"{rough(low)} to {rough(high)}" if 0 < high < np.inf else MISSING
+        for low, high in zip(band.lower, band.upper, strict=True)
     ]
-    unit = f" ({case.record.unit})" if case.record.unit else ""
     columns = (
-        Column("Sampling", names),
-        Column(f"Typical error{unit}", errors, rough),
+        rate_columns(case)[0],
+        Column(f"Promised{case.in_unit}", plain.errors, rough),
         Column("90% range", ranges),
-        Column("Change", changes, _change),
-        Column("Pays if a sample costs", ties),
+        Column("Replayed", plain.replayed, rough),
+        Column("The fit expected", [p.replay.fitted if p.replay else None for p in plain], rough),
+        Column("Replayed on", [_replayed_on(case, findings, r) for r in range(len(ranges))]),
     )
-    return Table("Error and break-even price", columns, tab="Error", highlight=now)
+    return Table("Promised and replayed errors", columns, tab="Evidence")
 
 
-def _change(share: float) -> str:
-    return f"× {number(1 + share, 2)}" if share >= 2 else "+" * int(share > 0) + percent(share)
+def _replayed_on(case: Case, findings: Findings, rate: int) -> str:
+    if not (replay := findings.plain.each[rate].replay):
+        return MISSING
+    span = case.about(replay.last - replay.first + 1)
+    text = f"{span} of {case.adjective(round(replay.spacing))} values"
+    if like_for_like(case, findings, rate):
+        return text
+    text += f", thinned to 1 in {round(replay.interval / replay.spacing)}"
+    short = replay.period and replay.period < 0.98 * case.span(case.problem.goal.interval)
+    return text + (f", by periods of {case.about(replay.period or 0)}" if short else "")
 
 
-def _pays(case: Case, tie: float, faster: bool) -> str:
-    return paying_price(case, tie, faster) if tie else "never" if faster else "anything"
+def break_even_table(case: Case, outlook: Outlook, size: float) -> Table:
+    rates = [rate for rate in range(len(outlook.intervals)) if rate != outlook.now]
+    rows = [(case.row_name(outlook.intervals[r]), pays_if(case, outlook, r, size)) for r in rates]
+    title = f"When a change from {case.sampling(outlook.current)} pays"
+    return Table.of_rows(title, ("Sampling", "Pays"), rows, tab="Prices")
 
 
 def cost_table(case: Case, outlook: Outlook, advice: Advice) -> Table:
     options, keep = advice.options, advice.options[outlook.now]
     blank = [None] * (len(options) - len(outlook.intervals))
     columns = (
-        Column("Option", [option_name(case, advice, option).capitalize() for option in options]),
-        Column("Samples", [*advice.sampling_costs, *blank], rough),
-        Column("Errors", [*advice.error_costs, *blank], rough),
-        Column("Expected total", [option.cost for option in options], rough),
-        Column("Saving", [keep.cost - option.cost for option in options], rough),
+        Column("Option", [capital(option_name(case, advice, option)) for option in options]),
+        Column("Samples", [*advice.sampling_costs, *blank], case.money),
+        Column("Errors", [*advice.error_costs, *blank], case.money),
+        Column("Expected total", [option.cost for option in options], case.money),
+        Column("Saving", [keep.cost - option.cost for option in options], case.money),
     )
     chosen = len(options) - 1 if advice.trial_periods else outlook.intervals.index(advice.interval)
     return Table("Expected cost of each option", columns, tab="Cost", highlight=chosen)
@@ -65,16 +120,15 @@ def trial_table(case: Case, advice: Advice) -> Table:
     columns = (
         Column("Design", [trial_name(case, curve.design).capitalize() for curve, _ in picks]),
         Column("Best length", [case.periods(int(curve.periods[at])) for curve, at in picks]),
-        Column("Cost", [curve.cost[at] for curve, at in picks], rough),
-        Column("Net value", [curve.net[at] for curve, at in picks], rough),
-        Column("±", [2 * curve.error[at] for curve, at in picks], rough),
+        Column("Cost", [curve.cost[at] for curve, at in picks], case.money),
+        Column("Net value", [curve.net[at] for curve, at in picks], case.money),
+        Column("±", [2 * curve.error[at] for curve, at in picks], case.money),
         Column("Alters choice", [curve.changes[at] for curve, at in picks], percent),
     )
     advised = advice.curves.index(best.curve) if best and advice.trial_periods else None
     return Table("Trial designs", columns, tab="Trial", highlight=advised)
 
 
-def assumption_table(case: Case) -> Table:
-    return Table.of_rows(
-        "Assumptions", ("About", "Assumed"), assumptions(case), tab="Assumptions", in_report=False
-    )
+def assumption_table(case: Case, shocks: int) -> Table:
+    rows = assumptions(case, shocks)
+    return Table.of_rows("Assumptions", ("About", "Assumed"), rows, tab="Assumptions")

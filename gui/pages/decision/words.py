@@ -1,221 +1,203 @@
-"""The advice in sentences that need no statistics to read."""
+"""The question, the errors and a target's verdict, in sentences that can be said aloud."""
 
 import numpy as np
 
 from engine.arrays import Floats
-from engine.decisions.advice import Advice, Option
-from engine.decisions.designs import Design
-from engine.decisions.outlook import Outlook
-from engine.decisions.valuation import Valuation, break_even_ratios
-from engine.records.record import KIND_NAMES
+from engine.decisions.findings import Findings
+from engine.decisions.target import Verdict
 from gui.formats import listed, number, percent
-from gui.pages.decision.case import Case, rough
+from gui.pages.decision.case import Case, capital, chance, rough
 
 METHOD = (
-    "For each posterior draw of the spectrum and each sampling interval, Wiener–Kolmogorov theory "
-    "gives the error variance of the best estimate of a due value, averaged over the ways in which "
-    "due dates fall between samples. The typical error is the root of its posterior mean. An "
-    "option's expected cost adds the priced squared errors and the samples over the horizon to any "
-    "one-off cost. A trial is valued by simulating its data from each draw, reweighting the other "
-    "draws by their likelihood, and scoring the decision that follows against the draw that made "
-    "the data. Doubt that a rate can never settle, about aliases and the fixed seasonal pattern, "
-    "counts as error too. Options that Monte Carlo error cannot tell apart are called a tie."
+    "Each sampling plan is laid over simulated futures of the fit at every starting phase, and the "
+    "figure from its samples is compared with the figure from the whole series. The same plan is "
+    "replayed on the record's own values wherever they are fast enough, and the two results are "
+    "weighed by how much each knows. Multirate's own forecasts of a Gaussian series, and of "
+    "totals, have exact errors from Wiener–Kolmogorov theory. The typical error is the root mean "
+    "square."
+)
+PRICES_METHOD = (
+    "An option's expected cost adds the priced squared errors and the samples over the horizon to "
+    "any one-off cost. A trial is valued by simulating its data from each posterior draw, "
+    "reweighting the other draws by their likelihood, and scoring the decision that follows "
+    "against the draw that made the data. Options that Monte Carlo error cannot tell apart are "
+    "called a tie."
 )
 
 
-def trial_name(case: Case, design: Design) -> str:
-    if design.style == "burst":
-        return f"sample {case.every(design.sampling.interval)}"
-    if design.style == "staggered":
-        return f"add a staggered sample {case.every(design.current)}"
-    return f"carry on {case.every(design.current)}"
+def question(case: Case, aim: str = "") -> str:
+    """`aim` says what the samples must achieve, if that is not the case's own target or prices."""
+    problem = case.problem
+    others = listed([case.length(steps) for steps in problem.candidates])
+    now = f"It is now sampled {case.every(problem.current)}"
+    now += f"; that is compared with {others} between samples." if others else "."
+    if not aim and case.tolerance:
+        aim = f"to give {case.subject} within {_target(case)}, {case.odds}"
+    elif not aim and case.allowance is not None:
+        aim = f"for the right pass or fail against {_rule(case)}, {case.odds}"
+    elif not aim:
+        aim = (
+            f"to give {case.subject}" + ", counting the cost of samples and of errors" * case.priced
+        )
+    return f"How often should {case.name} be sampled {aim}? {now}"
 
 
-def option_name(case: Case, advice: Advice, option: Option) -> str:
-    if option.action == "trial" and advice.trial:
-        how = trial_name(case, advice.trial.curve.design)
-        return f"trial: {how} for {case.periods(advice.trial.periods)}"
-    verb = "keep to" if option.action == "keep" else "switch to"
-    return f"{verb} {case.every(option.interval)}"
+def gives(case: Case, reach: float, subject: str = "") -> str:
+    """ "the yearly mean within ±8%, 9 years in 10"."""
+    subject = subject or case.subject
+    return f"{subject} within {case.margin(reach)}, {case.odds}" if reach else f"{subject} exactly"
 
 
-def rival(outlook: Outlook, advice: Advice | None) -> int:
-    """The rate to set beside the current one: the best other, or else the fastest other."""
-    others = [rate for rate in range(len(outlook.intervals)) if rate != outlook.now]
-    return min(others, key=lambda r: advice.options[r].cost if advice else r, default=outlook.now)
-
-
-def effect(case: Case, outlook: Outlook, rate: int) -> str:
-    """What that rate does to the error."""
-    before, after = outlook.errors()[[outlook.now, rate]]
-    now, error = case.every(outlook.current), f"the typical error in {case.subject}"
-    if rate == outlook.now:
-        return f"Sampling {now}, {error} is {case.amount(before)}."
-    start = f"Sampling {case.every(outlook.intervals[rate])} instead of {now} would"
-    if not (before or after):
-        return f"{start} change nothing: either way, {case.subject} have no error."
-    if abs(after - before) <= 0.005 * before:
-        return f"{start} leave {error} at about {case.amount(before)}."
-    verb, ends = "raise" if after > before else "cut", f"{rough(before)} to {case.amount(after)}"
-    share = f" by {percent(abs(after / before - 1))}," if 0 < after < 1.99 * before else ""
-    return f"{start} {verb} {error}{share} from {ends}."
-
-
-def verdict(case: Case, outlook: Outlook, advice: Advice) -> str:
-    now, other = outlook.now, rival(outlook, advice)
+def errors(case: Case, reach: Floats, other: int | None = None) -> str:
+    """The present rate's, beside another's: the fastest for a forecast, or else the next slower."""
+    problem = case.problem
+    now, count = problem.now, len(problem.usable)
+    if other is None or other == now:
+        faster = now and (problem.aim == "forecast" or now + 1 == count)
+        other = 0 if faster else next_slower(case, reach, now)
+    text = f"{capital(case.sampling(problem.current))} gives {gives(case, reach[now])}."
     if other == now:
-        return f"There is no other interval to compare with sampling {case.every(outlook.current)}."
-    if advice.trial and advice.trial_periods:
-        curve, index = advice.trial.curve, advice.trial.index
-        opening = "Do not slow down yet" if curve.design.style == "wait" else "Run a trial"
-        return (
-            f"{opening}: {trial_name(case, curve.design)} for "
-            f"{case.periods(advice.trial_periods)}, then decide. It costs "
-            f"{rough(curve.cost[index])}, and what it teaches should save "
-            f"{rough(curve.value[index])} over {case.horizon}."
+        return text
+    interval = problem.intervals[other]
+    would = f"would give {case.margin(reach[other])}" + f", {case.odds}" * (not reach[now])
+    return (
+        f"{text} {capital(case.sampling(interval))} {would if reach[other] else 'would be exact'}, "
+        f"with {case.sample_change(interval)}."
+    )
+
+
+def next_slower(case: Case, errors: Floats, rate: int) -> int:
+    """From a rate that has no error, halving it is too small a step to tell much."""
+    intervals = case.problem.usable
+    least = intervals[rate] * (1.01 if errors[rate] else 4)
+    return min(int(np.searchsorted(intervals, least)), len(intervals) - 1)
+
+
+def verdict(case: Case, found: Verdict) -> str:
+    problem = case.problem
+    if found.rate is None:
+        best = int(np.argmin(found.reach))
+        aim = f"gives {case.subject} within {_target(case)}" if case.tolerance else _passes(case)
+        reached = _reached(case, found.reach[best], "")
+        text = (
+            f"None of these rates {aim}, {case.odds}. The best, "
+            f"{case.sampling(problem.intervals[best])}, {reached}."
         )
-    changes = (
-        (advice.sampling_costs[other] - advice.sampling_costs[now], "on samples"),
-        (advice.error_costs[other] - advice.error_costs[now], "through errors"),
-    )
-    parts = [f"{rough(abs(x))} {'more' if x > 0 else 'less'} {on}" for x, on in changes if x]
-    parts += [f"{rough(case.costs.switch_cost)} to switch"] * bool(case.costs.switch_cost)
-    why = f" ({listed(parts)})" if len(parts) > 1 else ""
-    gap = rough(abs(advice.options[other].cost - advice.options[now].cost))
-    every = case.every(outlook.intervals[other])
-    if advice.action == "switch":
-        return f"Switch to sampling {every}: it should save {gap} over {case.horizon}{why}."
-    return (
-        f"Keep sampling {case.every(outlook.current)}: the next best, {every}, would cost {gap} "
-        f"more over {case.horizon}{why}."
-    )
+    else:
+        interval = problem.intervals[found.rate]
+        reached = _reached(case, found.reach[found.rate], case.subject)
+        text = f"Switch to {case.sampling(interval)}: it {reached}, with "
+        text += f"{case.sample_change(interval)}."
+        if found.rate == problem.now:
+            text = f"Keep {case.sampling(interval)}: it {reached}"
+            slower = found.rate + 1 < len(problem.intervals)
+            text += ", and no slower rate meets the target." if slower else "."
+    if found.trial and found.trial.likely:
+        return f"{text} {doubt(case, found)}"
+    return text + " It is a close call." * (found.rate != found.safe)
 
 
-def risk(case: Case, advice: Advice) -> str:
-    after = " even after the trial" if advice.trial_periods else ""
-    text = (
-        f"The chance of choosing the wrong rate is {percent(advice.probability_wrong)}{after}, "
-        f"a risk worth {rough(advice.expected_regret)}."
-        if advice.probability_wrong
-        else "The chance of choosing the wrong rate is under 1%."
-    )
-    if advice.tie:
-        text += f" It is too close to call against “{option_name(case, advice, advice.tie)}”."
-    return text
+def doubt(case: Case, found: Verdict) -> str:
+    """What the data leave open, and the trial that would settle it."""
+    if not (trial := found.trial):
+        return ""
+    problem = case.problem
+    rate, odds = case.sampling(problem.intervals[trial.rate]), chance(found.chances[trial.rate])
+    text = f"The data cannot yet tell whether {rate} meets the target ({odds})"
+    how = case.sampling(trial.interval)
+    how = f"a trial of {how} for" if trial.interval < problem.current else f"{how} for another"
+    if trial.likely:
+        return f"{text}; {how} {case.length(trial.length)} should settle it."
+    return f"{text}, and even {how} {case.length(trial.length)} would probably not settle it."
 
 
-def trial_worth(case: Case, advice: Advice) -> str:
-    if advice.trial and advice.trial_periods:
-        otherwise = next(option for option in advice.options if option.interval == advice.interval)
+def safety(case: Case, found: Verdict) -> str:
+    if found.safe is None or found.rate is None:
+        return ""
+    rate = capital(case.sampling(case.problem.intervals[found.safe]))
+    odds = f"{chance(found.chances[found.safe])} of meeting the target"
+    if found.safe != found.rate:
+        return f"{rate} is the safe choice, with {odds}."
+    said = [f"{rate} has {odds}."] if found.reach[found.rate] else []
+    for slower in case.problem.usable[found.rate + 1 :][:1]:
+        reach = found.reach[found.rate + 1]
+        short = "falls just short" if reach < 1.06 * found.bound else "is not enough"
+        said.append(f"{capital(case.sampling(slower))} {_reached(case, reach, '')}, which {short}.")
+    return " ".join(said)
+
+
+def replay(case: Case, findings: Findings, rate: int) -> str:
+    promise = findings.plain.each[rate]
+    if not (found := promise.replay) or case.problem.estimator != "plain":
+        return ""
+    grid, sampling = case.problem.grid, case.sampling(case.problem.intervals[rate])
+    span = f"{grid.label(found.first)} to {grid.label(found.last)}"
+    if not like_for_like(case, findings, rate):
         return (
-            f"Without a trial you should {option_name(case, advice, otherwise)}; the chance that "
-            f"the trial changes that is {percent(advice.trial.curve.changes[advice.trial.index])}."
+            f"The record is too slow or too short to replay {sampling} in full. The nearest test, "
+            f"on {span}, gave a typical error of {case.amount(found.error)} where the fit expected "
+            f"{rough(found.fitted)}, and the answer allows for that."
         )
-    if not advice.perfect_information:
-        return "A trial would change nothing."
-    if not advice.trial:
-        return "No trial is needed: the samples that you take anyway will go on testing this."
-    return "No trial is clearly worth its cost."
-
-
-def trial_plan(case: Case, advice: Advice) -> str:
-    if not (advice.trial and advice.trial_periods):
-        return ""
-    design, (shortest, longest) = advice.trial.curve.design, advice.trial.periods_as_good
-    sentences = []
-    if design.style == "staggered":
-        delays = listed([case.length(delay) for delay in design.delays.tolist()])
-        sentences.append(f"Take the extra sample {delays} after the usual one, by turns.")
-    if shortest < longest:
-        lengths = f"{case.periods(shortest)} to {case.periods(longest)}"
-        sentences.append(f"Any length from {lengths} is about as good.")
-    return " ".join(sentences)
-
-
-def break_even(case: Case, outlook: Outlook) -> str:
-    """Where the first faster and the first slower rate begin to pay, in the prices known."""
-    now, entered = outlook.now, case.entered
-    ties = tie_prices(case, outlook)
-    rates = [int(ties[:now].argmax())] if now else []
-    rates += [now + 1 + int(ties[now + 1 :].argmin())] if now + 1 < len(ties) else []
-    clauses = []
-    for rate in rates:
-        tie, faster = ties[rate], rate < now
-        if tie and entered.sample and entered.error is None:
-            price = rough(entered.sample / tie * case.error_size**2)
-            error = f"an error of {case.priced_error}"
-            when = f"pays if {error} costs {'over' if faster else 'under'} {price}"
-        elif tie:
-            when = f"pays if a sample costs {paying_price(case, tie, faster)}"
-        else:
-            when = "never pays" if faster else "pays at any price"
-        clauses.append(f"{case.every(outlook.intervals[rate])} {when}")
-    return f"Sampling {'; '.join(clauses)}." if clauses else ""
-
-
-def tie_prices(case: Case, outlook: Outlook) -> Floats:
-    priced = case.entered.error
-    return Valuation(outlook, case.costs).break_even() if priced else break_even_ratios(outlook)
-
-
-def paying_price(case: Case, tie: float, faster: bool) -> str:
-    """In money if an error has a price, and otherwise as the error that costs as much."""
-    if case.entered.error:
-        return f"{'under' if faster else 'over'} {rough(tie)}"
-    return f"{'less' if faster else 'more'} than one error of {case.amount(np.sqrt(tie))}"
-
-
-def missing_prices(case: Case) -> str:
-    known = {"an error": case.entered.error, "a sample": case.entered.sample}
-    missing = [name for name, price in known.items() if price is None]
-    return f"For advice, enter the cost of {' and of '.join(missing)}." * (not case.priced)
-
-
-def freshness(case: Case, outlook: Outlook) -> str:
-    """Sets the worth of better knowledge alone beside that of fresher data."""
-    errors, early, now = outlook.errors(), outlook.errors(early=True), outlook.now
-    if not (outlook.early_lead and errors[now] and early[now]):
-        return ""
-    fresh, alone = (percent(max(0.0, round(1 - e[0] / e[now], 3))) for e in (errors, early))
     return (
-        f"Timing matters: were the figure needed {case.length(outlook.early_lead)} ahead, sampling "
-        f"{case.every(outlook.intervals[0])} would bring no fresher data, and would cut the error "
-        f"by {alone}, not {fresh}."
-    ) * (alone != fresh)
-
-
-def unseen(case: Case, outlook: Outlook, share: float) -> str:
-    return (
-        f"The record has nothing as fast as {case.every(outlook.intervals[0])}, so about "
-        f"{percent(share)} of the picture of change that fast rests on prior assumptions, not on "
-        "your data. Only faster samples can check it."
+        f"Replayed on the record from {span}, {sampling} had a typical error of "
+        f"{case.amount(found.error)}; the promise for the years ahead is {rough(promise.error)}."
     )
 
 
-def assumptions(case: Case) -> list[tuple[str, str]]:
-    problem, entered, costs = case.problem, case.entered, case.costs
-    subject = case.subject[0].upper() + case.subject[1:]
-    rows = [
-        ("What is needed", f"{subject}, one {case.every(problem.goal.interval)}."),
-        ("Sampling now", f"A {KIND_NAMES[problem.sample_kind]} {case.every(problem.current)}."),
-    ]
-    if entered.error is not None:
-        price = f"An error of {case.priced_error} costs {number(entered.error)}"
-        rows.append(("Errors", f"{price}; one twice as large costs four times as much."))
-    prices = [f"{number(cost)} if taken {case.every(rate)}" for rate, cost in costs.rate_costs]
-    if entered.sample is not None:
-        prices.append(f"{number(entered.sample)} {'at other rates' if prices else 'at any rate'}")
-    if prices:
-        rows.append(("Samples", f"Each costs {listed(prices)}."))
-    switch, trial = number(costs.switch_cost), number(costs.trial_cost)
-    per = "a year" if problem.grid.dated else "a period"
-    discount = f"discounted at {number(entered.discount)}% {per}" if entered.discount else ""
-    return [
-        *rows,
-        ("One-off costs", f"{switch} to switch, and {trial} to set up a trial."),
-        ("Planned for", f"{case.horizon} after any trial, {discount or 'undiscounted'}."),
-        ("The series", "It goes on varying as it has, at its latest level."),
-        ("The estimates", "They make the best use of all samples, and of the seasonal pattern."),
-        ("Future samples", "They are as precise as your source with the nearest rate."),
-        ("A trial", "It earns nothing but knowledge."),
-    ]
+def like_for_like(case: Case, findings: Findings, rate: int) -> bool:
+    """Whether the replay is of this very plan and period, on values at every step."""
+    promise, problem = findings.plain.each[rate], case.problem
+    if not (found := promise.replay) or found.spacing > 1.01:
+        return False
+    period = found.period is None or abs(found.period / case.span(problem.goal.interval) - 1) < 0.02
+    return period and abs(found.interval / promise.plan.interval - 1) < 0.02
+
+
+def savings(case: Case, findings: Findings, rate: int) -> list[str]:
+    """What Multirate's own estimate would spare, and what its indicators do."""
+    interval, own = case.problem.intervals[rate], findings.own.errors[rate]
+
+    def fewer(share: float) -> str:
+        count = rough(share * case.samples(interval), digits=2)
+        return f"about {count} fewer samples {case.budget[0]} ({percent(share)})"
+
+    said, saved = [], findings.saved(findings.plain)[rate]
+    if saved >= 0.1 and case.problem.estimator == "plain":
+        said.append(
+            f"Multirate's own estimate would cut the typical error of {case.sampling(interval)} "
+            f"from {rough(findings.plain.errors[rate])} to {case.amount(own)}, or be as precise "
+            f"with {fewer(saved)}."
+        )
+    if findings.unaided:
+        saved, without = findings.saved(findings.unaided)[rate], findings.unaided.errors[rate]
+        names = listed(findings.indicators)
+        change = f"cut its typical error from {rough(without)} to {case.amount(own)}"
+        said.append(
+            f"With {names}, Multirate's own estimate is as precise as {case.sampling(interval)} "
+            f"alone from {fewer(saved)}; at the same rate they {change}."
+            if saved >= 0.05
+            else f"Using {names} would spare none of the samples of {case.sampling(interval)}."
+        )
+    return said
+
+
+def _target(case: Case) -> str:
+    assert case.tolerance
+    size = case.tolerance.size
+    return "±" + (f"{number(100 * size, 6)}%" if case.relative else case.amount(size, 6))
+
+
+def _rule(case: Case) -> str:
+    return f"{case.amount(case.allowance or 0)} {case.beyond}"
+
+
+def _passes(case: Case) -> str:
+    return f"gives the right pass or fail against {_rule(case)}"
+
+
+def _reached(case: Case, reach: float, subject: str) -> str:
+    """With no subject, only the figure."""
+    if case.tolerance:
+        return f"gives {gives(case, reach, subject)}" if subject else f"gives {case.margin(reach)}"
+    right = f"in {percent(min(1 - reach, 0.999 if reach else 1))} of {case.times}s"
+    return f"{_passes(case)} {right}" if subject else f"is right {right}"

@@ -5,11 +5,11 @@ import pytest
 
 import engine
 from engine.decisions.advice import weigh
+from engine.decisions.break_even import break_even_ratios, error_break_even, sample_break_even
 from engine.decisions.costs import Costs
 from engine.decisions.goal import Goal
 from engine.decisions.outlook import compare_rates, with_trials
 from engine.decisions.price_map import TRIAL, price_map, price_range
-from engine.decisions.valuation import Valuation, break_even_ratios
 from engine.work import finish
 
 
@@ -53,12 +53,28 @@ def test_expected_costs_follow_the_formula(outlook):
     assert [option.cost for option in weigh(outlook, costs).options[:3]] == pytest.approx(expected)
 
 
-def test_at_the_break_even_price_a_rate_costs_what_keeping_does(outlook):
-    costs = Costs(3, 0, switch_cost=7, periods=400, discount=0.01)
-    ties = Valuation(outlook, costs).break_even()
+@pytest.mark.parametrize("own", [{}, {1: 0.2}, {2: 0.6}, {1: 0.2, 2: 0.6, 4: 0.9}])
+@pytest.mark.parametrize("general_known", [True, False])
+def test_at_a_break_even_price_a_rate_costs_what_keeping_does(outlook, own, general_known):
+    costs = Costs(3, 0.7, 7, periods=400, discount=0.01, rate_costs=tuple(own.items()))
+
+    def extra(rate, tie, factor):
+        interval, price = outlook.intervals[rate], factor * tie.price
+        changed = {"error_cost" if tie.of == "error" else "sample_cost": price}
+        if tie.of == "own sample":
+            changed = {"rate_costs": tuple((own | {interval: price}).items())}
+        options = weigh(outlook, replace(costs, **changed)).options
+        return options[rate].cost / options[1].cost - 1
+
+    tried = 0
     for rate in (0, 2):
-        options = weigh(outlook, replace(costs, sample_cost=ties[rate])).options
-        assert options[rate].cost == pytest.approx(options[1].cost)
+        by_sample = sample_break_even(outlook, costs, rate, general_known=general_known)
+        for tie in (by_sample, error_break_even(outlook, costs, rate)):
+            if tie.possible:
+                tried += 1
+                assert extra(rate, tie, 1) == pytest.approx(0, abs=1e-9)
+                assert (extra(rate, tie, 0.9) < 0) == tie.under
+    assert tried >= 2
 
 
 def test_discounting_shrinks_running_costs_but_not_the_switch(outlook):

@@ -3,9 +3,11 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
+from engine.decisions.amounts import Amount
 from engine.decisions.goal import Goal
 from engine.decisions.lengths import name_of
-from engine.decisions.question import Problem, Question, before_trial, pose
+from engine.decisions.problem import Problem
+from engine.decisions.question import Question, allowance_for, before_trial, pose
 from engine.errors import MultirateError
 from engine.records.record import Grid, Record
 
@@ -57,7 +59,7 @@ def test_a_finer_grid_asks_the_same_question(record, step, aim):
 
 def test_a_grid_finer_than_undated_readings_offers_its_own_step():
     problem = pose(record_of(np.arange(0, 150, 3), clock="number"), Question())
-    assert (problem.grid.step, problem.current, problem.candidates) == (1, 3, (1, 6, 12))
+    assert (problem.grid.step, problem.current, problem.candidates) == (1, 3, (1, 6, 9, 12))
 
 
 def test_totals_and_means_keep_their_size_on_a_finer_grid():
@@ -89,9 +91,71 @@ def test_each_aim_has_its_own_goal():
         {"current": "1e999"},
         {"lead": "1e999"},
         {"lead": "500 years"},
+        {"aim": "mean", "due": "1 week", "current": "1 month"},
+        {"aim": "percentile", "percentile": 100},
+        {"noise": "-1"},
+        {"noise": "5 days: 2%"},
+        {"noise": "nan"},
+        {"delay": "1e999"},
         {"candidates": ", ".join(f"{days} days" for days in range(2, 30))},
     ],
 )
 def test_impossible_questions_are_refused(entries):
     with pytest.raises(MultirateError):
         pose(FORTNIGHTS_THEN_DAYS, Question(**entries))
+
+
+def intervals(record, **entries):
+    problem = pose(record, Question(**entries))
+    return [name_of(problem.grid, steps) for steps in problem.intervals]
+
+
+def test_the_usual_intervals_lie_around_the_present_one_and_never_under_a_day():
+    fortnights, days = record_of(np.arange(200), clock="day", step=14.0), FORTNIGHTS_THEN_DAYS
+    assert intervals(fortnights, aim="mean") == [
+        "1 week", "2 weeks", "1 month", "3 months", "6 months",
+    ]  # fmt: skip
+    assert intervals(days, aim="reconstruct")[0] == "1 day"
+    assert intervals(record_of(np.arange(90), kind="sum"))[0] == "1 month"
+
+
+def test_one_day_in_six_is_offered_only_where_weekdays_differ():
+    days = np.arange(700)
+    noise = np.random.default_rng(0).standard_normal(700)
+    for weekend, offered in ((0, False), (2, True)):
+        record = Record.from_arrays(days, noise + weekend * (days % 7 > 4), grid=Grid("day"))
+        assert ("6 days" in intervals(record, aim="mean")) == offered
+
+
+def test_the_grid_does_not_depend_on_the_candidates():
+    record = record_of(np.arange(200), clock="day", step=14.0)
+    grids = {pose(record, Question("mean", candidates=c)).grid for c in ("", "1 month", "3 days")}
+    assert [grid.step_text for grid in grids] == ["1 day"]
+
+
+def test_the_lead_is_among_the_rates_asked_about():
+    months = record_of(np.arange(90), kind="sum")
+    for candidates, lead in (("1 month", 1), ("6 months", 3)):
+        question = Question(current="3 months", due="3 months", candidates=candidates)
+        assert pose(months, question).goal.lead == lead
+
+
+def test_a_survey_split_over_more_periods_has_larger_errors():
+    question = Question(candidates="1 month, 1 year", noise="2%, 1 year: 5", split=True)
+    noises = dict(pose(QUARTERS_THEN_MONTHS, question).noises)
+    assert noises[1].size == pytest.approx(0.02 * 3**0.5)
+    assert (noises[3], noises[12]) == (Amount(0.02, True), Amount(5))
+    totals = dict(pose(QUARTERS_THEN_MONTHS, replace(question, noise="6")).noises)
+    assert 3 * totals[1].size ** 2 == pytest.approx(totals[3].size ** 2)
+
+
+def test_a_delay_counts_whole_steps_and_may_differ_by_rate():
+    question = Question(candidates="1 month", delay="1 week, 3 months: 2 months")
+    assert pose(QUARTERS_THEN_MONTHS, question).delays == ((1, 1), (3, 2))
+
+
+@pytest.mark.parametrize("text", ["35", "35 days", "5 weeks", "35 days a year", "9.5827%"])
+def test_an_allowance_is_a_time_or_a_share(text):
+    question = Question("limit", allowance=text)
+    problem = pose(FORTNIGHTS_THEN_DAYS, question)
+    assert allowance_for(FORTNIGHTS_THEN_DAYS, question, problem) == pytest.approx(35, rel=1e-4)

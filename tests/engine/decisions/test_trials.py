@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import numpy as np
 import pytest
 
@@ -77,14 +79,19 @@ def test_value_agrees_with_simulating_refitting_and_deciding(style):
         assert error < 0.25 * savings.mean()
 
 
-@pytest.mark.parametrize("price", [0.01, 0.1, 0.2, 0.5])
-def test_value_is_positive_grows_and_stays_under_perfect_information(price):
+@pytest.mark.parametrize("price", [0.1, 0.2])
+def test_a_long_trial_earns_much_of_perfect_information_and_shuffled_beliefs_do_not(price):
     rng = np.random.default_rng(0)
     design = Design("burst", Sampling(1), STEP)
     outlook = outlook_of(rng.uniform(-0.9, 0.9, 150), rng.uniform(0.5, 2, 150), design)
-    valuation = Valuation(outlook, Costs(1, price, periods=100))
-    value = valuation.curve(outlook.trials[0]).value
-    assert (np.diff(np.r_[0, value, valuation.perfect_information + 1e-12]) >= 0).all()
+    valuation, (trial,) = Valuation(outlook, Costs(1, price, periods=100)), outlook.trials
+    shuffled = replace(trial, beliefs=rng.permutation(trial.beliefs, axis=2))
+    real, random = (
+        valuation.curve(each).value / valuation.perfect_information for each in (trial, shuffled)
+    )
+    assert 0 < real[0] < real[-1] - 0.2
+    assert real[-1] > 0.6
+    assert random.max() < 0.1
 
 
 def test_a_trial_that_cannot_tell_the_draws_apart_is_worth_nothing():

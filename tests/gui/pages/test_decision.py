@@ -8,14 +8,16 @@ import engine
 from engine.decisions.question import Question
 from engine.records.record import Grid, Record
 from engine.work import finish
+from gui.analysis.catalogue import ReportSettings
 from gui.analysis.section import Click
 from gui.analysis.study import Study
 from gui.pages.decision import SECTIONS, advice, change
-from gui.pages.decision.figures import MAP_TITLE
-from gui.pages.decision.settings import CostSettings
-from gui.report.outline import outline
+from gui.pages.decision.costs import CostSettings
+from gui.pages.decision.price_figures import MAP_TITLE
+from gui.plots.figure import Figure
+from gui.report.outline import Cells, outline
 
-QUICK = Question(candidates="1 month")
+QUICK = Question("forecast", candidates="1 month")
 
 
 def totals(ends, unit=1.0):
@@ -60,28 +62,60 @@ def test_with_no_costs_it_gives_the_fall_in_error_and_the_break_even_price(study
     gain = engine.forecast_gain(study.fit, 3, "sum").mean()
     fast, slow = answer.results["typical_errors"]
     assert slow**2 - fast**2 == pytest.approx(gain, rel=1e-3)
-    assert answer.lead.startswith("Sampling every month instead of every 3 months would cut")
-    assert f"by {1 - fast / slow:.0%}" in answer.lead
-    assert f"less than one error of {(gain / 2) ** 0.5:.3g} t" in answer.notes[0]
+    assert answer.lead.startswith("Quarterly sampling gives forecasts of quarterly totals 1 month")
+    assert f"Monthly sampling would give ±{1.645 * fast:.2g} t, with 8 more samples" in answer.lead
+    assert answer.results["break_even_sample_cost_per_error_cost"][0] == pytest.approx(
+        gain / 2, rel=1e-3
+    )
     assert "action" not in answer.results
 
 
+def said(answer):
+    return " ".join([answer.lead, *answer.notes])
+
+
 def test_one_known_price_gives_the_other_in_money(study, even):
-    by_error = ask(study, replace(even, sample=None)).notes[0]
-    assert f"a sample costs under {even.sample:.3g}." in by_error
-    assert "an error of 1 t costs over 100." in ask(study, replace(even, error=None)).notes[0]
+    by_error = said(ask(study, replace(even, sample=None, currency="£")))
+    assert f"a sample costs under £{even.sample:.3g}." in by_error
+    assert "being 1 t out costs over 100 EUR." in said(
+        ask(study, replace(even, error=None, currency="EUR"))
+    )
+
+
+def test_prices_or_due_dates_with_no_goal_are_for_a_forecast(study, even):
+    blank = replace(QUICK, aim="")
+    assert ask(study, blank, even).lead == ask(study, even).lead
+    assert ask(study, replace(blank, due="3 months")).lead == ask(study).lead
+    assert ask(study, blank).results["typical_errors"] == pytest.approx(
+        ask(study).results["typical_errors"]
+    )
+
+
+def test_the_headline_says_when_another_lead_would_reverse_the_advice(study, even):
+    answer = ask(study, replace(even, sample=0.5 * even.sample))
+    assert answer.lead.startswith("Switch to monthly sampling")
+    assert answer.lead.endswith("would be best if the figure were needed 3 months ahead.")
+    early = ask(study, replace(QUICK, lead="3 months"), replace(even, sample=0.5 * even.sample))
+    assert early.results["best_interval"] == "3 months"
+    assert "But" not in ask(study, replace(even, sample=20 * even.sample)).lead
+
+
+def test_a_delay_is_a_longer_lead(study):
+    late, early = replace(QUICK, delay="2 months"), replace(QUICK, lead="3 months")
+    for errors in ("own_errors", "plain_errors"):
+        assert ask(study, late).results[errors] == pytest.approx(ask(study, early).results[errors])
 
 
 @pytest.mark.parametrize(
     ("factor", "opening"),
-    [(0.05, "Switch to sampling every month"), (1, "Run a trial"), (20, "Keep sampling every 3")],
+    [(0.05, "Switch to monthly"), (1, "Run a trial"), (20, "Keep quarterly")],
 )
 def test_prices_lead_to_each_action(study, even, factor, opening):
     answer = ask(study, replace(even, sample=factor * even.sample))
     assert answer.lead.startswith(opening)
     costs = table(answer, "Cost")
     assert costs.highlight == np.argmin(costs.columns[3].values)
-    assert "chance of choosing the wrong rate" in answer.notes[0]
+    assert "chance of choosing the wrong rate" in said(answer)
 
 
 def test_an_error_may_be_priced_at_any_size(study, even):
@@ -101,7 +135,7 @@ def test_the_discount_is_by_the_year(study):
 
 
 def test_refining_the_grid_changes_nothing(study, even):
-    finer = replace(study, loaded=study.record.regrid("1 day"), fitted=None)
+    finer = replace(study, loaded=study.record.regrid("1 day"), fitted=replace(study.fit))
     one, two = ask(study, even), ask(finer, even)
     assert (one.lead, one.notes) == (two.lead, two.notes)
 
@@ -114,7 +148,7 @@ def test_other_units_change_nothing(study, even):
 def test_slow_data_alone_say_how_much_rests_on_the_prior(study, slow_study):
     answer = ask(slow_study)
     assert answer.results["prior_share"] > 0.5
-    assert "rests on prior assumptions" in answer.notes[-1]
+    assert "is assumed, not seen" in said(answer)
     assert ask(study).results["prior_share"] is None
 
 
@@ -122,17 +156,17 @@ def test_rounding_is_no_error_in_a_value_that_is_read_off(study):
     sources = tuple(replace(source, resolution=0.1) for source in study.record.sources)
     record = replace(study.record, sources=sources)
     rounded = Study(record, fitted=replace(study.fit, record=record))
-    assert "have no error" in ask(rounded, replace(QUICK, aim="mean")).lead
+    assert ask(rounded, replace(QUICK, aim="mean")).results["typical_errors"][0] == 0
     fast, slow = ask(rounded, replace(QUICK, aim="reconstruct")).results["typical_errors"]
     assert fast == 0 < slow
 
 
 def test_a_click_on_the_map_enters_those_prices(study):
     shown = ask(study)
-    entered = advice.take_prices(study, shown, Click(MAP_TITLE, 1.234, 987))
+    entered = advice.on_click(study, shown, Click(MAP_TITLE, 1.234, 987))
     assert (entered.sample, entered.error) == (1.2, 990)
     assert ask(study, entered).results["action"] == "switch"
-    assert advice.take_prices(study, shown, Click("Another figure", 1, 1)) is None
+    assert advice.on_click(study, shown, Click("Another figure", 1, 1)) is None
 
 
 def test_after_a_trial_it_shows_what_changed(study, slow_study, even):
@@ -145,12 +179,18 @@ def test_after_a_trial_it_shows_what_changed(study, slow_study, even):
         finish(change.answer(slow_study))
 
 
-def test_the_report_opens_with_the_advice_and_its_assumptions(study, even):
-    priced = study.with_settings(even)
-    lead, brief, assumed, *_ = outline(priced, [(SECTIONS[0], ask(priced))]).chapters[0].blocks
-    assert lead.text.startswith("Run a trial")
-    assert "How sure is this?" in dict(brief.rows)
-    assert dict(assumed.rows)["Planned for"].startswith("500 years")
+def test_the_first_page_has_the_question_the_answer_one_figure_and_the_caveats(study, even):
+    priced = study.with_settings(even, ReportSettings(title="To the board", author="A. Writer"))
+    report = outline(priced, [(SECTIONS[0], ask(priced))])
+    question, answer, caveats, evidence, _ = report.chapters
+    assert (report.title, report.subtitle[:9]) == ("To the board", "A. Writer")
+    assert question.blocks[0].text.startswith("How often should")
+    assert answer.blocks[0].text.startswith("Run a trial")
+    assert sum(isinstance(block, Figure) for block in answer.blocks) == 1
+    assert caveats.ends_page and "wrong rate" in caveats.blocks[0].text
+    tables = {block.title: block for block in evidence.blocks if isinstance(block, Cells)}
+    assert "Promised and replayed errors" in tables
+    assert dict(tables["Assumptions"].rows)["Planned for"].startswith("500 years")
 
 
 def test_typed_costs_give_advice_and_impossible_ones_are_refused(window, settle, record, qtbot):
@@ -163,6 +203,9 @@ def test_typed_costs_give_advice_and_impossible_ones_are_refused(window, settle,
         editor.setText(text)
         qtbot.keyClick(editor, Qt.Key.Key_Return)
 
+    assert view.lead.text().startswith("How often to sample depends")
+    goal = view.form.editor("aim")
+    goal.activated.emit(goal.findText("Forecasting"))
     enter("error", "1")
     enter("sample", "0.0001")
     settle()
@@ -179,6 +222,10 @@ def test_typed_costs_give_advice_and_impossible_ones_are_refused(window, settle,
         ("by_rate", "2 steps: -4"),
         ("by_rate", "2 steps:"),
         ("discount", "150"),
+        ("within", "-5%"),
+        ("within", "close"),
+        ("confidence", "100"),
+        ("noise", "17 steps: 2"),
     ):
         enter(field, text)
         assert view.form.editor(field).property("failed"), field
