@@ -11,7 +11,7 @@ import pandas as pd
 import engine
 from benchmarks.measure import Result, seconds
 
-ROWS = 1_000_000
+ROWS, SITES = 1_000_000, 500
 FORMS = {
     "ISO dates": ("%Y-%m-%d %H:%M:%S", ",", "."),
     "day-first dates, decimal commas": ("%d.%m.%Y %H:%M", ";", ","),
@@ -44,5 +44,10 @@ def run() -> Iterator[Result]:
             note = f"{ours:.2f} s against {theirs:.2f} s"
             title = f"Read a million rows, {name}: time over pandas'"
             yield Result(title, ours / theirs, "×", at_most=2, note=note)
+        days = pd.date_range("2000-01-01", periods=ROWS // SITES)
+        places = pd.MultiIndex.from_product([days, range(SITES)], names=["date", "site_id"])
+        pd.Series(np.arange(ROWS) % 97 / 10, places, name="level").to_csv(path)
+        taken = seconds(partial(engine.read, path), repeats=1)
+        yield Result(f"Read a million rows as {SITES} sites", taken, "s", at_most=3)
         write(path, 500, *FORMS["ISO dates"])
         yield Result("Read 500 rows", seconds(partial(engine.read, path)), "s", at_most=0.1)

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
-from dataclasses import replace
 from functools import partial
 from importlib.resources import files
 from pathlib import Path
@@ -13,7 +12,6 @@ from PySide6.QtCore import QMimeData, QTimer
 from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QIcon, QPaintEvent
 from PySide6.QtWidgets import QFileDialog, QStackedLayout, QVBoxLayout, QWidget
 
-from gui.analysis.others import origins_of_others
 from gui.analysis.project import Project
 from gui.analysis.section import sections
 from gui.analysis.study import Origin, Study, Truth
@@ -150,15 +148,12 @@ class Window(Shell):
         ReportDialog(self).open()
 
     def choose_indicator(self) -> None:
-        from gui.dialogs.importing import import_files
-
-        def take(new: Study) -> None:
-            beside = [replace(origin, beside=True) for origin in new.origins]
-            study = self.document.study.with_others(new.others, origins_of_others(new))
-            self.document.change(study.with_indicators([new.whole], beside), "Add an indicator")
+        from gui.dialogs.importing import import_indicators
 
         if paths := self._ask_files("Add an indicator", projects=False):
-            import_files(self, paths, take)
+            import_indicators(
+                self, paths, lambda new: self.document.change(new, "Add an indicator")
+            )
 
     def _ask_files(self, title: str, projects: bool) -> list[Path]:
         from engine.records.reading import SUFFIXES
@@ -205,11 +200,10 @@ class Window(Shell):
         event.accept()
 
     def _take(self, add: bool, new: Study) -> None:
-        study = self.document.study
-        if add and study.loaded:
-            self.document.set_record(new.whole, "Add a file", (*study.origins, *new.origins))
-        else:
-            self.open_record(new.whole, new.origins, others=new.others)
+        if add and self.document.study.loaded:
+            self.document.change(new, "Add a file")
+        elif self.open_study(new, saved=bool(new.origins)) and new.paths:
+            remember_files(list(dict.fromkeys(new.paths)))
 
     def _choose_sites(self, listing: Listing) -> None:
         from gui.dialogs.sites import SitesDialog

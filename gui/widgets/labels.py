@@ -81,7 +81,7 @@ def scrolled(inside: QWidget) -> QScrollArea:
 
 
 def mark(widget: QWidget, state: str, on: bool) -> None:
-    """Set a state that the style sheet knows: "stale" or "failed"."""
+    """Set a state that the style sheet knows: "stale", "failed" or "answered"."""
     if bool(widget.property(state)) != on:
         widget.setProperty(state, on)
         widget.style().unpolish(widget)

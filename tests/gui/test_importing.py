@@ -179,3 +179,73 @@ def test_the_panel_says_how_far_stamps_moved(user):
     rows = "".join(f"2020-01-01 {h:02}:0{2 * (h == 5)},{h * 7 % 11}\n" for h in range(24))
     card = user.open("Time,Level\n" + rows).cards[0]
     assert "Stamps moved up to 2 minutes" in card.remarks.text()
+
+
+EXPORTS = "Month,Exports\n" + "".join(
+    f"{m},{9000 + m.ordinal % 11}\n" for m in pd.period_range("2001-01", periods=48, freq="M")
+)
+
+
+def indicators(window):
+    return [record.name for record in window.document.study.causes.indicators]
+
+
+def test_different_series_are_a_question_and_the_rest_become_indicators(user, window):
+    dialog = user.choose(EXPORTS, QUARTERS, MONTHS)
+    assert "different series: their names differ" in dialog.casting.question.text()
+    assert not dialog.open_button.isEnabled()
+    user.pick(dialog.casting.target, "Visits")
+    assert dialog.summary.text().startswith("Visits: 12 totals every 3 months and 22 totals")
+    user.click(dialog.open_button)
+    study = window.document.study
+    assert (user.record.name, indicators(window)) == ("Visits", ["Exports"])
+    assert [(o.series, o.beside) for o in study.origins] == [
+        *[("Visits", False)] * 2,
+        ("Exports", True),
+    ]
+
+
+def test_an_indicator_can_be_declined_or_the_series_joined(user, window, settle):
+    dialog = user.choose(EXPORTS, QUARTERS)
+    user.pick(dialog.casting.target, "Visits")
+    dialog.casting.indicators.item(0).setCheckState(Qt.CheckState.Unchecked)
+    settle()
+    user.click(dialog.open_button)
+    assert (user.record.name, len(window.document.study.origins), indicators(window)) == (
+        "Visits",
+        1,
+        [],
+    )
+    dialog = user.choose(EXPORTS, QUARTERS)
+    user.pick(dialog.casting.target, "All of them, joined as one series")
+    user.click(dialog.open_button)
+    assert (len(user.record.to_frame()), indicators(window)) == (60, [])
+
+
+def test_a_different_series_is_added_as_an_indicator(user, window):
+    user.open(QUARTERS)
+    before = user.record
+    user.open(EXPORTS, add=True)
+    assert user.record is before and indicators(window) == ["Exports"]
+    window.document.undo()
+    assert indicators(window) == []
+
+
+def test_the_kind_shown_is_the_one_in_force(user):
+    quarters, months = (text.replace("Visits", "Seen") for text in (QUARTERS, MONTHS))
+    dialog = user.choose(months)
+    assert dialog.choices.fields["kind"].currentText() == "Means (auto)"
+    dialog.reject()
+    assert user.choose(months, quarters).choices.fields["kind"].currentText() == "Totals (auto)"
+
+
+def test_a_mistyped_year_is_a_question_and_bounds_are_shown(user):
+    dialog = user.choose(QUARTERS.replace("2001Q1,30", "1901Q1,<30"))
+    assert [button.text() for button in dialog.answers] == [
+        "Correct the year",
+        "Leave it out",
+        "It is right",
+    ]
+    user.click(dialog.answers[0])
+    model = dialog.table.model()
+    assert [model.index(0, column).data() for column in (0, 2)] == ["1 Jan 2001", "<305"]

@@ -34,7 +34,7 @@ def uncommented(row: list[str], spaced: bool) -> list[str]:
 def header_row(rows: list[list[str]], figures: list[int], anchor: int, used: int) -> int | None:
     """Of the rows above the data, the one that names its columns."""
     values = [column for column in figures if column != anchor] or figures
-    full = []
+    full: list[int] = []
     for index in range(len(rows) - 1, max(-1, len(rows) - 1 - _HEADER_ROWS), -1):
         row = rows[index]
         if _SECTION.fullmatch(row[0]) and extent(row) == 1 < used and not full:

@@ -58,6 +58,7 @@ CHOICES = {
         "sum": "Add them up",
     },
 }
+_KINDS = {"point": "readings", "sum": "totals", "mean": "means", "filter": "rolling means"}
 _LISTS = ("series", "time_column", "sheet")
 _MOST_ITEMS = 5000
 _DEFAULTS = ReadOptions()
@@ -99,7 +100,8 @@ class Choices(QWidget):
             self._form.addRow(label, field)
             self.fields[name] = field
 
-    def show_part(self, part: Part) -> None:
+    def show_part(self, part: Part, kinds: list[str]) -> None:
+        """`kinds` are those in force for its values."""
         self._options = options = part.options
         contents = part.contents
         series = contents.series[part.index] if contents else None
@@ -124,6 +126,8 @@ class Choices(QWidget):
             else:
                 auto = "Ask" if default == "ask" else "Auto"
                 found = auto if guess == default else f"{items.get(guess, guess)} (auto)"
+                if name == "kind" and kinds and value == default:
+                    found = f"{', '.join(_KINDS[kind] for kind in kinds).capitalize()} (auto)"
                 items = {default: found, **items}
             _fill(field, items, value)
         mended = part.reading and any("mistyped" in note for note in part.reading.record.notes)

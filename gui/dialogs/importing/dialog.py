@@ -19,12 +19,12 @@ from PySide6.QtWidgets import (
 )
 
 from engine.records.errors import AmbiguousFileError
-from engine.work import Work
-from gui.analysis.loading import origin_of
 from gui.analysis.sites import Listing, sites_in
 from gui.analysis.study import Study
+from gui.dialogs.importing.casting import Casting, CastingView
 from gui.dialogs.importing.choices import CHOICES, Choices, in_dialog_words
 from gui.dialogs.importing.preview import Part, Preview, preview_work
+from gui.dialogs.importing.taking import study_from
 from gui.dialogs.importing.text import FileText
 from gui.plots.view import PlotView
 from gui.shell import Shell
@@ -43,21 +43,31 @@ AsSites = Callable[[Listing], object]
 def import_files(
     window: Shell, paths: list[Path], take: Take, add: bool = False, as_sites: AsSites | None = None
 ) -> None:
-    _import(window, [Part(path.name, path) for path in dict.fromkeys(paths)], take, add, as_sites)
+    """`take` gets a new study, or the open one with the files added."""
+    adding = add and window.document.study.loaded is not None
+    _import(window, _parts(paths), Casting(adding=adding), take, as_sites)
+
+
+def import_indicators(window: Shell, paths: list[Path], take: Take) -> None:
+    """`take` gets the open study with the files' series as indicators."""
+    _import(window, _parts(paths), Casting(asks=False), take, None)
 
 
 def import_text(window: Shell, text: str, take: Take, as_sites: AsSites) -> None:
-    _import(
-        window, [Part("Pasted table", data=text.encode(errors="replace"))], take, False, as_sites
-    )
+    part = Part("Pasted table", data=text.encode(errors="replace"))
+    _import(window, [part], Casting(), take, as_sites)
+
+
+def _parts(paths: list[Path]) -> list[Part]:
+    return [Part(path.name, path) for path in dict.fromkeys(paths)]
 
 
 def _import(
-    window: Shell, parts: list[Part], take: Take, add: bool, as_sites: AsSites | None
+    window: Shell, parts: list[Part], casting: Casting, take: Take, as_sites: AsSites | None
 ) -> None:
-    work = preview_work(parts, window.document.study.loaded if add else None)
+    work = preview_work(parts, window.document.study.loaded, casting)
     window.jobs.start(
-        _CHANNEL, work, lambda seen: ImportDialog(window, seen, take, add, as_sites).open()
+        _CHANNEL, work, lambda seen: ImportDialog(window, seen, take, as_sites).open()
     )
 
 
@@ -65,20 +75,22 @@ class ImportDialog(QDialog):
     """With `as_sites`, files that hold several series can be opened as a network."""
 
     def __init__(
-        self, window: Shell, preview: Preview, take: Take, add: bool, as_sites: AsSites | None
+        self, window: Shell, preview: Preview, take: Take, as_sites: AsSites | None
     ) -> None:
         super().__init__(window)
+        add = preview.casting.adding or not preview.casting.asks
         self.setWindowTitle("Add data" if add else "Open data")
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
-        self._window, self._take, self._add, self.preview = window, take, add, preview
+        self._window, self._take, self.preview = window, take, preview
         self._parts = list(preview.parts)  # ahead of the preview while a job runs
+        self._casting = preview.casting  # likewise
         self.files = QTabBar(expanding=False)
         self.files.setAccessibleName("Files")
         self.summary, self.notes = text_label(role="lead"), text_label(role="muted")
         self.question, self._banner = text_label(), framed("message")
         self.answers: list[QPushButton] = []
         self.text, self.table, self.plot = FileText(), TableView(), PlotView()
-        self.choices = Choices()
+        self.choices, self.casting = Choices(), CastingView()
         self._next = push_button("Next red line", "link", "Red lines are left out, or in question.")
         self._status = text_label(role="muted")
         buttons = QDialogButtonBox()
@@ -100,13 +112,17 @@ class ImportDialog(QDialog):
         buttons.rejected.connect(self.reject)
         self.files.currentChanged.connect(self._show_part)
         self.choices.changed.connect(self._change)
+        self.casting.changed.connect(self._read)
         self._next.clicked.connect(self.text.show_next_left_out)
         self.finished.connect(lambda: window.jobs.cancel(_CHANNEL))
         window.jobs.changed.connect(self._show_progress)
         room = self.screen().availableSize()
         self.resize(min(1160, room.width() - 40), min(660, room.height() - 60))
         self._arrive(preview)
-        (self.answers[0] if self.answers else self.open_button).setFocus()
+        due = (
+            self.casting.target if self.casting.isVisibleTo(self) and not add else self.open_button
+        )
+        (self.answers[0] if self.answers else due).setFocus()
 
     def _lay_out(self, buttons: QDialogButtonBox) -> None:
         self._answers = QHBoxLayout(self._banner)
@@ -139,14 +155,14 @@ class ImportDialog(QDialog):
         foot.addWidget(buttons)
         layout = QVBoxLayout(self)
         layout.setContentsMargins(16, 12, 16, 12)
-        for widget in (self.summary, self._banner, self.files):
+        for widget in (self.summary, self._banner, self.casting, self.files):
             layout.addWidget(widget)
         layout.addLayout(grid, 1)
         layout.addLayout(foot)
 
     def accept(self) -> None:
         if self.preview.record and not self._window.jobs.running(_CHANNEL):
-            self._window.load(_study(self.preview), self._take)
+            self._window.load(study_from(self.preview, self._window.document.study), self._take)
             super().accept()
 
     def _open_sites(self) -> None:
@@ -163,14 +179,18 @@ class ImportDialog(QDialog):
                 changes: dict[str, Any] = {"series": ""} if name in _RELISTING else {}
                 changes[name] = value[0]
                 self._parts[index] = part.with_options(replace(part.options, **changes))
+        self._read(self._casting)
+
+    def _read(self, casting: Casting) -> None:
+        self._casting = casting
         self.open_button.setEnabled(False)
-        work = preview_work(
-            tuple(self._parts), self._window.document.study.loaded if self._add else None
-        )
+        work = preview_work(tuple(self._parts), self._window.document.study.loaded, casting)
         self._window.jobs.start(_CHANNEL, work, self._arrive, failed=self._fail)
 
     def _arrive(self, preview: Preview) -> None:
         self.preview, self._parts = preview, list(preview.parts)
+        self._casting = preview.casting
+        self.casting.show_casting(preview.casting)
         troubled = [index for index, part in enumerate(preview.parts) if part.problem]
         if troubled and self.files.currentIndex() not in troubled:
             self.files.setCurrentIndex(troubled[0])
@@ -197,7 +217,7 @@ class ImportDialog(QDialog):
         self.text.show_lines(part.lines)
         self._next.setVisible(self.text.has_left_out)
         self.table.show_table(part.table)
-        self.choices.show_part(part)
+        self.choices.show_part(part, preview.kinds(part))
         notes = part.reading.record.notes if part.reading else ()
         if preview.record:
             own = {note for p in preview.parts if p.reading for note in p.reading.record.notes}
@@ -223,13 +243,3 @@ class ImportDialog(QDialog):
         jobs = self._window.jobs
         progress = jobs.progress if jobs.running(_CHANNEL) else None
         self._status.setText(f"Reading… {progress.fraction:.0%}" if progress else "")
-
-
-def _study(preview: Preview) -> Work[Study]:
-    yield from ()
-    first = preview.parts[0]
-    others = (yield from first.contents.others(first.index)) if first.contents else ()
-    origins = tuple(
-        origin_of(p.path, p.contents, p.index) for p in preview.parts if p.path and p.contents
-    )
-    return Study(preview.record, origins=origins, others=others)

@@ -1,6 +1,6 @@
 """All that the import dialog shows, as plain values made off the window's thread."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -15,12 +15,14 @@ from engine.records.files.series import Reading
 from engine.records.files.sheets import sheet_names
 from engine.records.grid import date_text
 from engine.records.options import ReadOptions
-from engine.records.placing import file_values
+from engine.records.placing import file_sides, file_values, stamps_for
 from engine.records.reading import Contents, file_bytes, survey
-from engine.records.record import KIND_NAMES, Record
+from engine.records.record import KIND_NAMES, Record, Source
+from engine.records.source import bound_text
 from engine.records.zones import wall_clock
 from engine.work import Progress, Work, portion
 from gui.analysis.answer import Table
+from gui.dialogs.importing.casting import Casting
 from gui.formats import counted, listed
 from gui.plots.figure import Axis, Figure, time_axis
 from gui.plots.geometry import geometry
@@ -67,6 +69,25 @@ class Preview:
     record: Record | None = None  # all the parts together, once each can be read
     figure: Figure | None = None
     problem: MultirateError | None = None  # why the parts cannot be joined
+    casting: Casting = Casting()  # noqa: RUF009 (it is frozen)
+    indicators: tuple[Record, ...] = ()  # one for each of `casting.indicators`
+
+    def parts_at(self, places: Iterable[int]) -> list[Part]:
+        """The parts that gave these of the casting's records; the open series is none."""
+        skipped = self.casting.adding
+        return [self.parts[place - skipped] for place in places if place >= skipped]
+
+    def kinds(self, part: Part) -> list[str]:
+        """Those in force for a part's values, which the other parts' levels may have changed."""
+        if not part.reading:
+            return []
+        own, casting = part.reading.record, self.casting
+        series = [
+            (casting.parts, self.record),
+            *zip(casting.indicators, self.indicators, strict=False),
+        ]
+        whole = next((r for places, r in series if r and part in self.parts_at(places)), own)
+        return list(dict.fromkeys(_counterpart(s, own, whole).kind for s in own.sources))
 
     @property
     def summary(self) -> str:
@@ -82,11 +103,13 @@ class Preview:
             total = sum(len(source.values) for source in record.sources)
             parts = [f"{total:,} values in {len(parts)} sources"]
         first, last = record.grid.label(0), record.grid.label(record.length - 1)
-        return f"{listed(parts)}, from {first} to {last}."
+        named = f"{record.name[:60]}: " * (len(self.casting.groups) > 1)
+        return f"{named}{listed(parts)}, from {first} to {last}."
 
 
-def preview_work(parts: Sequence[Part], existing: Record | None) -> Work[Preview]:
+def preview_work(parts: Sequence[Part], existing: Record | None, casting: Casting) -> Work[Preview]:
     """Raises only for a file that no option can help, such as an empty one."""
+    existing = existing if casting.adding else None
     done, like = [], existing.name if existing else ""
     for index, part in enumerate(parts):
         if not part.lines or part.like != like:
@@ -96,18 +119,41 @@ def preview_work(parts: Sequence[Part], existing: Record | None) -> Work[Preview
         like = like or (part.reading.record.name if part.reading else "")
     records = [part.reading.record for part in done if part.reading]
     if len(records) < len(done):
-        return Preview(tuple(done))
+        return Preview(tuple(done), casting=casting)
     yield Progress(1, "Joining the parts")
+    files = [part.name for part in done]
+    if existing:
+        records, files = [existing, *records], ["open", *files]
+    casting = casting.of(records, files)
+    if not casting.parts:
+        return Preview(tuple(done), casting=casting)
     try:
-        record = combine([existing, *records] if existing else records)
+        record, *indicators = (
+            existing
+            if existing and places == (0,)
+            else combine([records[i] for i in places], insist=True)
+            for places in (casting.parts, *casting.indicators)
+        )
     except MultirateError as error:
-        return Preview(tuple(done), problem=error)
+        return Preview(tuple(done), problem=error, casting=casting)
     yield Progress(1, "Drawing")
     figure = Figure(
         record.name[:60], time_axis(record.grid), Axis(record.unit), source_layers(record)
     )
     geometry(figure)
-    return Preview(tuple(done), record, figure)
+    return Preview(tuple(done), record, figure, casting=casting, indicators=tuple(indicators))
+
+
+def _counterpart(source: Source, own: Record, whole: Record) -> Source:
+    """The source of the joined record that has this one's rate, and then its times."""
+    mine = stamps_for(source, own.grid)
+
+    def distance(other: Source) -> tuple[float, float]:
+        stamps = stamps_for(other, whole.grid)
+        ratio = np.median(stamps.ends - stamps.starts) / np.median(mine.ends - mine.starts)
+        return round(abs(np.log(ratio)), 1), np.abs(stamps.starts - mine.starts[0]).min()
+
+    return whole.sources[0] if len(whole.sources) == 1 else min(whole.sources, key=distance)
 
 
 def _read(part: Part) -> Work[Part]:
@@ -145,7 +191,9 @@ def _table(record: Record) -> Table:
         starts, ends = (_stamp_texts(record, t[at]) for t in record.periods(source))
         if starts == ends:
             ends = [""] * len(ends)
-        part = list(zip(starts, ends, (f"{v:.12g}" for v in values[at]), strict=True))
+        part = list(
+            zip(starts, ends, map(bound_text, values[at], file_sides(source)[at]), strict=True)
+        )
         if len(at) < len(values):
             part.insert(_LISTED, (f"… {len(values) - len(at):,} more", "", ""))
         rows += part
