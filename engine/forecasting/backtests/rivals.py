@@ -79,7 +79,7 @@ def with_season(rival: Rival) -> Rival:
     """For a model that has none: a season that the history shows is taken out, and put back."""
 
     def forecast(task: Task) -> Work[Band]:
-        adjusted = Adjusted.of(task.recent, [task.season * task.history.step])
+        adjusted = yield from Adjusted.of(task.recent, [task.season * task.history.step])
         band = yield from rival(replace(task, history=adjusted.series))
         return band.shifted(adjusted.ahead(task.horizon))
 

@@ -12,7 +12,7 @@ from engine.arrays import Floats
 from engine.band import Band
 from engine.errors import MultirateError
 from engine.forecasting.backtests.rivals import Task
-from engine.forecasting.exploring.quiet import quietly
+from engine.forecasting.exploring.quiet import load_statsmodels, quietly
 from engine.forecasting.exploring.stationarity import stationarity
 from engine.forecasting.models.seasonal import harmonics
 from engine.work import Progress, Work
@@ -23,6 +23,7 @@ _LONGEST_SEASON = 24  # a longer one makes the state too large, and is taken out
 
 def ets(task: Task) -> Work[Band]:
     """With and without a damped trend and a season. It takes no gaps, so lines fill them."""
+    yield from load_statsmodels()
     from statsmodels.tsa.exponential_smoothing.ets import ETSModel
 
     data = _Prepared.of(task)
@@ -53,6 +54,7 @@ def ets(task: Task) -> Work[Band]:
 
 def arima(task: Task) -> Work[Band]:
     """A seasonal difference if the season is strong, a difference if KPSS asks, drift if clear."""
+    yield from load_statsmodels()
     from statsmodels.tsa.statespace.sarimax import SARIMAX
 
     data = _Prepared.of(task)
@@ -140,7 +142,7 @@ class _Prepared:
         values, times = np.log(values) if log else values, np.arange(len(values) + task.horizon)
         offsets = np.full(len(times), values[seen].mean())
         if long and len(values) >= 2 * task.season:
-            waves = np.array(harmonics(times, task.season, 1, 6)).T
+            waves = np.array([*harmonics(times, task.season, 1, 6)]).T
             columns = np.column_stack([waves, np.ones(len(times)), times])[: len(values)][seen]
             offsets += waves @ np.linalg.lstsq(columns, values[seen])[0][:-2]
         scale = float(values[seen].std())

@@ -8,14 +8,16 @@ from engine.forecasting.exploring.series import Series, rates
 from engine.forecasting.models.seasonal import shown_seasons, waves
 from engine.records.grid import Grid
 from engine.records.record import Record
+from engine.work import Progress, Work
 
 TREND, SEASON = "Trend per ", "Season of "  # how the columns' names begin
+_TEXT = "Lining up the regressors"
 _LEAST_NEWS = 1e-3  # the share of a harmonic's variance that those before it must leave
 
 
 def calendar_columns(
     record: Record, series: Series, *, trend: bool, season: bool | None
-) -> dict[str, Floats]:
+) -> Work[dict[str, Floats]]:
     """At the series' times and at the next one. A `season` of None is each that the values show."""
     times: Ints = np.append(series.times, series.following(1))
     grid, columns = record.grid, dict[str, Floats]()
@@ -23,8 +25,10 @@ def calendar_columns(
         columns[TREND + grid.unit] = times.astype(float) * grid.units_per_step
     seasons = [length for length in record.seasons if season and length <= np.ptp(times)]
     if season is None:
-        seasons = list(shown_seasons(series, record.seasons))
+        seasons = list((yield from shown_seasons(series, record.seasons)))
+    yield Progress(0.1, _TEXT)
     if found := list(waves(times, seasons, series.step)):
+        yield Progress(0.2, _TEXT)
         for index in _distinct(np.array([wave.values[:-1][series.seen] for wave in found])):
             wave = found[index]
             name = f"{grid.duration(wave.season)}, {('cosine', 'sine')[wave.sine]} {wave.harmonic}"

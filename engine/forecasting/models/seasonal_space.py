@@ -64,6 +64,7 @@ def estimate_seasonal(record: Record, settings: StateSpaceSettings) -> Work[Seas
         model = yield from estimate(seen, settings)
         return SeasonalSpace(seen, model, (), np.empty(0), np.empty((0, 0)))
     rough = yield from portion(_regress(seen, first_guess(seen, settings), sizes), 0, 0.1)
+    yield Progress(0.1, _TEXT)
     model = yield from portion(estimate(rough.seen, settings), 0.1, 0.9)
     # As in any regression, the residuals are smaller than the errors.
     scale = len(seen.values) / max(len(seen.values) - len(rough.coefficients), 1)
@@ -81,9 +82,8 @@ def _season_sizes(record: Record) -> Work[dict[float, float]]:
     """The standard deviation, at one base step, of each season that some rate shows."""
     sizes: dict[float, float] = {}
     for series in rates(record) if record.seasons else ():
-        yield Progress(0, _TEXT)
         steps = series.widths.mean() if series.kind == "sum" else 1
-        for season, pattern in shown_seasons(series, record.seasons).items():
+        for season, pattern in (yield from shown_seasons(series, record.seasons)).items():
             sizes[season] = max(sizes.get(season, 0), float(np.nanstd(pattern) / steps))
     return sizes
 
@@ -92,21 +92,20 @@ def _regress(
     seen: Observations, model: StateSpace, sizes: Mapping[float, float]
 ) -> Work[SeasonalSpace]:
     """A wide prior, narrower for higher harmonics, settles those that slow values cannot tell."""
-    white, sds = [], []
-    for wave in waves(np.arange(len(seen.weights)), sizes, 1):
-        yield Progress(0.5, _TEXT)
-        sds.append(2 * sizes[wave.season] / wave.harmonic)
-        white.append(
-            sds[-1] * innovations(_centred(model), seen.of_series(wave.values)).standardised
-        )
-    columns = np.array(white)
+    count = sum(1 for _ in waves(np.arange(1), sizes, 1))
+    columns, sds = np.empty((count, len(seen.values))), np.empty(count)
+    for index, wave in enumerate(waves(np.arange(len(seen.weights)), sizes, 1)):
+        yield Progress(0.8 * index / count, _TEXT)
+        sds[index] = 2 * sizes[wave.season] / wave.harmonic
+        found = innovations(_centred(model), seen.of_series(wave.values))
+        columns[index] = sds[index] * found.standardised
     yield Progress(0.8, _TEXT)
     covariance = np.linalg.inv(columns @ columns.T + np.eye(len(columns)))
     coefficients = sds * (covariance @ (columns @ innovations(model, seen).standardised))
-    found = SeasonalSpace(seen, model, tuple(sizes), coefficients, covariance * np.outer(sds, sds))
+    fitted = SeasonalSpace(seen, model, tuple(sizes), coefficients, covariance * np.outer(sds, sds))
     yield Progress(0.9, _TEXT)
-    part = seen.of_series(found.season(len(seen.weights))).values
-    return replace(found, seen=replace(seen, values=seen.values - part))
+    part = seen.of_series(fitted.season(len(seen.weights))).values
+    return replace(fitted, seen=replace(seen, values=seen.values - part))
 
 
 def _centred(model: StateSpace) -> StateSpace:

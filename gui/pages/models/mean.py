@@ -34,6 +34,7 @@ def answer(study: Study) -> Work[Answer]:
     data, following = yield from remembered(
         _least_squares, record, series, settings.trend, settings.season, others
     )
+    yield Progress(0.35, "Sampling")
     if settings.errors == "auto" and data.order > _QUICK_ORDER:  # so that sliders stay live
         yield Progress(0.4, "Sampling", _answer(study, series, data, following, DRAWS // 10))
     return _answer(study, series, data, following, DRAWS)
@@ -124,11 +125,11 @@ def _least_squares(
     record: Record, series: Series, trend: bool, season: bool | None, others: tuple[Record, ...]
 ) -> Work[tuple[LeastSquares, Floats]]:
     """The regression, and its regressors at the next value: other series stay at their last."""
-    yield Progress(0.1, "Lining up the regressors")
-    columns = calendar_columns(record, series, trend=trend, season=season)
+    columns = yield from calendar_columns(record, series, trend=trend, season=season)
     for other in others:
         values = aligned(other, series, record.grid)
         columns[other.name] = np.append(values, values[~np.isnan(values)][-1])
+    yield Progress(0.3, "Fitting by least squares")
     data = LeastSquares.of(series, {name: column[:-1] for name, column in columns.items()})
     return data, np.array([column[-1] for column in columns.values()])[:, None]
 

@@ -17,7 +17,7 @@ from engine.forecasting.models.regimes import (
 from engine.forecasting.models.seasonal import Adjusted
 from engine.inference.settings import FitSettings
 from engine.records.grid import Grid
-from engine.work import Progress, Work
+from engine.work import Work
 from gui.analysis.answer import Answer, Column, Table, time_column
 from gui.analysis.memory import remembered
 from gui.analysis.section import Section
@@ -36,16 +36,11 @@ _LONGEST_HORIZON = 5000
 def answer(study: Study) -> Work[Answer]:
     record, settings = study.record, study.settings(RegimeSettings)
     series = yield from remembered(prepared, record, settings.series)
-    adjusted = yield from remembered(_adjusted, series, record.seasons if settings.season else ())
+    adjusted = yield from remembered(Adjusted.of, series, record.seasons if settings.season else ())
     seed, given = study.settings(FitSettings).seed, settings.given
     states = settings.states or given.states
     work = remembered(_fitted, adjusted.series, states, settings.starts, seed, given)
     return (yield from presenting(work, lambda choice: _answer(study, choice, series, adjusted)))
-
-
-def _adjusted(series: Series, seasons: tuple[float, ...]) -> Work[Adjusted]:
-    yield Progress(0, "Looking for a season")
-    return Adjusted.of(series, seasons)
 
 
 def _fitted(

@@ -62,6 +62,7 @@ def answer(study: Study) -> Work[Answer]:
     means, sds = yield from portion(found.series(result), 0.9, 0.95)
     yield Progress(0.95, "Drawing")
     band, (signal, variance) = normal_band(means, sds, _LEVEL), result.smoothed.signal()
+    yield Progress(0.95, "Drawing")
     season = found.season(len(means))
     signal = signal + season
     yield Progress(0.96, "Drawing")
