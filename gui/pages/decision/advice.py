@@ -125,12 +125,14 @@ def _answer(
     )
     rival = min(rate + 1, len(problem.usable) - 1) if verdict else rival
     shown = rate if promises.errors[rate] else rival
-    support += [words.replay(case, findings, shown), *words.savings(case, findings, shown)]
     if advice or (not verdict and (case.entered.sample, case.entered.error) != (None, None)):
         (doubts if advice else support).append(money.break_evens(case, outlook, size, rival))
     doubts += caveats.locks(case, findings, [rate, rate + 1, problem.now])
     doubts += caveats.other_views(case, findings, shown) + caveats.unseen(case, findings)
-    doubts += caveats.range_ahead(case, findings, shown)
+    # The window shows only the first few lines, so the gravest doubts come before the rest.
+    notes = [*support, *doubts, *words.savings(case, findings, shown)]
+    usual = caveats.range_ahead(case, findings, shown)
+    notes += [words.replay(case, findings, shown), *usual]
 
     drawn = [figures.error_figure(case, findings, reach, verdict)]
     listed = [tables.error_table(case, findings, reach, verdict, rate)]
@@ -153,9 +155,9 @@ def _answer(
         lead,
         tuple(drawn),
         (*listed, tables.assumption_table(case, shocks)),
-        tuple(filter(None, [*support, *doubts])),
+        tuple(filter(None, notes)),
         question=words.question(case),
-        caveats=tuple(filter(None, doubts)),
+        caveats=tuple(filter(None, [*doubts, *usual])),
         method=words.METHOD + f" {words.PRICES_METHOD}" * bool(advice),
         hint=""
         if verdict or advice

@@ -21,6 +21,7 @@ from engine.decisions.target import Target
 from engine.errors import MultirateError
 from engine.inference.fitting.fit import fit_work
 from engine.inference.posterior.fit import Fit
+from engine.inference.settings import FitSettings
 from engine.records.grid import counted as counted_text
 from engine.records.record import KIND_NAMES, Grid, Record
 from engine.sampling.futures import remembered
@@ -270,7 +271,7 @@ def fit_for(study: Study, grid: Grid) -> Work[Fit]:
 
 def refit(study: Study, record: Record, grid: Grid) -> Work[Fit]:
     """Another record, or the same on another grid, with the study's settings and causes."""
-    settings = study.fit.settings
+    settings = study.settings(FitSettings)
     if not same_step(record.grid, grid):
         # A baseline's coefficients count base steps, so they mean nothing on another grid.
         record, settings = on_grid(record, grid), replace(settings, baseline=None)

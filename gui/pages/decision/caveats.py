@@ -107,10 +107,10 @@ def range_ahead(case: Case, findings: Findings, rate: int) -> list[str]:
     if not 0 < promise.error < np.inf:
         return []
     return [
-        f"The series is taken to go on as it has. Even so, over the next "
-        f"{case.about(promise.horizon)} the typical error of "
-        f"{case.sampling(case.problem.intervals[rate])} could be anywhere from "
-        f"{rough(band.lower[rate], digits=2)} to {case.amount(band.upper[rate], 2)}."
+        f"Even if the series goes on as it has, the typical error of "
+        f"{case.sampling(case.problem.intervals[rate])} over the next "
+        f"{case.about(promise.horizon)} could be {rough(band.lower[rate], digits=2)} to "
+        f"{case.amount(band.upper[rate], 2)}."
     ]
 
 

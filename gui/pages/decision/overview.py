@@ -19,9 +19,9 @@ from gui.analysis.section import Click
 from gui.analysis.study import Study
 from gui.formats import MISSING
 from gui.pages.decision import caveats, figures, words
-from gui.pages.decision.case import Case, capital, fit_for, rough
+from gui.pages.decision.case import Case, capital, chance, fit_for, rough
 from gui.pages.decision.results import error_results
-from gui.pages.decision.trend import smallest_name
+from gui.pages.decision.trend import per
 from gui.plots.figure import Axis, Layer, series_colour
 
 _TITLE = "Margin of error for each goal"
@@ -61,7 +61,7 @@ def answer(study: Study) -> Work[Answer]:
     findings = replace(findings, unseen=(yield from portion(unseen_for(fit, 1), 1, 1)))
     doubts = tuple(caveats.unseen(case, findings))
     results = error_results(case, findings) | {"goals": found}
-    return replace(shown, notes=doubts, caveats=doubts, results=results)
+    return replace(shown, notes=(*shown.notes, *doubts), caveats=doubts, results=results)
 
 
 def take_goal(study: Study, shown: Answer, click: Click) -> Question | None:
@@ -77,17 +77,22 @@ def _row(study: Study, case: Case) -> Work[tuple[str, Floats, dict[str, object]]
     if problem.aim == "trend":
         question = replace(case.question, trend="")
         trend = yield from portion(detect(fit, case.record, question, problem, case.target), 0.5, 1)
-        return smallest_name(case, trend), trend.smallest, found | {"smallest": trend.smallest}
+        name = f"Trend {per(case, trend)}, in {case.length(trend.span)}"
+        return name, trend.smallest, found | {"smallest": trend.smallest}
     promises = yield from portion(promises_for(fit, problem), 0.5, 1)
     margins = promises.within(case.target.share).centre
     name = capital(case.subject.removeprefix("the "))
+    if problem.aim == "forecast":
+        name = f"Forecast {case.length(problem.goal.lead or 0)} ahead"
+    elif problem.aim == "reconstruct":
+        name = f"Filling in {name.lower()}"
     return name, margins, found | {"typical_errors": promises.errors, "margins": margins}
 
 
 def _answer(rows: list[_Row], results: dict[str, object]) -> Answer:
     widest = max((case for case, _, _ in rows), key=lambda case: len(case.problem.intervals))
     intervals, layers = widest.problem.intervals, list[Layer]()
-    cells = []
+    unit, cells = f" ({widest.record.unit})" if widest.record.unit else "", []
     for case, name, margins in rows:
         lengths = [case.length(steps) for steps in case.problem.intervals]
         own = dict(zip(lengths, margins, strict=True))
@@ -99,14 +104,15 @@ def _answer(rows: list[_Row], results: dict[str, object]) -> Answer:
         ):
             layers += figures.line(intervals, spread, name, series_colour(len(layers) // 2))
     names = [widest.length(i) + " (now)" * (i == widest.problem.current) for i in intervals]
-    columns = [Column(name, [row[i] for row in cells]) for i, name in enumerate(["Goal", *names])]
+    columns = [
+        Column(name, [row[i] for row in cells]) for i, name in enumerate([f"Goal{unit}", *names])
+    ]
     # The usual goal, unless it has no error to tell of, as with the means of means.
     telling = [row for row in rows if row[0].problem.aim in ("mean", "total", "forecast")]
     case, _, margins = next((row for row in telling if row[2].any()), rows[0])
     errors = words.errors(case, margins) if case.problem.aim != "trend" else ""
     share = case.share
     odds = f"{share.numerator:,} times in {share.denominator:,}"
-    unit = f" ({case.record.unit})" if case.record.unit else ""
     figure = figures.against_interval(
         widest,
         _TITLE,
@@ -115,11 +121,15 @@ def _answer(rows: list[_Row], results: dict[str, object]) -> Answer:
         caption=f"Each goal's error stays below its line {odds}.",
     )
     return Answer(
-        f"How often to sample depends on what the samples are for. {errors}".strip(),
+        f"What are the samples for? Each goal needs its own rate. {errors}".strip(),
         (figure,),
         (Table(f"Margin of error, {odds}, by the time between samples", tuple(columns)),),
+        (
+            f"The margins hold {odds}, for plain estimates and for Multirate's own forecast. The "
+            f"trend is the smallest that is found with {chance(case.target.power / 100)}.",
+        ),
         question=words.question(widest, "for each of the usual goals"),
-        hint=f"Choose your goal on the right. The table gives margins that hold {odds}.",
+        hint="Choose your goal on the right, or click on its markers.",
         method=words.METHOD,
         results=results,
         detail={name: case.problem.aim for case, name, _ in rows},
@@ -130,5 +140,5 @@ def _cell(case: Case, margin: float) -> str:
     if not np.isfinite(margin):
         return MISSING
     if case.problem.aim == "trend":
-        return rough(margin, case.record.unit, 2)
-    return case.margin(margin)
+        return rough(margin, digits=2)
+    return f"±{rough(margin, digits=2)}" if margin else "exact"

@@ -28,29 +28,42 @@ def rate_columns(case: Case) -> list[Column]:
 def error_table(
     case: Case, findings: Findings, reach: Band, verdict: Verdict | None, advised: int
 ) -> Table:
-    promises, share = findings.promises, case.share
-    other = findings.own if case.problem.estimator == "plain" else findings.plain
-    odds = f"{share.numerator:,} in {share.denominator:,} within"
-    columns = [*rate_columns(case), Column(odds, reach.centre, case.margin)]
-    if not case.tolerance and case.problem.aim != "limit" and _positive(case):
-        shares = promises.within(case.target.share, relative=True).centre
-        columns.append(Column("Or", shares, lambda size: case.margin(size, True)))
-    if verdict:
-        columns.append(Column("Meets target", verdict.chances.clip(max=1 - 1e-9), percent))
+    """Which columns it has depends on the question, so that it fits a small window."""
+    promises, share, plain = findings.promises, case.share, case.problem.estimator == "plain"
+    other = (findings.own if plain else findings.plain).within(float(share), relative=case.relative)
+    columns = rate_columns(case)
+    if not verdict:
+        columns.append(Column("Typical error", promises.errors, case.amount))
+    shares: dict[float, float] = {}
+    if not (verdict or case.problem.aim == "limit") and _positive(case):
+        relative = promises.within(case.target.share, relative=True).centre
+        shares = {size: r for size, r in zip(reach.centre, relative, strict=True) if 0 < r < 10}
+
+    def margin(size: float) -> str:
+        also = f" ({rough(100 * shares[size], '%', 2)})" if size in shares else ""
+        return case.margin(size) + also
+
+    columns += [
+        Column(f"{share.numerator:,} in {share.denominator:,} within", reach.centre, margin),
+        Column("By Multirate" if plain else "Plain", other.centre, case.margin),
+        Column("Spared", findings.saved(findings.plain), _spared),
+    ]
+    if findings.unaided:
+        columns.append(Column("By indicators", findings.saved(findings.unaided), _spared))
     if case.allowance is not None:
         wrong = promises.verdicts(case.allowance)
         columns += [
             Column("Wrong pass", wrong.wrong_pass, percent),
             Column("Wrong fail", wrong.wrong_fail, percent),
         ]
-    columns += [
-        Column(f"Typical error{case.in_unit}", promises.errors, rough),
-        Column("By Multirate" if other is findings.own else "Plain", other.errors, rough),
-        Column("Samples spared", findings.saved(findings.plain), _spared),
-    ]
-    if findings.unaided:
-        columns.append(Column("By indicators", findings.saved(findings.unaided), _spared))
-    return Table("Error at each rate", tuple(columns), tab="Error", highlight=advised)
+    elif verdict:
+        columns.append(Column("Meets target", verdict.chances, _chance))
+    title = "Margin of error at each rate, and the samples that Multirate's estimate would spare"
+    return Table(title, tuple(columns), tab="Error", highlight=advised)
+
+
+def _chance(share: float) -> str:
+    return percent(min(max(share, 0.001), 0.999))
 
 
 def _positive(case: Case) -> bool:
@@ -69,25 +82,25 @@ def replay_table(case: Case, findings: Findings) -> Table:
     ]
     columns = (
         rate_columns(case)[0],
-        Column(f"Promised{case.in_unit}", plain.errors, rough),
+        Column("Promised", plain.errors, rough),
         Column("90% range", ranges),
         Column("Replayed", plain.replayed, rough),
-        Column("The fit expected", [p.replay.fitted if p.replay else None for p in plain], rough),
+        Column("By the fit", [p.replay.fitted if p.replay else None for p in plain], rough),
         Column("Replayed on", [_replayed_on(case, findings, r) for r in range(len(ranges))]),
     )
-    return Table("Promised and replayed errors", columns, tab="Evidence")
+    return Table(f"Promised and replayed errors{case.in_unit}", columns, tab="Evidence")
 
 
 def _replayed_on(case: Case, findings: Findings, rate: int) -> str:
     if not (replay := findings.plain.each[rate].replay):
         return MISSING
     span = case.about(replay.last - replay.first + 1)
-    text = f"{span} of {case.adjective(round(replay.spacing))} values"
+    text = f"{span}, {case.adjective(round(replay.spacing))}"
     if like_for_like(case, findings, rate):
         return text
-    text += f", thinned to 1 in {round(replay.interval / replay.spacing)}"
+    text += f", 1 in {round(replay.interval / replay.spacing)}"
     short = replay.period and replay.period < 0.98 * case.span(case.problem.goal.interval)
-    return text + (f", by periods of {case.about(replay.period or 0)}" if short else "")
+    return text + (f", periods of {case.about(replay.period or 0)}" if short else "")
 
 
 def break_even_table(case: Case, outlook: Outlook, size: float) -> Table:

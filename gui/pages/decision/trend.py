@@ -25,9 +25,11 @@ def answer(study: Study) -> Work[Answer]:
     found = yield from portion(detect(fit, case.record, case.question, problem, target), 0.5, 1)
     columns = [
         *tables.rate_columns(case),
-        Column(smallest_name(case, found), found.smallest, lambda size: case.amount(size, 2)),
+        Column(
+            f"Smallest trend {per(case, found)}", found.smallest, lambda size: case.amount(size, 2)
+        ),
     ]
-    label = f"Change {_per(case, found)}{case.in_unit}"
+    label = f"Change {per(case, found)}{case.in_unit}"
     layers = figures.line(problem.intervals, found.smallest, "Smallest trend found", "blue")
     sure = f"with a chance of {number(target.power)}%"
     caption = f"The smallest steady trend that {case.length(found.span)} of samples find {sure}."
@@ -82,11 +84,7 @@ def answer(study: Study) -> Work[Answer]:
     )
 
 
-def smallest_name(case: Case, found: Detection) -> str:
-    return f"Smallest trend {_per(case, found)} found in {case.length(found.span)}"
-
-
-def _per(case: Case, found: Detection) -> str:
+def per(case: Case, found: Detection) -> str:
     return f"a {case.length(found.per).removeprefix('1 ')}"
 
 
@@ -98,7 +96,7 @@ def _size(case: Case, found: Detection) -> str:
     assert found.size
     size = abs(found.size.size)
     amount = f"{number(100 * size, 6)}%" if found.size.relative else case.amount(size, 6)
-    return f"{amount} {_per(case, found)}"
+    return f"{amount} {per(case, found)}"
 
 
 def _time(case: Case, found: Detection, steps: float) -> str:
@@ -112,7 +110,7 @@ def _smallest(case: Case, found: Detection) -> str:
     text = f"In {case.length(found.span)}, {case.sampling(problem.current)} can find"
     if not np.isfinite(smallest := found.smallest[problem.now]):
         return f"{text} no trend: it takes too few samples."
-    text += f" a trend of {case.amount(smallest, 2)} {_per(case, found)} or more."
+    text += f" a trend of {case.amount(smallest, 2)} {per(case, found)} or more."
     other = words.next_slower(case, np.zeros(len(found.smallest)), problem.now)
     other = 0 if other == problem.now else other
     if other == problem.now or not np.isfinite(found.smallest[other]):

@@ -130,17 +130,16 @@ def replay(case: Case, findings: Findings, rate: int) -> str:
     promise = findings.plain.each[rate]
     if not (found := promise.replay) or case.problem.estimator != "plain":
         return ""
-    grid, sampling = case.problem.grid, case.sampling(case.problem.intervals[rate])
-    span = f"{grid.label(found.first)} to {grid.label(found.last)}"
+    sampling = case.sampling(case.problem.intervals[rate])
+    span, error = case.about(found.last - found.first + 1), case.amount(found.error)
     if not like_for_like(case, findings, rate):
         return (
-            f"The record is too slow or too short to replay {sampling} in full. The nearest test, "
-            f"on {span}, gave a typical error of {case.amount(found.error)} where the fit expected "
-            f"{rough(found.fitted)}, and the answer allows for that."
+            f"The record cannot replay {sampling} in full. The nearest test, on {span} of it, had "
+            f"a typical error of {error} where the fit expected {rough(found.fitted)}."
         )
     return (
-        f"Replayed on the record from {span}, {sampling} had a typical error of "
-        f"{case.amount(found.error)}; the promise for the years ahead is {rough(promise.error)}."
+        f"Replayed on {span} of the record, {sampling} had a typical error of {error}; "
+        f"{rough(promise.error)} is promised."
     )
 
 
@@ -158,25 +157,24 @@ def savings(case: Case, findings: Findings, rate: int) -> list[str]:
     interval, own = case.problem.intervals[rate], findings.own.errors[rate]
 
     def fewer(share: float) -> str:
-        count = rough(share * case.samples(interval), digits=2)
+        spared = share * case.samples(interval)
+        count = rough(round(spared) if spared > 2 else spared, digits=2)
         return f"about {count} fewer samples {case.budget[0]} ({percent(share)})"
 
     said, saved = [], findings.saved(findings.plain)[rate]
     if saved >= 0.1 and case.problem.estimator == "plain":
         said.append(
-            f"Multirate's own estimate would cut the typical error of {case.sampling(interval)} "
-            f"from {rough(findings.plain.errors[rate])} to {case.amount(own)}, or be as precise "
-            f"with {fewer(saved)}."
+            f"Multirate's own estimate would match {case.sampling(interval)} with {fewer(saved)}."
         )
     if findings.unaided:
         saved, without = findings.saved(findings.unaided)[rate], findings.unaided.errors[rate]
         names = listed(findings.indicators)
-        change = f"cut its typical error from {rough(without)} to {case.amount(own)}"
+        sampling = case.sampling(interval)
         said.append(
-            f"With {names}, Multirate's own estimate is as precise as {case.sampling(interval)} "
-            f"alone from {fewer(saved)}; at the same rate they {change}."
+            f"With {names}, Multirate's own estimate needs {fewer(saved)} than {sampling} takes; "
+            f"or its typical error falls from {rough(without)} to {case.amount(own)}."
             if saved >= 0.05
-            else f"Using {names} would spare none of the samples of {case.sampling(interval)}."
+            else f"Using {names} would spare none of the samples of {sampling}."
         )
     return said
 

@@ -93,8 +93,10 @@ def test_a_target_that_the_data_cannot_settle_gets_a_trial():
     question = Question("mean", candidates="10 days")
     reach = ask(slow, question, Target("1")).results["target_reach"]
     answer = ask(slow, question, Target(str(0.97 * reach[0])))
-    assert answer.results["target_trial_every"] == "1 day"
-    assert "cannot yet tell whether sampling every 10 days" in " ".join([answer.lead, *answer.notes])
+    assert answer.results["target_trial_every"] == "2 days"
+    assert "cannot yet tell whether sampling every 10 days" in " ".join(
+        [answer.lead, *answer.notes]
+    )
     assert ask(slow, question, Target(str(20 * reach[1]))).results["target_trial_every"] is None
 
 
