@@ -13,7 +13,7 @@ from engine.forecasting.backtests.scores import FIT, LEVEL, Scores
 from engine.forecasting.exploring.series import Series, rates
 from engine.forecasting.outlook import predict_values
 from engine.inference.causes import NO_CAUSES, Causes
-from engine.inference.fitting.fit import fit_work
+from engine.inference.fitting.fit import fit_work, updated
 from engine.inference.model.indicator_values import known_by
 from engine.inference.model.indicators import indicator_names
 from engine.inference.posterior.fit import Fit
@@ -91,7 +91,7 @@ def backtest(
             work = fit_work(past, settings, known, preview=False)
             fit = settled = yield from portion(work, *edges[:2])
         else:
-            fit = yield from portion(settled.updated(past, known), *edges[:2])
+            fit = yield from portion(updated(settled, past, known), *edges[:2])
         task = Task(history, season, leads, LEVEL, kept)
         works = [predict_values(fit, series, origin + np.arange(1, leads + 1), LEVEL)]
         works += [_attempted(rival, task) for rival in methods.values()]

@@ -5,48 +5,44 @@ Each is strict enough to stay quiet on about 99 sound records in 100.
 """
 
 from collections.abc import Iterator
-from dataclasses import dataclass
 from itertools import pairwise
 
 import numpy as np
 from scipy import special
 
-from engine.arrays import Floats, Ints
+from engine.arrays import Floats
+from engine.inference.diagnostics.doubts import Finding
 from engine.inference.fitting.linear_bayes import LinearBayes
 from engine.inference.model.catalogue import FLEXIBLE
 from engine.inference.model.rows import Rows
-from engine.inference.model.wild import wild_rows
-from engine.inference.posterior.draws import Draws, thin
+from engine.inference.model.scale import student
 from engine.inference.posterior.fit import Fit
 from engine.records.grid import counted
 from engine.records.record import Record
-from engine.work import Progress, Work, portion
+from engine.work import Progress, Work
 
 FALSE_ALARM = 0.005
 LEAST_CORRELATION = 0.1  # a long record shows up smaller ones, which do no harm
 FEWEST_ERRORS = 12
 
 
-@dataclass(frozen=True)
-class Finding:
-    topic: str
-    text: str
-
-
 def findings(fit: Fit) -> Work[tuple[Finding, ...]]:
-    """Empty if nothing stands out."""
+    """What the one-step errors show, beyond the fit's `doubts`. Empty if nothing stands out."""
     yield Progress(0.0, "Checking the fit")
-    found = [*contradictions(fit.record), *_left_out(fit)]
-    changes = _rate_changes(fit.rows)
-    work = _errors(thin((max(fit.groups, key=len),), 1)[0], changes)
-    index, errors = yield from portion(work, 0, 0.5)
-    rows = fit.rows.take(index)
+    leader, found = max(fit.groups, key=len), list[Finding]()
+    data = leader.data
+    whitener = data.whitener(leader.model.autocovariance(leader.typical, data.layout.lags)[0])
+    seen = whitener.diagonal > 0
+    seen[data.observations.bounded] = False
+    rows, errors = data.rows.take(np.flatnonzero(seen)), whitener(data.residuals)[seen]
     yield Progress(0.5, "Checking the fit")
     if len(rows) >= FEWEST_ERRORS:
-        found += _outliers(fit.record, rows, errors[:, 0])
-        for step, shift in zip(changes, errors.T[1:], strict=True):
-            found += _breaks(fit.record, rows, errors[:, 0], step, shift)
-        found += _autocorrelation(fit.record, rows, errors[:, 0])
+        found += _outliers(fit.record, rows, errors)
+        for step in _rate_changes(data.rows):
+            # What a unit rise in level there adds to the errors.
+            shift = whitener(data.rows.masses * (data.rows.starts >= step))[seen]
+            found += _breaks(fit.record, rows, errors, step, shift)
+        found += _autocorrelation(fit.record, rows, errors)
     return (*found, *_prior_decides(fit))
 
 
@@ -58,35 +54,6 @@ def prior_share(fit: Fit, frequencies: Floats) -> Floats:
     )
 
 
-def contradictions(record: Record) -> Iterator[Finding]:
-    """Totals and means that differ from their parts by more than rounding explains."""
-    rows = Rows.all_of(record)
-    overlaps = rows.overlaps()
-    wide = rows.take(overlaps.rows)
-    allowed = overlaps.slack + np.sqrt(wide.noise) * np.where(wide.exact, 3**0.5, 4)
-    excess = np.abs(wide.values - overlaps.implied) - allowed - 1e-9 * np.abs(wide.values)
-    if count := int(np.sum(excess > 0)):
-        worst = int(excess.argmax())
-        yield Finding(
-            "Totals",
-            f"{counted(count, 'value')} of {len(wide):,} that overlap finer ones "
-            f"{'disagrees' if count == 1 else 'disagree'} with them by more than rounding. "
-            f"The worst, in “{record.active[wide.sources[worst]].name}” from "
-            f"{record.grid.label(wide.starts[worst])}, is {wide.values[worst]:,.7g} where its "
-            f"parts give {overlaps.implied[worst]:,.7g}. The fit uses the finer values.",
-        )
-
-
-def _left_out(fit: Fit) -> Iterator[Finding]:
-    if len(fit.known) > len(fit.rows):
-        starts = fit.known.starts[wild_rows(fit.known)]
-        yield Finding(
-            "Outliers",
-            f"The fit leaves out {counted(len(starts), 'value')} so far from all the others that "
-            f"it would describe nothing else ({', '.join(map(fit.record.grid.label, starts))}).",
-        )
-
-
 def _rate_changes(rows: Rows) -> list[int]:
     """The first step of each source that follows on from another."""
     owns = [rows.sources == source for source in np.flatnonzero(np.bincount(rows.sources))]
@@ -94,18 +61,11 @@ def _rate_changes(rows: Rows) -> list[int]:
     return [later[0] for earlier, later in pairwise(spans) if later[0] > earlier[1]][:8]
 
 
-def _errors(draw: Draws, changes: list[int]) -> Work[tuple[Ints, Floats]]:
-    """The rows' one-step errors, then what a unit rise in level at each change adds to them."""
-    evidence, rows = draw.evidence, draw.evidence.rows
-    rises = [rows.masses * (rows.starts >= step) for step in changes]
-    columns = np.column_stack([evidence.values, *rises])
-    gamma = draw.model.autocovariance(draw.theta, evidence.layout.lags)[0] + evidence.level_variance
-    return evidence.likelihood.whitened(gamma, columns.__getitem__, len(rows))
-
-
 def _outliers(record: Record, rows: Rows, errors: Floats) -> Iterator[Finding]:
+    """Those that neither a shock nor the tails of the other errors explain."""
     sizes = np.abs(errors) / max(0.5, float(np.sqrt(np.mean(errors.clip(-3, 3) ** 2))))
-    wild = sizes > -special.ndtri(FALSE_ALARM / 2 / len(errors))
+    degrees = student(np.sort(sizes**2)[:-3])[0]
+    wild = sizes > -special.stdtrit(degrees, FALSE_ALARM / 2 / len(errors))
     # A wild value spoils the forecast of the next one too.
     first = np.flatnonzero(wild & ~np.r_[False, wild[:-1]])
     if len(first):
@@ -140,9 +100,8 @@ def _breaks(
     if min(chance, 1 - chance) < FALSE_ALARM / 2 and not 0.5 < ratio < 2:
         yield Finding(
             "Variance",
-            f"Surprises become {ratio**0.5:.2g} times as large {when}. The fit takes the series to "
-            "be the same throughout, so its bands are too wide on one side and too narrow on the "
-            "other. If one instrument is noisier, state its measurement noise.",
+            f"Surprises become {ratio**0.5:.2g} times as large {when}. The spectrum is a mean of "
+            "the two. If one instrument is noisier, state its measurement noise.",
         )
 
 

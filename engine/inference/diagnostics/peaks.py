@@ -5,7 +5,6 @@ from dataclasses import dataclass
 import numpy as np
 
 from engine.arrays import Bools, Floats, Ints
-from engine.inference.fitting.starts import slow_interval
 from engine.inference.posterior.fit import Fit
 from engine.spectra.folding import aliases
 from engine.spectra.prominence import prominent_peaks
@@ -50,7 +49,7 @@ def find_peaks(fit: Fit) -> tuple[Peak, ...]:
     span = int(fit.rows.ends[-1] - fit.rows.starts[0]) + 1
     grid = np.linspace(0, 0.5, int(np.clip(2 * span, 256, 4096)) + 1)
     draws = fit.log_spectrum_draws(grid)
-    tops, interval = _tops(draws, grid), slow_interval(fit.rows)
+    tops, interval = _tops(draws, grid), fit.rows.folding
     # A cycle that the record holds less than twice is a trend.
     free = tops.frequencies >= 2 / span
     found: list[tuple[float, Peak]] = []

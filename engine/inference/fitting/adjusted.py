@@ -6,13 +6,16 @@ import numpy as np
 from scipy import fft
 
 from engine.arrays import Floats
-from engine.inference.fitting.annealing import DRAWS, paired_scores
+from engine.inference.fitting.annealing import paired_scores
 from engine.inference.fitting.linear_bayes import LinearBayes
-from engine.inference.likelihood.evidence import Evidence
+from engine.inference.likelihood.dataset import Dataset
 from engine.inference.likelihood.windows import lay_out
+from engine.inference.model.components import Structure
+from engine.inference.model.design import Coefficients
+from engine.inference.model.observations import Observations, unlike_rows
+from engine.inference.model.priors import DRAWS
 from engine.inference.model.rows import Rows
-from engine.inference.model.scaling import Scaling
-from engine.inference.model.structure import Structure
+from engine.inference.model.transforms import Scaling
 from engine.inference.posterior.draws import Draws
 from engine.records.record import Record
 from engine.spectra.cosine import cosine_basis
@@ -58,9 +61,11 @@ def logged(record: Record) -> Record:
     return replace(record, sources=tuple(sources))
 
 
-def draws_of(estimate: LinearBayes, record: Record, seed: int, *, log: bool) -> Draws:
-    rows = Rows.of(record)
-    scaling = Scaling.of(rows, log=log)
+def draws_of(estimate: LinearBayes, rows: Rows, scaling: Scaling, seed: int) -> tuple[Draws, ...]:
     theta = paired_scores(DRAWS, len(estimate.mean), np.random.default_rng(seed))
     model = _Adjusted(estimate, -2 * float(np.log(scaling.spread)))
-    return Draws(model, Evidence(rows, lay_out(rows), scaling), theta)
+    unlike = unlike_rows(rows, [scaling])
+    observations = Observations.of(rows, scaling, unlike, 1.0)
+    layout = lay_out(rows, (), unlike)
+    data = Dataset(rows, layout, scaling, observations, Coefficients(), scaling.level_variance)
+    return (Draws(model, data, theta),)

@@ -13,17 +13,13 @@ from scipy import linalg, special
 from engine.arrays import Floats, Ints
 from engine.inference.fitting.modes import Mode
 from engine.inference.fitting.sketch import sketched
+from engine.inference.model.priors import DRAWS, MOVES, PARTICLES, STAGES, TEMPERING
 from engine.inference.posterior.draws import Draws, split_picks
 from engine.work import Progress, Work
 
-DRAWS = 400
-PARTICLES = 300
-STAGES = 3
-MOVES = 3
 FEW_PARTICLES = 20  # effective ones
 SKETCH_MOVES = 60
 WIDEN = 1.15
-HEAT = 0.75  # no family is exactly true, so their evidence counts to this power
 CHEAP_COST = 2e5  # of one likelihood, at about 300 evenly spaced rows
 
 
@@ -50,14 +46,16 @@ class _Cloud:
         return self.mode.theta + scores @ self.spread
 
     def draws(self, scores: Floats) -> Draws:
-        return Draws(self.mode.target.model, self.mode.target.evidence, self.theta(scores))
+        return Draws(self.mode.target.model, self.mode.target.data, self.theta(scores))
 
     def at(self, scores: Floats) -> "_Cloud":
         theta = self.theta(scores)
         ratios = self.mode.target(theta) + (scores**2).sum(axis=1) / 2
         if self.rivals:
             # The modes of one model share out its posterior, so that none is counted twice.
-            claims = [mode.height - mode.distance(theta) / 2 for mode in (self.mode, *self.rivals)]
+            claims = [
+                mode.log_density - mode.distance(theta) / 2 for mode in (self.mode, *self.rivals)
+            ]
             ratios += claims[0] - np.logaddexp.reduce(claims)
         return replace(self, scores=scores, ratios=ratios + np.log(self.spread.diagonal()).sum())
 
@@ -101,7 +99,7 @@ def sketched_draws(modes: list[Mode], seed: int) -> tuple[Draws, ...]:
 def corrected_draws(modes: list[Mode], seed: int) -> Work[tuple[Draws, ...]]:
     """Where the likelihood is costly there are fewer chains, and each gives several draws."""
     random = np.random.default_rng(seed)
-    cost = modes[0].target.evidence.layout.cost
+    cost = modes[0].target.data.layout.cost
     each = int(np.clip(cost // CHEAP_COST + 1, 1, MOVES + 1))
     allotted = _allotted(modes, PARTICLES // each, heat=0.7, fewest=2)
     clouds: list[_Cloud] = []
@@ -132,13 +130,13 @@ def corrected_draws(modes: list[Mode], seed: int) -> Work[tuple[Draws, ...]]:
 
 
 def _tempered(clouds: list[_Cloud], gathered: list[Floats]) -> Floats:
-    """The particles' weights, when each model weighs as its prior times its evidence^HEAT."""
+    """The particles' weights, when each model weighs as its prior times its evidence^TEMPERING."""
     pairs = [(cloud.mode.target, own) for cloud, own in zip(clouds, gathered, strict=True)]
     evidence = {target: -np.inf for target, _ in pairs}
     for target, own in pairs:
         total = np.logaddexp.reduce(own) - target.log_prior
         evidence[target] = np.logaddexp(evidence[target], total)
-    logs = [own - (1 - HEAT) * max(evidence[target], -1e300) for target, own in pairs]
+    logs = [own - (1 - TEMPERING) * max(evidence[target], -1e300) for target, own in pairs]
     return np.asarray(special.softmax(np.concatenate(logs)))
 
 

@@ -1,6 +1,8 @@
 """`fit`: from a record to its posterior."""
 
 from collections.abc import Iterable
+from dataclasses import replace
+from functools import partial
 from typing import Any, get_args
 
 import numpy as np
@@ -11,10 +13,16 @@ from engine.inference.causes import NO_CAUSES, Causes, Shock
 from engine.inference.fitting import adjusted
 from engine.inference.fitting.averaging import average
 from engine.inference.fitting.linear_bayes import linear_bayes
-from engine.inference.fitting.spikes import find_spikes
+from engine.inference.fitting.pilots import designed, settled
+from engine.inference.fitting.problem import Problem
+from engine.inference.model.blocks import Choices
+from engine.inference.model.calendars import calendar_blocks
+from engine.inference.model.indicators import indicator_choices
 from engine.inference.model.rows import Rows
-from engine.inference.model.scaling import Scaling, can_be_logged, log_shift
-from engine.inference.model.wild import wild_rows
+from engine.inference.model.shocks import Episode, marked_shock
+from engine.inference.model.support import Support
+from engine.inference.model.transforms import Scaling, transforms
+from engine.inference.posterior.draws import Draws
 from engine.inference.posterior.fit import Fit
 from engine.inference.settings import FitSettings, Method, Presence, Scale
 from engine.records.record import Record
@@ -52,37 +60,83 @@ def fit_work(
 ) -> Work[Fit]:
     """With `preview`, the first partial result is the instant linear Bayes fit."""
     _check(settings)
+    rows = _rows(record, settings)
+    support = Support.of(record, rows, settings)
+    first, *others = transforms(rows, support, settings.scale)
+    scalings = [Scaling.of(rows, first, support)]
+    if settings.method == "linear-bayes":
+        return _linear_bayes(record, rows, settings, scalings[0])
+    if preview and max(len(source.values) for source in record.active) > 1:
+        yield Progress(0.0, "Weighing models", _linear_bayes(record, rows, settings, scalings[0]))
+    scalings += [Scaling.of(rows, transform, support) for transform in others]
+    problem = Problem(record, rows, settings, causes, scalings, _outside(record, rows, causes))
+    return Fit(record, settings, (yield from average(problem)), causes)
+
+
+def updated(old: Fit, record: Record, causes: Causes | None = None) -> Work[Fit]:
+    """The fit's parameter draws and shocks, given other values of the series on the same grid.
+
+    It costs a small part of a fit. Values that its transforms cannot take are fitted afresh.
+    """
+    settings, causes = old.settings, causes or old.causes
+    rows = _rows(record, settings)
+    datasets = list(dict.fromkeys(group.data for group in old.groups))
+    scalings = [data.scaling for data in datasets]
+    ends = np.array([rows.per_step.min(), rows.per_step.max()])
+    support = scalings[0].support
+    inside = support.lower <= ends[0] and ends[1] <= support.upper
+    usable = inside and all(np.isfinite(scaling.forward(ends)).all() for scaling in scalings)
+    if not usable or not isinstance(old.posterior, tuple):
+        return (yield from fit_work(record, settings, causes, preview=False))
+    problem = Problem(record, rows, settings, causes, scalings, _outside(record, rows, causes))
+    groups: list[Draws] = []
+    for before in datasets:
+        kept = tuple(
+            (block,)
+            for block in before.design.blocks
+            if block.role not in ("calendar", "indicator")
+            and not (isinstance(block, Episode) and block.marked)
+        )
+        data = replace(problem.dataset(before.scaling), level_variance=before.level_variance)
+        own = tuple(group for group in old.groups if group.data is before)
+        leader, choices = max(own, key=len), kept + problem.outside
+        gamma = leader.model.autocovariance(leader.typical, data.layout.lags)[0]
+        data = designed(data, choices, gamma + data.level_variance)
+        for _ in range(2 if data.curved or len(data.observations.bounded) else 0):
+            data = yield from settled(tuple(replace(group, data=data) for group in own), choices)
+        groups += [replace(group, data=data) for group in own]
+        yield Progress(len(groups) / len(old.groups), "Updating the fit")
+    return Fit(record, settings, tuple(groups), causes)
+
+
+def _rows(record: Record, settings: FitSettings) -> Rows:
+    if record.is_angle and settings.scale != "linear":
+        raise FitError(
+            f"“{record.name}” is a direction, in which 359° and 1° are neighbours, so its means "
+            "and bands would be wrong. Analyse its east and north components instead or, if it "
+            "never crosses north, choose the linear scale."
+        )
     rows = Rows.of(record)
     if len(rows) < FEWEST_VALUES:
         raise FitError(f"A fit needs at least {FEWEST_VALUES} values, and there are {len(rows)}.")
-    if settings.scale == "log" and not can_be_logged(rows):
-        raise FitError("The log scale needs values above zero. Choose the linear scale.")
-    known = rows
-    if settings.method == "auto" and len(wild := wild_rows(known)):
-        rows = known.take(np.delete(np.arange(len(known)), wild))
-    first = Scaling.of(rows, log=settings.scale == "log")
-    if settings.method == "linear-bayes":
-        return _linear_bayes(record, settings)
-    if preview and max(len(source.values) for source in record.active) > 1:
-        yield Progress(0.0, "Weighing models", _linear_bayes(record, settings))
-    scalings = [first]
-    if settings.scale == "auto" and (shift := log_shift(rows)) is not None:
-        scalings.append(Scaling.of(rows, log=True, shift=shift))
-    seasons = _usable_seasons(record, rows, settings)
-    posterior = yield from average(rows, seasons, find_spikes(record, seasons), scalings, settings)
-    return Fit(record, settings, posterior, seasons, known, causes)
+    if (measured := int(np.sum(rows.censored == 0))) < FEWEST_VALUES:
+        raise FitError(
+            f"A fit needs at least {FEWEST_VALUES} measured values. There are {measured}, and the "
+            "rest are only bounds."
+        )
+    return rows
 
 
-def _linear_bayes(record: Record, settings: FitSettings) -> Fit:
-    scaled = adjusted.logged(record) if settings.scale == "log" else record
-    return Fit(record, settings, linear_bayes(scaled, settings))
+def _outside(record: Record, rows: Rows, causes: Causes) -> Choices:
+    marked = filter(None, (marked_shock(rows, shock) for shock in causes.shocks))
+    blocks = (*calendar_blocks(record, causes), *marked)
+    return (*indicator_choices(record, causes, fit), *((block,) for block in blocks))
 
 
-def _usable_seasons(record: Record, rows: Rows, settings: FitSettings) -> tuple[float, ...]:
-    """A pattern can be told from chance only once it has begun to repeat."""
-    span = int(rows.ends[-1] - rows.starts[0]) + 1
-    cycles = {"no": np.inf, "auto": 1.25, "yes": 0.0}[settings.season]
-    return tuple(season for season in record.seasons if season >= 2 and span >= cycles * season)
+def _linear_bayes(record: Record, rows: Rows, settings: FitSettings, scaling: Scaling) -> Fit:
+    estimate = linear_bayes(record if scaling.linear else adjusted.logged(record), settings)
+    draw = partial(adjusted.draws_of, estimate, rows, scaling, settings.seed)
+    return Fit(record, settings, estimate, draw=draw)
 
 
 def _check(settings: FitSettings) -> None:

@@ -7,33 +7,32 @@ import numpy as np
 from scipy.linalg import lapack
 
 from engine.arrays import Floats
-from engine.inference.likelihood.evidence import Evidence
+from engine.inference.likelihood.dataset import Dataset
 from engine.inference.model.process import Model
+from engine.scoring import step_uphill
 
 LONGEST_STEP = 2.0  # in prior standard deviations, along any one parameter
 
 
 @dataclass(frozen=True)
 class Target:
-    """The posterior of one model's parameters on one scale."""
+    """The posterior of one model's parameters under one transform."""
 
     model: Model
-    evidence: Evidence
+    data: Dataset
     log_prior: float = field(compare=False)
 
     def __call__(self, theta: Floats) -> Floats:
         """The log joint density of each row, less the constant of the normal prior."""
-        likelihood = self.evidence.likelihood
+        likelihood = self.data.likelihood
         gamma = self.model.autocovariance(theta, likelihood.layout.lags)
-        heights = likelihood(gamma + self.evidence.level_variance)
-        return np.asarray(self.log_prior + heights - np.einsum("ij,ij->i", theta, theta) / 2)
+        densities = likelihood(gamma + self.data.level_variance)
+        return np.asarray(self.log_prior + densities - np.einsum("ij,ij->i", theta, theta) / 2)
 
     def at(self, theta: Floats) -> "Mode | None":
-        likelihood = self.evidence.likelihood
+        likelihood = self.data.likelihood
         gamma, slopes = self.model.jacobian(theta, likelihood.layout.lags)
-        value, gradient, information = likelihood.score(
-            gamma + self.evidence.level_variance, slopes
-        )
+        value, gradient, information = likelihood.score(gamma + self.data.level_variance, slopes)
         information.flat[:: len(theta) + 1] += 1
         gradient = gradient - theta
         root, step, failed = lapack.dposv(information, gradient)
@@ -51,7 +50,7 @@ class Mode:
 
     target: Target
     theta: Floats
-    height: float
+    log_density: float
     factor: Floats
     step: Floats
     gain: float  # the rise that the step promises
@@ -63,11 +62,11 @@ class Mode:
 
     @cached_property
     def log_evidence(self) -> float:
-        return self.height - float(np.log(self.factor.diagonal()).sum())
+        return self.log_density - float(np.log(self.factor.diagonal()).sum())
 
     @property
     def log_likelihood(self) -> float:
-        return self.height - self.target.log_prior + float(self.theta @ self.theta) / 2
+        return self.log_density - self.target.log_prior + float(self.theta @ self.theta) / 2
 
     def distance(self, theta: Floats) -> Floats:
         """The squared distance of each row, in posterior standard deviations."""
@@ -75,12 +74,5 @@ class Mode:
 
     def climb(self) -> "Mode":
         """One step uphill, shortened until it rises."""
-        length = min(1.0, LONGEST_STEP / float(np.abs(self.step).max()))
-        for _ in range(4):
-            ahead = self.target.at(self.theta + length * self.step)
-            if ahead and ahead.height > self.height:
-                return replace(ahead, steps=self.steps + 1)
-            # The top of the parabola through both heights with the slope here.
-            fall = self.height - ahead.height if ahead else np.inf
-            length *= max(0.15, self.gain * length / (2 * self.gain * length + fall))
-        return replace(self, gain=0.0)
+        ahead = step_uphill(self.target.at, self, LONGEST_STEP, tries=4)
+        return replace(ahead, steps=self.steps + 1) if ahead else replace(self, gain=0.0)

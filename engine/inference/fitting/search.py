@@ -1,4 +1,4 @@
-"""Finding every mode that matters, over scales, structures and families.
+"""Finding every mode that matters, over transforms, structures and families.
 
 The candidates climb side by side, and those that fall far behind the leader stop where they are.
 """
@@ -12,25 +12,24 @@ import numpy as np
 from engine.arrays import Floats
 from engine.errors import FitError
 from engine.inference.fitting.modes import Mode, Target
-from engine.inference.fitting.starts import alias_pilots, pilot_frequencies
-from engine.inference.likelihood.evidence import Evidence
+from engine.inference.likelihood.dataset import Dataset
 from engine.inference.model.catalogue import FLEXIBLE, Catalogue
+from engine.inference.model.components import Structure
+from engine.inference.model.priors import MARGIN, PURSUED, SEARCH_COST
 from engine.inference.model.process import Model
-from engine.inference.model.structure import Structure
+from engine.spectra.aliasing import alias_grid, alias_spectra
 from engine.spectra.family import Family
 from engine.work import Progress, Work, portion
 
-MARGIN = 6.0  # log evidence behind the leader at which a mode stops mattering
-PURSUED = 8.0  # the same for a scale and structure, judged by its pilots alone
 MOST_STEPS = 30
 CONVERGED = 0.02
 
 
 @dataclass(frozen=True)
 class Setting:
-    """A scale and a structure, in which families are tried."""
+    """A transform and a structure, in which families are tried."""
 
-    evidence: Evidence
+    data: Dataset
     structure: Structure
     log_prior: float
     catalogue: Catalogue
@@ -43,16 +42,16 @@ class Setting:
     def patience(self) -> float:
         """How far behind the leader its pilots may end. Without a structure there are many more
         families to try, and what a better one gains grows with the number of values."""
-        return PURSUED if self.structure.terms else max(12.0, 0.05 * self.evidence.layout.counted)
+        return PURSUED if self.structure.terms else max(12.0, 0.05 * self.data.layout.counted)
 
     def target(self, family: Family) -> Target:
         weights = self.families
-        share = weights.get(family, 0.2) / sum(weights.values())
-        return Target(Model(family, self.structure), self.evidence, self.log_prior + np.log(share))
+        share = weights[family] / sum(weights.values()) if family in weights else 1.0
+        return Target(Model(family, self.structure), self.data, self.log_prior + np.log(share))
 
     def holds(self, mode: Mode) -> bool:
         target = mode.target
-        return target.evidence is self.evidence and target.model.structure is self.structure
+        return target.data is self.data and target.model.structure is self.structure
 
 
 def race(
@@ -83,7 +82,7 @@ def race(
 
 def _distinct(modes: list[Mode]) -> list[Mode]:
     kept: dict[Target, list[Mode]] = {}
-    for mode in sorted(modes, key=lambda mode: -mode.height):
+    for mode in sorted(modes, key=lambda mode: -mode.log_density):
         rivals = kept.setdefault(mode.target, [])
         if all(rival.distance(mode.theta) > 2 for rival in rivals):
             rivals.append(mode)
@@ -106,10 +105,10 @@ def _starts(target: Target, pilot: Mode, spectra: Floats, most: int) -> list[Mod
     variances = np.log(pilot.target.model.split(pilot.theta)[1]) + np.zeros((len(spectra), 1))
     variances[:, 0] += spectra.mean(axis=1)
     theta = np.hstack([family.start(spectra), structure.parameters(variances)])
-    heights = target(theta) if len(theta) > 1 else np.zeros(1)
+    densities = target(theta) if len(theta) > 1 else np.zeros(1)
     chosen: list[Mode] = []
-    for k in np.argsort(-heights, kind="stable"):
-        if len(chosen) == most or heights[k] < heights.max() - 25:
+    for k in np.argsort(-densities, kind="stable"):
+        if len(chosen) == most or densities[k] < densities.max() - 25:
             break
         if all(mode.distance(theta[k]) > 4 * len(theta[k]) + 16 for mode in chosen):
             chosen += filter(None, [target.at(theta[k])])
@@ -121,33 +120,37 @@ def _remainder(mode: Mode, frequencies: Floats) -> Floats:
     return np.asarray(family.log_density(mode.theta[None, : family.size], frequencies)[0])
 
 
-def survey(settings: list[Setting], known: list[Mode | None]) -> Work[list[Mode]]:
+def race_pilots(settings: list[Setting], known: list[Mode | None]) -> Work[list[Mode]]:
     guesses = list(known)
     for setting in settings:
         for family in setting.catalogue.pilots(bool(setting.structure.terms)):
-            guesses.append(first_guess(setting, family))
+            if not any(m and setting.holds(m) and m.target.model.family == family for m in known):
+                guesses.append(first_guess(setting, family))
             yield Progress(0, "Weighing models")
     return (yield from race(guesses, max(setting.patience for setting in settings) + 2))
 
 
-def explore(settings: list[Setting], modes: list[Mode], interval: int) -> Work[list[Mode]]:
+def explore(settings: list[Setting], modes: list[Mode]) -> Work[list[Mode]]:
     """Try every family, from every alias, in the settings whose pilots did well enough."""
-    frequencies, starts = pilot_frequencies(interval), []
+    interval = settings[0].data.rows.folding
+    frequencies, starts = alias_grid(interval), []
     for setting in settings:
         own = [mode for mode in modes if setting.holds(mode)]
         if not own or own[0].log_evidence < modes[0].log_evidence - setting.patience:
             continue
         pilot = next((m for m in own if m.target.model.family == FLEXIBLE), own[0])
-        spectra = alias_pilots(_remainder(pilot, frequencies), interval)
+        spectra = alias_spectra(_remainder(pilot, frequencies), interval)
         for family in setting.families:
             starts += _starts(setting.target(family), pilot, spectra, 2 if family.size > 1 else 1)
             yield Progress(0, "Weighing models")
     return (yield from portion(race(starts, MARGIN, modes), 0.2, 1))
 
 
-def moved(modes: list[Mode], evidence: Callable[[Evidence], Evidence]) -> list[Mode | None]:
-    """The same points, weighed by other evidence."""
-    return [
-        replace(mode.target, evidence=evidence(mode.target.evidence)).at(mode.theta)
-        for mode in modes
-    ]
+def part_of(data: Dataset, cost: float = SEARCH_COST) -> Dataset:
+    """As much of the record as that cost allows."""
+    return data if data.layout.cost <= cost else replace(data, layout=data.layout.within(cost))
+
+
+def moved(modes: list[Mode], other: Callable[[Dataset], Dataset]) -> list[Mode | None]:
+    """The same points, weighed on other data."""
+    return [replace(mode.target, data=other(mode.target.data)).at(mode.theta) for mode in modes]

@@ -33,9 +33,9 @@ class _Sketch(Target):
         away = theta - mode.theta
         away[:, first:] = np.log1p(bend * np.expm1(away[:, first:] @ root.T)) / bend @ inverse.T
         rise = away @ mode.theta - ((away @ information) * away).sum(axis=1) / 2
-        return np.asarray(mode.height + rise + (mode.theta**2 - theta**2).sum(axis=1) / 2)
+        return np.asarray(mode.log_density + rise + (mode.theta**2 - theta**2).sum(axis=1) / 2)
 
 
 def sketched(mode: Mode) -> Mode:
     target = mode.target
-    return replace(mode, target=_Sketch(target.model, target.evidence, target.log_prior, mode))
+    return replace(mode, target=_Sketch(target.model, target.data, target.log_prior, mode))

@@ -6,14 +6,23 @@ import numpy as np
 from scipy import ndimage, special
 
 from engine.arrays import Floats
+from engine.inference.fitting import search
+from engine.inference.fitting.modes import Mode
+from engine.inference.model import priors
+from engine.inference.model.catalogue import Catalogue
+from engine.inference.model.components import Structure
 from engine.records.record import Record
 from engine.spectra.classical import Estimate, periodogram
-from engine.spectra.narrow import Spike
+from engine.spectra.family import Family
+from engine.spectra.narrow import Narrow, Spike
 from engine.spectra.ordinates import Stretch
+from engine.work import Work
 
 FEWEST_VALUES = 128
 MOST_SPIKES = 6
 _LATEST_STEPS = 2**16
+_MOST_FOLDED = 2
+_LEAST_DEVIANCE = 2.5  # of a folded peak that is worth weighing
 _REACH = 12  # cells on each side of a peak that give its background
 _FALSE_ALARMS = 0.1  # expected at each resolution; the evidence has the last word
 
@@ -40,6 +49,64 @@ def find_spikes(record: Record, seasons: tuple[float, ...]) -> tuple[Spike, ...]
         if all(abs(spike.frequency - f) > 6 * max(width, spike.half_width) for f, width in taken):
             spikes.append(spike)
     return tuple(spikes[:MOST_SPIKES])
+
+
+def folded_spikes(pilot: Mode, structures: list[Structure]) -> Work[tuple[Spike, ...]]:
+    """The peaks that slow data show beyond doubt, at their slowest aliases.
+
+    They are sought in the one-step errors of a spectrum that has none, and weighed by evidence.
+    """
+    data, baseline = pilot.target.data, pilot.target.model.family
+    interval, spikes = data.rows.interval, list[Spike]()
+
+    def best(family: Family) -> Work[Mode]:
+        ends = dict.fromkeys([structures[0], structures[-1]])
+        settings = (search.Setting(data, s, 0.0, Catalogue(interval)) for s in ends)
+        guesses = [search.first_guess(setting, family) for setting in settings]
+        return (yield from search.race(guesses, 0, converged=0.1))[0]
+
+    mode: Mode | None = None
+    while len(spikes) < _MOST_FOLDED and (spike := _in_errors(mode or pilot)):
+        mode = mode or (yield from best(baseline))
+        peaked = yield from best(Narrow(baseline, (*spikes, spike)))
+        odds = peaked.log_evidence - mode.log_evidence + np.log(5 * spike.half_width * interval)
+        if odds < priors.PEAK_LOG_ODDS or not _stands_out(peaked, spike):
+            break
+        mode, spikes = peaked, [*spikes, spike]
+    return tuple(spikes)
+
+
+def _in_errors(mode: Mode) -> Spike | None:
+    data, model = mode.target.data, mode.target.model
+    whitener = data.whitener(model.autocovariance(mode.theta[None], data.layout.lags)[0])
+    rows, errors = data.rows, whitener(data.residuals)
+    places = np.round((rows.ends - rows.ends[-1]) / rows.interval).astype(np.int64)
+    kept = (whitener.diagonal > 0) & (places > -4 * len(rows))
+    if kept.sum() < 2 * _REACH:
+        return None
+    errors = np.bincount(places[kept] - places[kept][0], errors[kept].clip(-4, 4))
+    power = np.abs(np.fft.rfft(errors, 2 * len(errors))).astype(np.float32) ** 2
+    power, unit, found = power / power.mean(), 1 / (len(errors) * rows.interval), []
+    for width in (w for w in (1, 3, 9, 27, 81) if w <= len(errors) / 4):
+        ratios = ndimage.uniform_filter1d(power, 2 * width - 1, mode="mirror").clip(min=1)
+        # A cycle that is held only a few times, or is this broad or slow, is continuum.
+        ratios[: max(6, width, round(2 * len(errors) / priors.SLOWEST_PEAK))] = 1
+        top = int(ratios.argmax())
+        frequency = top * unit / 2
+        # In units of the semivariance of the baseline, which a slow cycle must exceed to show.
+        size = 1 / max(1 - np.cos(2 * np.pi * frequency * rows.interval), 0.02)
+        deviance = width * float(ratios[top] - 1 - np.log(ratios[top]))
+        found.append((deviance, Spike(frequency, width * unit / 3, size)))
+    deviance, spike = max(found, key=lambda pair: pair[0])
+    return spike if deviance > _LEAST_DEVIANCE else None
+
+
+def _stands_out(mode: Mode, spike: Spike) -> bool:
+    """Whether the folded spectrum falls on the slow side of the peak, as a continuum does not."""
+    interval = mode.target.data.rows.interval
+    frequencies = np.linspace(0, min(1.3 * spike.frequency, 0.5 / interval), 200)[10:]
+    logs = mode.target.model.log_density(mode.theta[None], frequencies)[0]
+    return bool(np.max(logs - np.minimum.accumulate(logs)) > np.log(2))
 
 
 def _candidates(estimate: Estimate) -> list[tuple[float, Spike]]:

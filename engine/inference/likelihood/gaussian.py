@@ -1,19 +1,15 @@
 """The Gaussian likelihood of a record as a function of the autocovariance."""
 
 import math
-from collections.abc import Callable
 from dataclasses import dataclass, replace
 
 import numpy as np
-from scipy import linalg
+from scipy import linalg, sparse
 
 from engine.arrays import Floats, Ints
 from engine.inference.likelihood import whitening
 from engine.inference.likelihood.windows import Layout, Window
 from engine.inference.model.rows import Rows
-from engine.work import Progress, Work
-
-_ROWS_AT_ONCE = 4000
 
 
 def exact_log_likelihood(rows: Rows, autocovariance: Floats) -> float:
@@ -27,17 +23,18 @@ def exact_log_likelihood(rows: Rows, autocovariance: Floats) -> float:
 
 
 @dataclass(frozen=True)
-class _Filled:
+class Filled:
     """A window with its values."""
 
     window: Window
     noise: Floats
     data: Floats
     probes: Floats
-    log_jacobian: float
+    columns: int
+    log_scale: float
 
     @property
-    def arguments(self) -> tuple[whitening.Index, Floats, int, int, Floats, float]:
+    def arguments(self) -> tuple[whitening.Index, Floats, int, int, Floats, float, int]:
         window = self.window
         return (
             window.index,
@@ -46,6 +43,7 @@ class _Filled:
             window.given,
             self.data,
             float(len(window.members)),
+            self.columns,
         )
 
 
@@ -54,23 +52,46 @@ class Likelihood:
     """Of zero-mean values, for autocovariances at lags 0 … layout.lags - 1."""
 
     layout: Layout
-    filled: tuple[_Filled, ...]
+    filled: tuple[Filled, ...]
 
     @classmethod
     def of(
-        cls, layout: Layout, values: Floats, noise: Floats, log_jacobians: Floats | None = None
+        cls,
+        layout: Layout,
+        values: Floats,
+        noise: Floats,
+        log_scales: Floats | None = None,
+        design: Floats | None = None,
     ) -> "Likelihood":
-        """`log_jacobians` turn the density of transformed values into that of the originals."""
+        """`log_scales` turn the density of each value into the probability of what was seen.
+
+        An exact layout may have a (rows, columns) `design`, with standard normal coefficients.
+        """
+        columns = 0 if design is None else design.shape[1]
         filled = []
         for window in layout.windows:
             data = values[window.members]
             probes = data[evenly(len(data), min(math.isqrt(len(data)), 6))]
             if len(data) > data.shape[1]:
                 data = _root_of_scatter(data)
+            if design is not None and columns:
+                data = np.vstack([data, design[window.members[0]].T])
             counted = window.members[:, window.given :]
-            jacobian = 0.0 if log_jacobians is None else float(log_jacobians[counted].sum())
-            filled.append(_Filled(window, noise[window.members[0]], data, probes, jacobian))
+            scale = 0.0 if log_scales is None else float(log_scales[counted].sum())
+            filled.append(Filled(window, noise[window.members[0]], data, probes, columns, scale))
         return cls(layout, tuple(filled))
+
+    def plus(self, other: "Likelihood") -> "Likelihood":
+        """The sum of the two log-likelihoods."""
+        tables = [self.layout.entries.copy(), other.layout.entries.copy()]
+        for table in tables:
+            table.resize(table.shape[0], max(self.layout.lags, other.layout.lags))
+        first = np.int32(tables[0].shape[0])
+        moved = (
+            replace(f, window=replace(f.window, index=f.window.index + first)) for f in other.filled
+        )
+        layout = replace(self.layout, entries=sparse.vstack(tables, format="csr"))
+        return Likelihood(layout, (*self.filled, *moved))
 
     def within(self, cost: float) -> "Likelihood":
         """The likelihood of as much of the record as that cost allows."""
@@ -82,7 +103,7 @@ class Likelihood:
         tables = np.ascontiguousarray((self.layout.entries @ autocovariances.T).T)
         total = np.zeros(len(tables))
         for part in self.filled:
-            total += whitening.log_densities(tables, *part.arguments) + part.log_jacobian
+            total += whitening.log_densities(tables, *part.arguments) + part.log_scale
         return np.where(np.isfinite(total), total, -np.inf)
 
     def score(self, autocovariance: Floats, slopes: Floats) -> tuple[float, Floats, Floats]:
@@ -91,34 +112,10 @@ class Likelihood:
         by_entry, information = np.zeros(len(table)), np.zeros((len(slopes), len(slopes)))
         value = 0.0
         for part in self.filled:
-            value += part.log_jacobian + whitening.score(
+            value += part.log_scale + whitening.score(
                 table, table_slopes, *part.arguments, part.probes, by_entry, information
             )
         return value, by_entry @ table_slopes, information
-
-    def whitened(
-        self, autocovariance: Floats, columns: Callable[[Ints], Floats], most: int
-    ) -> Work[tuple[Ints, Floats]]:
-        """Standardised one-step errors of `columns(rows)`, a (rows, columns) array.
-
-        Returns the rows in order with their errors; about `most`, spread over a longer record.
-        """
-        table = self.layout.entries @ autocovariance
-        counted = self.layout.counted
-        places, errors = [], []
-        for part in self.filled:
-            window = part.window
-            count, size = window.members.shape
-            chosen = window.members[evenly(count, -(-count * most // counted))]
-            for members in np.array_split(chosen, -(-chosen.size // _ROWS_AT_ONCE)):
-                data = np.ascontiguousarray(columns(members.ravel()).T).reshape(-1, size)
-                white = whitening.whiten(table, window.index, part.noise, window.lead, data)
-                places.append(members[:, window.given :].ravel())
-                errors.append(white[:, window.given :].reshape(-1, len(places[-1])).T)
-                yield Progress(0, "Finding the one-step errors")
-        rows = np.concatenate(places)
-        order = np.argsort(rows)
-        return rows[order], np.concatenate(errors)[order]
 
 
 def evenly(count: int, most: int) -> Ints:

@@ -4,7 +4,8 @@ The window's covariance is K[i, j] = table[index[i, j]], plus noise on the diago
 `lead` rows are evenly spaced, so Levinson's recursion whitens them in quadratic time; the rest are
 conditioned on them by Cholesky. The first `given` rows are conditioned on and not counted.
 `data` has a row for each replicate, or any matrix with the same scatter as `count` replicates.
-A matrix that is not positive definite gives NaN.
+Its last `columns` rows are instead columns of a design, whose standard normal coefficients are
+integrated out. A matrix that is not positive definite gives NaN.
 """
 
 import numpy as np
@@ -99,21 +100,51 @@ def _log_density(head: Floats, root: Floats, white: Floats, given: int, count: f
 
 
 @compiled
-def whiten(table: Floats, index: Index, noise: Floats, lead: int, data: Floats) -> Floats:
-    """Each row of `data` as standardised one-step errors."""
-    head, cross, root = _factor(table, index, noise, lead)
-    return _whiten(head, cross, root, data)
+def _integrate(white: Floats, columns: int) -> float:
+    """Turn whitened [y; X] into [y - β̂X; RX], for β's posterior covariance RᵀR, in place.
+
+    Their scatter is the mean of that of y - βX, so it has the marginal density's gradient (Fisher's
+    identity). Returns what must be added to its log density to give the marginal one.
+    """
+    if not columns:
+        return 0.0
+    design = white[1:]
+    root = design @ design.T
+    total = 0.0
+    for i in range(columns):
+        row = root[i]
+        for j in range(i):
+            row[j] = (row[j] - _dot(row, root[j], j)) / root[j, j]
+            _add(design[i], -row[j], design[j], white.shape[1])
+        row[i] = np.sqrt(1 + row[i] * (1 + NUGGET) - _dot(row, row, i))
+        design[i] /= row[i]
+        total += _dot(design[i], design[i], white.shape[1]) / 2 - np.log(row[i])
+    beta = design @ white[0]
+    white[0] -= beta @ design
+    for i in range(columns - 1, -1, -1):
+        beta[i] /= root[i, i]
+        _add(beta, -beta[i], root[i], i)
+    return float(total - _dot(beta, beta, columns) / 2)
 
 
 @compiled
 def log_densities(
-    tables: Floats, index: Index, noise: Floats, lead: int, given: int, data: Floats, count: float
+    tables: Floats,
+    index: Index,
+    noise: Floats,
+    lead: int,
+    given: int,
+    data: Floats,
+    count: float,
+    columns: int,
 ) -> Floats:
     """The log density under each row of `tables`."""
     result = np.empty(len(tables))
     for draw in range(len(tables)):
         head, cross, root = _factor(tables[draw], index, noise, lead)
-        result[draw] = _log_density(head, root, _whiten(head, cross, root, data), given, count)
+        white = _whiten(head, cross, root, data)
+        result[draw] = _integrate(white, columns)
+        result[draw] += _log_density(head, root, white, given, count)
     return result
 
 
@@ -129,6 +160,17 @@ def _rest_whitener(head: Floats, cross: Floats, root: Floats) -> Floats:
         for j in range(i):
             _add(row, -root[i, j] / root[i, i], tail[j], lead + j + 1)
     return tail
+
+
+@compiled
+def whitener(table: Floats, index: Index, noise: Floats, lead: int, given: int) -> Floats:
+    """(counted rows, rows): the weights that give each row's standardised one-step error."""
+    head, cross, root = _factor(table, index, noise, lead)
+    tail, result = _rest_whitener(head, cross, root), np.zeros((len(noise) - given, len(noise)))
+    for i in range(given, len(noise)):
+        row = head[i] if i < lead else tail[i - lead]
+        _add(result[i - given], 1.0, row, len(row))
+    return result
 
 
 @compiled
@@ -193,6 +235,7 @@ def score(
     given: int,
     data: Floats,
     count: float,
+    columns: int,
     probes: Floats,
     by_entry: Floats,
     information: Floats,
@@ -206,7 +249,10 @@ def score(
     size, parameters = len(noise), slopes.shape[1]
     head, cross, root = _factor(table, index, noise, lead)
     white, tail = _whiten(head, cross, root, data), _rest_whitener(head, cross, root)
-    density = _log_density(head, root, white, given, count)
+    density = _integrate(white, columns)
+    density += _log_density(head, root, white, given, count)
+    design = white[len(white) - columns :].copy()
+    probed = white[:1].copy() if columns else _whiten(head, cross, root, probes)
 
     # α = a + b, from the given and the counted rows; the conditional density keeps ααᵀ - aaᵀ.
     alpha = _unwhiten(head, tail, white)
@@ -238,12 +284,15 @@ def score(
         _add_toeplitz_inverse(by_entry, -count / 2, index, head, lead)
         _add_toeplitz_inverse(by_entry, count / 2, index, head, given)
 
-    alpha = _unwhiten(head, tail, _whiten(head, cross, root, probes))
+    alpha = _unwhiten(head, tail, probed)
     share = count / len(probes) * (size - given) / size / 2
     for r in range(len(probes)):
         moved = np.ascontiguousarray(_moved(slopes, index, lead, alpha[r]).T)
         white = _whiten(head, cross, root, moved)
         gram = white @ white.T
+        if columns:
+            taken = white @ design.T
+            gram -= taken @ taken.T
         for k in range(parameters):
             _add(information[k], share, gram[k], parameters)
     return density

@@ -13,15 +13,16 @@ import numpy as np
 import pandas as pd
 from scipy import sparse
 
-from engine.arrays import Floats, Ints
+from engine.arrays import Bools, Floats, Ints
 from engine.inference.likelihood.whitening import Index
-from engine.inference.model.rows import Rows
+from engine.inference.model.rows import OUTAGE, Rows
 
 EXACT_ROWS = 300  # any record up to this length is one window
 EXACT_REGULAR_ROWS = 600  # and up to this length, if all but a few rows are evenly spaced
 SMALL_BLOCK = 32  # rows counted, and rows given, in a window over uneven rows
 LARGE_BLOCKS = (64, 250)  # the same over evenly spaced rows: over a season, within these limits
-MOST_COST = 4e8  # caps the work of one evaluation; about 2,000 different small windows
+MOST_WINDOWS = 2000  # of different patterns: caps the work of one evaluation
+_LONG_GAP = 2000  # steps without a value, across which a window would learn little
 
 
 @dataclass(frozen=True)
@@ -63,21 +64,41 @@ class Layout:
         spent = np.cumsum([0] + [window.cost for window in self.windows[:-1]])
         return replace(self, windows=self.windows[: np.searchsorted(spent, cost)])
 
+    def sampled(self, most: int, wanted: Bools) -> tuple[Ints, "Layout"]:
+        """About `most` rows, spread over the record, and a layout that numbers only those.
 
-def lay_out(rows: Rows, seasons: tuple[float, ...] = ()) -> Layout:
-    runs = _runs(rows)
-    first, last = (
-        max(runs, key=lambda run: run[1] - run[0]).tolist() if len(rows) < 10_000 else (0, 0)
-    )
+        Windows that hold a `wanted` row are among them.
+        """
+        if len(wanted) <= most:
+            return np.arange(len(wanted)), self
+        random, share, picked = np.random.default_rng(0), most / self.counted / 2, []
+        for window in self.windows:
+            places = np.floor(random.random() + share * np.arange(len(window.members) + 1))
+            keep = np.diff(places) > 0
+            keep |= wanted[window.members].any(axis=1) if wanted.any() else False
+            if keep.any():
+                picked.append(replace(window, members=window.members[keep]))
+        index = np.unique(np.concatenate([window.members.ravel() for window in picked]))
+        windows = (replace(w, members=np.searchsorted(index, w.members)) for w in picked)
+        return index, replace(self, windows=tuple(windows))
+
+
+def lay_out(rows: Rows, seasons: tuple[float, ...] = (), unlike: Bools | None = None) -> Layout:
+    """Rows of one source share their noise variance, but for those that are `unlike`."""
+    kinds = rows.shapes * (int(rows.sources.max()) + 1) + rows.sources
+    if unlike is not None:
+        kinds[unlike] = -1 - np.flatnonzero(unlike)
+    runs = _runs(rows, kinds)
+    first, last = runs[np.diff(runs).argmax()].tolist()
     count, regular = len(rows), last - first
     exact = count <= EXACT_ROWS or (count <= EXACT_REGULAR_ROWS and count - regular <= 100)
-    if exact:
+    if exact := exact and not len(rows.outages(OUTAGE)):
         groups = [(np.r_[first:last, :first, last:count][None], 0)]
     else:
-        groups = _affordable(rows, _group(rows, _blocks(rows, runs, seasons)))
+        groups = _ordered(rows, _group(rows, kinds, _blocks(rows, runs, seasons)))
     entries, indices = _index(rows, [members[0] for members, _ in groups])
     windows = tuple(
-        Window(members, given, _lead(rows, members[0]), index)
+        Window(members, given, _lead(rows, kinds, members[0]), index)
         for (members, given), index in zip(groups, indices, strict=True)
     )
     return Layout(windows, entries, exact)
@@ -90,61 +111,62 @@ def _cost(shape: tuple[int, ...], lead: int) -> float:
     return 2e4 + whitening + rest * lead**2 / 6 + rest**3 / 6 + 30 * rest**2
 
 
-def _kinds(rows: Rows) -> Ints:
-    return rows.shapes * (int(rows.sources.max()) + 1) + rows.sources
-
-
-def _runs(rows: Rows) -> Ints:
+def _runs(rows: Rows, kinds: Ints) -> Ints:
     """(runs, 2) bounds of the evenly spaced stretches of one kind of row."""
-    gaps, kinds = np.diff(rows.ends), _kinds(rows)
+    gaps = np.diff(rows.ends)
     changed = kinds[1:] != kinds[:-1]
     changed[1:] |= (gaps[1:] != gaps[:-1]) & ~changed[:-1]
     bounds = np.r_[0, np.flatnonzero(changed) + 1, len(rows)]
     return np.column_stack([bounds[:-1], bounds[1:]])
 
 
-def _lead(rows: Rows, members: Ints) -> int:
-    gaps, shapes, sources = np.diff(rows.ends[members]), rows.shapes[members], rows.sources[members]
-    alike = (gaps == gaps[:1]) & (shapes[1:] == shapes[0]) & (sources[1:] == sources[0])
+def _lead(rows: Rows, kinds: Ints, members: Ints) -> int:
+    gaps, own = np.diff(rows.ends[members]), kinds[members]
+    alike = (gaps == gaps[:1]) & (own[1:] == own[0])
     return len(members) if alike.all() else int(alike.argmin()) + 1
 
 
-def _tile(first: int, last: int, block: int) -> Iterator[tuple[Ints, int, int]]:
-    """Windows that count each of rows first … last - 1 once: their first rows, size and given."""
-    firsts = np.arange(last - 2 * block, first, -block)[::-1]
-    yield np.array([first]), last - first - block * len(firsts), 0
+def _tile(first: int, last: int, block: int, given: int) -> Iterator[tuple[Ints, int, int]]:
+    """Windows that count each of rows first … last - 1 once: their first rows, size and given.
+
+    The first window is given that many rows before `first`, and takes what is left over.
+    """
+    firsts = np.arange(last - 2 * block, first - given, -block)[::-1]
+    firsts = firsts[firsts + block > first]
+    yield np.array([first - given]), given + last - first - block * len(firsts), given
     if len(firsts):
         yield firsts, 2 * block, block
 
 
 def _blocks(rows: Rows, runs: Ints, seasons: tuple[float, ...]) -> list[tuple[Ints, int, int]]:
+    """Large windows within the long even runs, and small ones over all else."""
     blocks: list[tuple[Ints, int, int]] = []
-    gaps = np.diff(rows.ends)
-    # Nothing is learnt across a very long outage, and its lags would have to be computed.
-    outages = np.flatnonzero(gaps > max(2000, 50 * float(np.median(gaps)))) + 1
+    fresh = np.r_[0, rows.outages(_LONG_GAP)]
 
     def add_uneven(first: int, last: int) -> None:
-        bounds = [first, *outages[(outages > first) & (outages < last)].tolist(), last]
+        bounds = [first, *fresh[(fresh > first) & (fresh < last)].tolist(), last]
         for low, high in pairwise(bounds):
-            blocks.extend(_tile(low, high, SMALL_BLOCK) if high > low else ())
+            given = min(SMALL_BLOCK, low - int(fresh[fresh <= low][-1]))
+            blocks.extend(_tile(low, high, SMALL_BLOCK, given) if high > low else ())
 
-    long_runs = runs[runs[:, 1] - runs[:, 0] >= 2 * LARGE_BLOCKS[0]]
     done = 0
-    # With many runs, each one's odd first window would be a pattern of its own.
-    for first, last in long_runs.tolist() if len(long_runs) <= 12 else []:
-        in_rows = [season / gaps[first + 1] + 40 for season in seasons]
+    for first, last in runs[runs[:, 1] - runs[:, 0] >= 2 * LARGE_BLOCKS[0]].tolist():
+        in_rows = [season / (rows.ends[first + 1] - rows.ends[first]) + 40 for season in seasons]
         block = max([LARGE_BLOCKS[0]] + [int(size) for size in in_rows if size <= LARGE_BLOCKS[1]])
-        add_uneven(done, first)
-        blocks.extend(_tile(first, last, block))
-        done = last
+        if first == 0:
+            blocks.extend(_tile(first, last, block, 0))
+            done = last
+        elif len(firsts := np.arange(last - 2 * block, first - 1, -block)[::-1]):
+            add_uneven(done, int(firsts[0]) + block)
+            blocks.append((firsts, 2 * block, block))
+            done = last
     add_uneven(done, len(rows))
     return blocks
 
 
-def _group(rows: Rows, blocks: list[tuple[Ints, int, int]]) -> list[tuple[Ints, int]]:
+def _group(rows: Rows, kinds: Ints, blocks: list[tuple[Ints, int, int]]) -> list[tuple[Ints, int]]:
     """Gather the windows that have one pattern, by a 64-bit hash of their steps and kinds."""
     salt = np.random.default_rng(0).integers(1 << 62, size=(2, 2 * LARGE_BLOCKS[1]))
-    kinds = _kinds(rows)
     alike: dict[tuple[int, int, int], list[int]] = {}
     for firsts, size, given in blocks:
         members = firsts[:, None] + np.arange(size)
@@ -158,20 +180,14 @@ def _group(rows: Rows, blocks: list[tuple[Ints, int, int]]) -> list[tuple[Ints, 
     ]
 
 
-def _affordable(rows: Rows, groups: list[tuple[Ints, int]]) -> list[tuple[Ints, int]]:
+def _ordered(rows: Rows, groups: list[tuple[Ints, int]]) -> list[tuple[Ints, int]]:
     """Order the groups so that any first few cover every source and the whole record; cap them."""
     counted = np.array([len(members) * (members.shape[1] - given) for members, given in groups])
     spread = np.arange(len(groups)) * 0.6180339887 % 1
-    order = np.lexsort((spread, -counted))[:4000]
+    order = np.lexsort((spread, -counted))[:MOST_WINDOWS]
     sources = pd.Series([rows.sources[groups[k][0][0, -1]] for k in order])
     order = order[np.argsort(sources.groupby(sources).cumcount().to_numpy(), kind="stable")]
-    kept, spent = [], 0.0
-    for members, given in (groups[k] for k in order):
-        kept.append((members, given))
-        spent += _cost(members.shape, _lead(rows, members[0]))
-        if spent > MOST_COST:
-            break
-    return kept
+    return [groups[k] for k in order]
 
 
 def _index(rows: Rows, patterns: list[Ints]) -> tuple[sparse.csr_array, list[Index]]:

@@ -1,11 +1,12 @@
 """The families that the default fit averages over, with their prior weights."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 from engine.spectra.cosine import Cosine
 from engine.spectra.family import Family
+from engine.spectra.matern import Matern
 from engine.spectra.narrow import Narrow, Spike
 from engine.spectra.sarma import Sarma
 
@@ -17,18 +18,35 @@ _DETAILED: tuple[Family, ...] = (
     Cosine(0.6, 0.97, terms=64),
 )
 _VALUES_PER_PARAMETER = 11
+_MOST_ALIASES = 8  # of a peak that only slow data show; faster ones look no different
+_FINEST_DISCRETE = 4  # up to this interval, the families of the base step can model such a peak
 
 
 @dataclass(frozen=True)
 class Catalogue:
-    """For a record with perhaps a short season and some narrow peaks."""
+    """For a record with perhaps a short season and some narrow peaks.
 
+    Where no source has every step, the prior decides what lies between the samples, and it is that
+    of a series in continuous time. `spikes` are then the folded peaks that the slow data show.
+    """
+
+    interval: float = 1.0
     values: int = 0  # at consecutive steps; detail that slower ones see is lost among its aliases
     period: int | None = None
     spikes: tuple[Spike, ...] = ()
 
+    @property
+    def continuous(self) -> bool:
+        return self.interval > (_FINEST_DISCRETE if self.spikes else 1)
+
+    def pilot(self, *, long: bool) -> Family:
+        """The one under which transforms are compared and shocks are sought."""
+        return self._matern if self.continuous else Sarma(4 if long else 1)
+
     def pilots(self, structured: bool) -> list[Family]:
-        """The few that first show whether a scale and a structure are worth pursuing."""
+        """The few that first show whether a transform and a structure are worth pursuing."""
+        if self.continuous:
+            return list(self.weights(structured))
         peaked = list(self._peaked)[:1]
         if structured:
             return [Sarma(), Sarma(2), FLEXIBLE, *peaked]
@@ -37,8 +55,32 @@ class Catalogue:
 
     def weights(self, structured: bool) -> dict[Family, float]:
         """A long record can pay for more detail, and its bands would be wrong without it."""
+        if self.continuous:
+            return self._aliased or {self._matern: 1.0}
         detailed = {f: 0.3 for f in _DETAILED if self.values >= _VALUES_PER_PARAMETER * f.size}
-        return _usual(structured, self.period) | detailed | self._peaked
+        rough: dict[Family, float] = {Matern(1.0, -1, 5): 1.0} if self.interval == 1 else {}
+        return _usual(structured, self.period) | detailed | rough | self._peaked
+
+    @cached_property
+    def _matern(self) -> Matern:
+        return Matern(self.interval)
+
+    @cached_property
+    def _aliased(self) -> dict[Family, float]:
+        """Each peak is at each of its aliases with even odds."""
+        count = min(round(self.interval), _MOST_ALIASES) if self.spikes else 0
+
+        def alias(spike: Spike, band: int) -> Spike:
+            frequency = (band + 1) // 2 / self.interval + (-1) ** band * spike.frequency
+            return replace(spike, frequency=frequency)
+
+        return {
+            Narrow(
+                self._matern,
+                tuple(alias(s, (k + 3 * j) % count) for j, s in enumerate(self.spikes)),
+            ): 1.0
+            for k in range(count)
+        }
 
     @cached_property
     def _peaked(self) -> dict[Family, float]:
@@ -52,7 +94,7 @@ class Catalogue:
                 (Sarma(), every),
                 (Cosine(0.5, 0.8, terms=12, baseline=Sarma(2)), every),
             )
-            if spikes
+            if spikes and self.interval == 1
         }
 
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from engine.arrays import Floats
-from engine.inference.model.structure import Structure
+from engine.inference.model.components import Structure
 from engine.spectra.family import Family
 
 

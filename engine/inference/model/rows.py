@@ -1,7 +1,7 @@
 """A record as the rows of H in y = Hx + noise, with nothing counted twice."""
 
 from collections.abc import Callable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, fields, replace
 from functools import cached_property
 
 import numpy as np
@@ -10,6 +10,10 @@ from scipy import sparse
 from engine.arrays import Bools, Floats, Ints, compiled
 from engine.errors import FitError
 from engine.records.record import Record
+from engine.records.source import usual_gap
+
+OUTAGE = 200_000  # steps without a value, across which the series is taken to forget itself
+_FEW_VALUES = 8
 
 
 @dataclass(frozen=True)
@@ -41,11 +45,25 @@ class Sums:
         """Apply each sum to values given at `steps`."""
         return np.add.reduceat(self.weights * terms, self.edges[:-1])
 
-    def take(self, index: Ints) -> "Sums":
+    def of(self, steps: Ints, columns: Floats) -> Floats:
+        """Apply each sum to columns that are given at the sorted `steps`."""
+        if len(self.weights) == len(self):
+            return columns[np.searchsorted(steps, self.starts)] * self.weights[:, None]
+        return np.asarray(self.matrix(steps) @ columns)
+
+    def places(self, index: Ints) -> Ints:
+        """Where the weights of these sums are."""
         widths = self.edges[index + 1] - self.edges[index]
-        edges = np.concatenate([[0], np.cumsum(widths)])
-        picked = np.arange(edges[-1]) + np.repeat(self.edges[index] - edges[:-1], widths)
-        return Sums(self.starts[index], edges, self.weights[picked])
+        ends = np.cumsum(widths)
+        return np.arange(widths.sum()) + np.repeat(self.edges[index + 1] - ends, widths)
+
+    def take(self, index: Ints) -> "Sums":
+        edges = np.concatenate([[0], np.cumsum(self.edges[index + 1] - self.edges[index])])
+        return Sums(self.starts[index], edges, self.weights[self.places(index)])
+
+    def joined(self, other: "Sums") -> "Sums":
+        edges = np.r_[self.edges, other.edges[1:] + self.edges[-1]]
+        return Sums(np.r_[self.starts, other.starts], edges, np.r_[self.weights, other.weights])
 
     def matrix(self, steps: Ints) -> sparse.csr_array:
         """H, with a column for each of the sorted `steps`."""
@@ -60,16 +78,8 @@ class Sums:
         )  # fmt: skip
 
     def variances(self, autocovariance: Floats) -> Floats:
-        """The diagonal of H Γ Hᵀ, for sums that all have one width."""
-        weights = self.weights.reshape(len(self), -1)
-        return np.asarray(
-            sum(
-                (2 if lag else 1)
-                * gamma
-                * np.einsum("ij,ij->i", weights[:, lag:], weights[:, : -lag or None])
-                for lag, gamma in enumerate(autocovariance[: weights.shape[1]])
-            )
-        )
+        """The diagonal of H Γ Hᵀ."""
+        return _variances(autocovariance, self.edges, self.weights)
 
 
 @dataclass(frozen=True)
@@ -82,6 +92,8 @@ class Rows:
     sources: Ints  # places in `record.active`
     noise: Floats  # variance, from rounding and stated noise
     exact: Bools  # no stated noise
+    resolutions: Floats
+    censored: Ints  # -1 where the truth is below the value, +1 where above
     filters: tuple[Floats, ...]
 
     @classmethod
@@ -112,6 +124,10 @@ class Rows:
             sources=np.repeat(np.arange(len(sources)), counts),
             noise=np.repeat([s.noise**2 + s.resolution**2 / 12 for s in sources], counts),
             exact=np.repeat([source.noise == 0 for source in sources], counts),
+            resolutions=np.repeat([source.resolution for source in sources], counts),
+            censored=np.concatenate(
+                [np.zeros_like(s.times) if s.censored is None else s.censored for s in sources]
+            ),
             filters=tuple(np.array(weights, dtype=float) for weights in known),
         )
         if np.all(np.diff(rows.ends) > 0):
@@ -135,9 +151,39 @@ class Rows:
         return np.array([weights.sum() for weights in self.filters])[self.shapes]
 
     @cached_property
+    def per_step(self) -> Floats:
+        return self.values / np.where(np.abs(self.masses) > 1e-9, self.masses, 1)
+
+    @cached_property
+    def span(self) -> int:
+        return int(self.ends[-1] - self.starts[0]) + 1
+
+    @cached_property
+    def interval(self) -> float:
+        """The usual steps between the values of the fastest source that has more than a few."""
+        counts = np.bincount(self.sources)
+        ample = np.flatnonzero(counts >= max(2, min(_FEW_VALUES, counts.max())))
+        gaps = [usual_gap(self.ends[self.sources == source]) for source in ample]
+        return max(1.0, min(gaps, default=self.span / len(self)))
+
+    @cached_property
+    def folding(self) -> int:
+        """The commonest spacing over one step, if enough of the record has it to fold spectra."""
+        gaps = np.diff(self.ends)
+        spacings, counts = np.unique(gaps[gaps > 1], return_counts=True)
+        if not len(counts) or counts.max() < 0.2 * len(gaps) or np.sum(gaps == 1) > 300:
+            return 1
+        return int(spacings[counts.argmax()])
+
+    @cached_property
     def even(self) -> Bools:
         """Whether a row weights its steps equally, as readings, totals and means do."""
         return np.array([w[0] != 0 and np.ptp(w) == 0 for w in self.filters])[self.shapes]
+
+    @cached_property
+    def settled(self) -> Bools:
+        """Whether a row is the exact reading, total or mean of its steps."""
+        return np.asarray(self.even & self.exact & (self.censored == 0))
 
     @cached_property
     def sums(self) -> Sums:
@@ -146,8 +192,12 @@ class Rows:
         return replace(filters.take(self.shapes), starts=self.starts)
 
     def take(self, index: Ints) -> "Rows":
-        columns = self.ends, self.values, self.shapes, self.sources, self.noise, self.exact
-        return Rows(*(column[index] for column in columns), self.filters)  # type: ignore[arg-type, call-arg]
+        columns = (field.name for field in fields(self) if field.name != "filters")
+        return replace(self, **{name: getattr(self, name)[index] for name in columns})
+
+    def outages(self, longest: int) -> Ints:
+        """The rows that follow a gap of over `longest` steps and 50 intervals."""
+        return np.flatnonzero(np.diff(self.ends) > max(longest, 50 * self.interval)) + 1
 
     def apply(self, series: Callable[[Ints], Floats]) -> Floats:
         """Hx, for x given as a function of the step."""
@@ -162,6 +212,7 @@ class Rows:
         if np.all(self.starts[1:] > self.ends[:-1]):
             return Overlaps(np.empty(0, dtype=np.int64), np.empty(0), np.empty(0))
         order = np.lexsort((self.noise, ~self.exact, self.widths))
+        order = order[self.censored[order] == 0]
         uneven, order = order[~self.even[order]], order[self.even[order]]
         _, nodes = np.unique([self.starts[order], self.ends[order] + 1], return_inverse=True)
         weight = self.masses[order] / self.widths[order]
@@ -172,9 +223,19 @@ class Rows:
         spanned = ~np.isnan(implied[:, 0])
         return Overlaps(order[spanned], implied[spanned, 0], np.abs(implied[spanned, 1]))
 
+    def implied(self, ends: Ints, width: int) -> Floats:
+        """The sum of the `width` steps up to each end where exact rows determine it, else NaN."""
+        first, last = ends.min(initial=0) - width, ends.max(initial=0)
+        own = np.flatnonzero(self.settled & (self.ends > first) & (self.starts <= last))
+        edges = np.r_[self.starts[own], ends - width + 1], np.r_[self.ends[own], ends] + 1
+        totals = np.zeros((len(own) + len(ends), 2))
+        totals[: len(own), 0] = self.per_step[own] * self.widths[own]
+        nodes = np.unique(edges, return_inverse=True)[1].reshape(2, -1)
+        return _close_loops(nodes, totals, np.arange(len(totals)) < len(own))[len(own) :, 0]
+
     def _from_readings(self, index: Ints) -> Floats:
         """The value and slack that exact single steps give these rows; NaN if one is missing."""
-        single = np.flatnonzero((self.widths == 1) & self.exact & self.even)
+        single = np.flatnonzero((self.widths == 1) & self.settled)
         if not len(single) or not len(index):
             return np.full((len(index), 2), np.nan)
         sums = self.sums.take(index)
@@ -230,6 +291,19 @@ def _covariance(
                     total += other_weights[m] * filtered[other_steps[m] + offset]
                 result[i, j] = total
         first = last
+    return result
+
+
+@compiled
+def _variances(gamma: Floats, edges: Ints, weights: Floats) -> Floats:
+    result = np.zeros(len(edges) - 1)
+    for i in range(len(result)):
+        own = weights[edges[i] : edges[i + 1]]
+        for lag in range(len(own)):
+            later, overlap = own[lag:], 0.0
+            for k in range(len(later)):
+                overlap += later[k] * own[k]
+            result[i] += (2 if lag else 1) * gamma[lag] * overlap
     return result
 
 

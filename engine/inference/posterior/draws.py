@@ -6,9 +6,9 @@ from typing import Protocol
 import numpy as np
 
 from engine.arrays import Floats, Ints
-from engine.inference.likelihood.evidence import Evidence
+from engine.inference.likelihood.dataset import Dataset
 from engine.inference.likelihood.gaussian import evenly
-from engine.inference.model.structure import Structure
+from engine.inference.model.components import Structure
 
 
 class Process(Protocol):
@@ -28,14 +28,17 @@ class Process(Protocol):
 @dataclass(frozen=True, eq=False)
 class Draws:
     model: Process
-    evidence: Evidence
+    data: Dataset
     theta: Floats  # (draws, parameters)
 
     def __len__(self) -> int:
         return len(self.theta)
 
-    def one_by_one(self) -> list["Draws"]:
-        return [replace(self, theta=theta[None]) for theta in self.theta]
+    @property
+    def typical(self) -> Floats:
+        """The (1, parameters) draw that is nearest to their mean."""
+        away = (self.theta - self.theta.mean(axis=0)) / (self.theta.std(axis=0) + 1e-12)
+        return np.asarray(self.theta[None, (away**2).sum(axis=1).round(6).argmin()])
 
 
 def thin(groups: tuple[Draws, ...], most: int) -> tuple[Draws, ...]:

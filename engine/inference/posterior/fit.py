@@ -1,29 +1,40 @@
 """A fit: equally weighted posterior draws of the whole model, and what follows from them."""
 
+from __future__ import annotations
+
 from collections import Counter
-from dataclasses import dataclass, replace
+from collections.abc import Callable
+from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import Literal
+from typing import TYPE_CHECKING, Literal
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from engine import band
-from engine.arrays import Floats
+from engine.arrays import Floats, Ints
 from engine.band import Band
 from engine.errors import MultirateError
 from engine.inference.causes import NO_CAUSES, Causes, FittedShock
-from engine.inference.fitting import adjusted
-from engine.inference.fitting.linear_bayes import LinearBayes
+from engine.inference.likelihood.gaussian import evenly
+from engine.inference.model.components import SLOPE
 from engine.inference.model.rows import Rows
-from engine.inference.posterior import prediction
+from engine.inference.model.seasons import Harmonics
+from engine.inference.model.transforms import Scaling
+from engine.inference.posterior import parts, prediction
 from engine.inference.posterior.draws import Draws, thin
+from engine.inference.posterior.ensemble import Member, members_of
 from engine.inference.posterior.lines import Line, Pattern, seasonal_pattern
-from engine.inference.posterior.prediction import Components
-from engine.inference.posterior.predictive import Predictive, Sign
+from engine.inference.posterior.parts import Components
+from engine.inference.posterior.paths import paths
+from engine.inference.posterior.predictive import Predictive
+from engine.inference.posterior.totals import totals_given
 from engine.inference.settings import FitSettings
 from engine.records.record import Record
-from engine.work import Work, finish
+from engine.work import Progress, Work, finish
+
+if TYPE_CHECKING:
+    from engine.inference.fitting.linear_bayes import LinearBayes
 
 BandStyle = Literal["pointwise", "simultaneous", "conservative"]
 
@@ -35,38 +46,56 @@ class Shares:
     families: tuple[tuple[str, float], ...]
     trend: float
     season: float
-    log_scale: float
+    transforms: tuple[tuple[str, float], ...]
+
+    @property
+    def log_scale(self) -> float:
+        return dict(self.transforms).get("log", 0.0)
 
 
 @dataclass(frozen=True, eq=False)
 class Fit:
-    """Spectra and covariances are in data units; draws on the log scale are converted at the
+    """Spectra and covariances are in data units; draws under a transform are converted at the
     series' latest level. Every method lists the draws in the same order."""
 
     record: Record
     settings: FitSettings
     posterior: tuple[Draws, ...] | LinearBayes
-    seasons: tuple[float, ...] = ()  # those of the record that were tried
-    with_wild: Rows | None = None  # `rows` and the wild ones, which predictions must honour too
     causes: Causes = NO_CAUSES
-    shocks: tuple[FittedShock, ...] = ()
+    # Makes draws from a linear Bayes estimate, whose first picture does not wait for them.
+    draw: Callable[[], tuple[Draws, ...]] = field(default=tuple, repr=False)
 
     @cached_property
     def groups(self) -> tuple[Draws, ...]:
-        if isinstance(self.posterior, LinearBayes):
-            seed, log = self.settings.seed, self.settings.scale == "log"
-            return (adjusted.draws_of(self.posterior, self.record, seed, log=log),)
-        return self.posterior
+        return self.posterior if isinstance(self.posterior, tuple) else self.draw()
+
+    @cached_property
+    def members(self) -> list[Member]:
+        """The draws that predict: fewer in a long record, which pins the parameters down."""
+        size = max(len(self.rows), int(self.rows.widths.sum()) // 12)
+        return members_of(self.groups, int(np.clip(12_000 // size, 12, 100)))
 
     @property
     def rows(self) -> Rows:
-        return self.groups[0].evidence.rows
+        return self.groups[0].data.rows
 
     @property
-    def known(self) -> Rows:
-        return self.with_wild or self.rows
+    def bounds(self) -> tuple[float, float]:
+        """Of one step's value; infinite where there is none."""
+        support = self.groups[0].data.scaling.support
+        return support.lower, support.upper
 
-    def thinned(self, count: int) -> "Fit":
+    @cached_property
+    def seasons(self) -> tuple[float, ...]:
+        """Those of the record that were tried."""
+        blocks = self.groups[0].data.design.blocks
+        return tuple(block.season for block in blocks if isinstance(block, Harmonics))
+
+    @cached_property
+    def shocks(self) -> tuple[FittedShock, ...]:
+        return parts.named_shocks(members_of((max(self.groups, key=len),), 1)[0])
+
+    def thinned(self, count: int) -> Fit:
         """The fit with at most that many draws."""
         return replace(self, posterior=thin(self.groups, count))
 
@@ -80,7 +109,7 @@ class Fit:
             raise MultirateError(
                 f"A band is pointwise, simultaneous or conservative, not “{style}”."
             )
-        if isinstance(self.posterior, LinearBayes):
+        if not isinstance(self.posterior, tuple):
             mean, sd = self.posterior.moments(_frequencies(frequencies))
             mean = mean + (2 * np.log(self._level) if self.settings.scale == "log" else 0)
             if style == "pointwise":
@@ -95,65 +124,94 @@ class Fit:
         """(draws, frequencies)."""
         asked = _frequencies(frequencies)
         return np.concatenate(
-            [g.model.log_density(g.theta, asked) + 2 * np.log(self._unit(g)) for g in self.groups]
+            [
+                g.model.log_density(g.theta, asked) + 2 * np.log(self._unit(g.data.scaling))
+                for g in self.groups
+            ]
         )
 
     def autocovariance_draws(self, lags: int) -> Floats:
         """(draws, lags) of the process with that spectrum: no level, slope or fixed pattern."""
-        parts = []
-        for group in self.groups:
-            keep = np.array([1.0] + [not term.fixed for term in group.model.structure.terms])
-            parts.append(
-                group.model.autocovariance(group.theta, lags, keep) * self._unit(group) ** 2
-            )
-        return np.concatenate(parts)
+        return np.concatenate(
+            [
+                g.model.autocovariance(g.theta, lags, g.model.structure.random)
+                * self._unit(g.data.scaling) ** 2
+                for g in self.groups
+            ]
+        )
 
-    def predict(self, times: ArrayLike, level: float = 0.9) -> Band:
-        """At any base steps. The centre is the median, moved to add up to the exact totals."""
-        return finish(self.predict_work(times, (level,)))[0]
+    def predict(
+        self, times: ArrayLike, level: float = 0.9, width: int = 1, kind: str = "point"
+    ) -> Band:
+        """At any base steps, or the "sum" or "mean" of the `width` steps that end at each.
+
+        The centre of a hindcast, a total or a mean is the expected value, and adds up to the exact
+        totals. That of a single step outside the record is the median.
+        """
+        return finish(self.predict_work(times, (level,), width, kind))[0]
 
     def predict_work(
-        self, times: ArrayLike, levels: tuple[float, ...] = (0.9,)
+        self,
+        times: ArrayLike,
+        levels: tuple[float, ...] = (0.9,),
+        width: int = 1,
+        kind: str = "point",
     ) -> Work[list[Band]]:
         """`predict` as work, with a band for each level."""
         for level in levels:
             band.tails(level)
-        return prediction.predict(
-            self.groups, self.known, prediction.whole_steps(times, self.rows), levels, self._sign
-        )
+        times, at = self._steps(times), slice(None)
+        if _width(width, kind) > 1:
+            law = yield from self.predictive(times, width, kind)
+            centre = law.centre
+        else:
+            totals, steps = prediction.with_totals(self.rows, times)
+            given = yield from prediction.steps_given(self.members, steps)
+            law, at = given.law, np.searchsorted(steps, times)
+            centre = prediction.reconciled(law.centre, given, totals)
+        bands = []
+        for level in levels:
+            yield Progress(1.0, "Predicting")
+            whole = law.band(level, centre)
+            bands.append(Band(centre[at], whole.lower[at], whole.upper[at]))
+        return bands
 
     def predictive(self, times: ArrayLike, width: int = 1, kind: str = "point") -> Work[Predictive]:
         """The law of readings, or of totals or means of `width` steps that end at the times."""
-        if kind not in ("point", "sum", "mean") or width < 1:
-            raise MultirateError(
-                "A prediction is of a “point”, or a “sum” or “mean” of whole steps."
-            )
-        width = 1 if kind == "point" else width
-        ends, weight = (
-            prediction.whole_steps(times, self.rows),
-            1 / width if kind == "mean" else 1.0,
+        ends, width = self._steps(times), _width(width, kind)
+        if width == 1:
+            return (yield from prediction.steps_given(self.members, ends)).law
+        self._steps(ends - width + 1)
+        return (
+            yield from totals_given(self.members, ends, width, 1 / width if kind == "mean" else 1)
         )
-        return prediction.predictive(self.groups, self.known, ends, width, weight, self._sign)
 
     def paths(self, times: ArrayLike, count: int, seed: int = 0) -> Floats:
         """(count, times) joint sample paths."""
-        return prediction.paths(
-            self.groups, prediction.whole_steps(times, self.rows), count, seed, self._sign
-        )
+        return finish(self.paths_work(times, count, seed))
+
+    def paths_work(self, times: ArrayLike, count: int, seed: int = 0) -> Work[Floats]:
+        return paths(self.members, self._steps(times), count, seed)
 
     def components(self, times: ArrayLike) -> Components:
         """Trend, season and remainder, which add up to the centre of `predict`."""
         return finish(self.components_work(times))
 
     def components_work(self, times: ArrayLike) -> Work[Components]:
-        return prediction.components(
-            self.groups, self.known, prediction.whole_steps(times, self.rows), self._sign
-        )
+        (whole,) = yield from self.predict_work(times, (0.5,))
+        return (yield from parts.components(self._few(24), self._steps(times), whole.centre))
+
+    def effects(self, times: ArrayLike) -> dict[str, Floats]:
+        """What each indicator, each part of the calendar and "Shock" add, where they are in use."""
+        return finish(self.effects_work(times))
+
+    def effects_work(self, times: ArrayLike) -> Work[dict[str, Floats]]:
+        return parts.effects(self._few(12), self._steps(times))
 
     @cached_property
     def pattern(self) -> Pattern:
-        seasons = self.seasons if self.shares.season else ()
-        return seasonal_pattern(self.groups, seasons, self._level if self.shares.log_scale else 1)
+        members = self._few(12)
+        return seasonal_pattern(members, [self._unit(m.data.scaling) for m in members])
 
     @property
     def lines(self) -> tuple[Line, ...]:
@@ -162,33 +220,46 @@ class Fit:
     @cached_property
     def shares(self) -> Shares:
         total = sum(len(group) for group in self.groups)
-        families: Counter[str] = Counter()
-        parts = np.zeros(3)
+        families, transforms, present = Counter[str](), Counter[str](), np.zeros(2)
         for group in self.groups:
             families[group.model.name] += len(group)
-            has, fixed = group.model.structure.has, group.evidence.fixed
-            trend = has("trend") or bool(fixed and fixed.coefficients[1])
-            season = has("season") or bool(fixed and fixed.amplitudes.any())
-            parts += len(group) * np.array([trend, season, group.evidence.scaling.log])
-        weights = tuple((name, count / total) for name, count in families.most_common())
-        return Shares(weights, *(parts / total).tolist())
+            transforms[group.data.scaling.transform.name] += len(group)
+            has, beta = group.model.structure.has, group.data.coefficients
+            slope = beta.design.only(lambda block: block.name == SLOPE and block.role == "trend")
+            climbs = np.any(beta.mean[slope.used] ** 2 > 4 * (beta.rows_of(slope) ** 2).sum(axis=1))
+            repeats = len(beta.design.only(lambda block: block.role == "season").used)
+            present += len(group) * np.array([has("trend") or climbs, has("season") or repeats > 0])
+        by_family, by_transform = (
+            tuple((name, count / total) for name, count in counts.most_common())
+            for counts in (families, transforms)
+        )
+        trend, season = (present / total).tolist()
+        return Shares(by_family, trend, season, by_transform)
+
+    def _steps(self, times: ArrayLike) -> Ints:
+        return prediction.whole_steps(times, self.rows)
+
+    def _few(self, count: int) -> list[Member]:
+        return [self.members[k] for k in evenly(len(self.members), count)]
 
     @cached_property
     def _level(self) -> float:
-        return prediction.latest_level(self.rows, self.seasons)
+        """The mean over the last season or few values, or over all if they reach a bound."""
+        rows = self.rows
+        since = min(rows.ends[-1] - max(self.seasons, default=0), rows.ends[-min(7, len(rows))])
+        recent = slice(int(np.searchsorted(rows.ends, since, side="right")), None)
+        recent = slice(None) if self.groups[0].data.scaling.support.reached else recent
+        return float(np.average(rows.per_step[recent], weights=rows.widths[recent]))
 
-    def _unit(self, group: Draws) -> float:
-        scaling = group.evidence.scaling
-        return scaling.unit(self._level) if scaling.log else scaling.spread
+    def _unit(self, scaling: Scaling) -> float:
+        """How much x changes with z."""
+        return scaling.spread if scaling.linear else 1 / scaling.slope(np.array([self._level]))[0]
 
-    @cached_property
-    def _sign(self) -> Sign:
-        """On the linear scale zero is a value like any other."""
-        rows = self.known
-        lowest = rows.values.min()
-        if self.settings.scale == "linear" or lowest < 0 or any(w.min() < 0 for w in rows.filters):
-            return "any"
-        return "positive" if lowest > 0 else "not negative"
+
+def _width(width: int, kind: str) -> int:
+    if kind not in ("point", "sum", "mean") or not width >= 1 or width % 1:
+        raise MultirateError("A prediction is of a “point”, or a “sum” or “mean” of whole steps.")
+    return 1 if kind == "point" else int(width)
 
 
 def _frequencies(frequencies: ArrayLike) -> Floats:

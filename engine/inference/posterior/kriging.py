@@ -1,161 +1,159 @@
-"""The Gaussian law of any sums of the process given the record, under one draw of the model.
+"""The Gaussian law of any sums of the process given the record, under each draw of the model.
 
-A short record is used whole. In a long one each target is conditioned on the rows around it, so
-the cost is linear; forecasts get a longer look back. All is in the scaled units z. Unless `robust`
-is off, a row that the others cannot explain is taken as partly a one-off.
+This is universal kriging, with β integrated out. A short record is used whole. In a long one each
+target is conditioned on the rows around it, so the cost is linear; forecasts get a longer look
+back. All is in the scaled units z, at the usual scale.
 """
 
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
 import numpy as np
 from scipy import linalg
 
 from engine.arrays import Floats, Ints
-from engine.inference.likelihood.evidence import Evidence
-from engine.inference.model.rows import Rows, Sums
-from engine.inference.model.structure import Role
-from engine.inference.posterior.draws import Draws, thin
+from engine.inference.likelihood.gaussian import evenly
+from engine.inference.model.blocks import Role
+from engine.inference.model.rows import OUTAGE, Rows, Sums
+from engine.inference.posterior.ensemble import Member, Shared
 from engine.work import Progress, Work
 
 MOST_ROWS = 720  # in one neighbourhood
+FURTHEST = 2_000_000  # steps from the nearest value
 _TARGETS_AT_ONCE = 768
-SURPRISE = 6.0  # a squared leave-one-out score beyond which a value is partly a one-off
+_BUDGET = 2e10  # multiplications for one prediction
 
 
 @dataclass(frozen=True)
 class Conditioned:
-    """Targets given some rows: `gains` is L⁻¹ cov(rows, targets), where LLᵀ = cov(rows)."""
+    """Some of the targets under one member. Their doubt about β has covariance extra @ extra.T."""
 
+    member: int
+    index: Ints
     mean: Floats
-    gains: Floats
-    extra: Floats  # (targets, any) root of the covariance that one-offs and the fixed parts add
+    variance: Floats  # of the random part
+    extra: Floats
+
+
+def neighbourhood_of(rows: Rows, steps: Ints) -> Ints:
+    """(steps, 2): the first row of each step's neighbourhood, and the row after its last."""
+    count, block = len(rows), 96 if len(rows) < 20_000 else 48
+    bounds = np.r_[0, rows.outages(OUTAGE), count]
+    middles = (rows.ends[bounds[1:-1] - 1] + rows.starts[bounds[1:-1]]) // 2
+    stretch = np.searchsorted(middles, steps)
+    low, high = bounds[stretch], bounds[stretch + 1]
+    first = np.searchsorted(rows.ends, steps) // block * block - block // 2
+    after = (steps > rows.ends[high - 1]) | (high - low <= MOST_ROWS // 2)
+    outside = after | (steps < rows.starts[low])
+    first = np.where(after, high - MOST_ROWS, np.where(outside, low, first))
+    last = first + np.where(outside, MOST_ROWS, 2 * block)
+    return np.column_stack([np.maximum(first, low), np.minimum(last, high)])
 
 
 def neighbourhoods(rows: Rows, ends: Ints) -> list[tuple[Ints, Ints]]:
     """Pairs of (rows, targets). A target's rows do not depend on what else is asked for."""
-    count = len(rows)
-    block = 96 if count < 20_000 else 48
-    place = np.searchsorted(rows.ends, ends)
-    labels = np.where(place == count, -1, np.where(ends < rows.starts[0], -2, place // block))
-    if count <= MOST_ROWS // 2:
-        labels[:] = -1
+    ranges = neighbourhood_of(rows, ends)
+    labels = ranges @ [len(rows) + 1, 1]
     order = np.argsort(labels, kind="stable")
-    pairs = []
-    for targets in np.split(order, np.flatnonzero(np.diff(labels[order])) + 1):
-        label = int(labels[targets[0]])
-        first, last = label * block - block // 2, (label + 1) * block + block // 2
-        if label < 0:
-            first, last = (count - MOST_ROWS, count) if label == -1 else (0, MOST_ROWS)
-        near = np.arange(max(first, 0), min(last, count))
-        pairs += [
-            (near, part) for part in np.array_split(targets, -(-len(targets) // _TARGETS_AT_ONCE))
-        ]
-    return pairs
+    return [
+        (np.arange(*ranges[targets[0]]), part)
+        for targets in np.split(order, np.flatnonzero(np.diff(labels[order])) + 1)
+        if len(targets)
+        for part in np.array_split(targets, -(-len(targets) // _TARGETS_AT_ONCE))
+    ]
 
 
-def lags_between(near: Sums, targets: Sums) -> int:
-    return int(np.ptp(np.concatenate([near.steps, targets.steps]))) + 1
+def affordable(members: list[Member], steps: Ints) -> list[Member]:
+    """As many of the members as the work for these steps allows."""
+    rows, cost = members[0].data.rows, 1.0
+    for near, index in neighbourhoods(rows, steps):
+        cost += 5e6 + len(near) ** 2 * (len(near) / 3 + len(index)) + 3000 * len(index)
+        cost += 100 * min(abs(int(steps[index[-1]] - rows.ends[near[0]])), FURTHEST)
+    return [members[k] for k in evenly(len(members), max(1, int(_BUDGET / cost)))]
 
 
-def condition(
-    evidence: Evidence,
-    near: Ints,
+def within_reach(targets: Sums, rows: Rows, near: Ints) -> Sums:
+    """Deep in an outage, the random part is as unknown as at the furthest that is predicted."""
+    low, high = rows.starts[near[0]] - FURTHEST, rows.ends[near[-1]] + FURTHEST
+    return replace(targets, starts=targets.starts.clip(low, high))
+
+
+def conditioned(
+    members: list[Member],
     targets: Sums,
-    gamma: Floats,
-    part: Floats | None = None,
-    *,
-    robust: bool = True,
-) -> Conditioned:
-    """With `part`, the targets are sums of only the part that has this autocovariance."""
-    sums, values = evidence.tangent
-    sums, rows, fixed = sums.take(near), evidence.rows, evidence.fixed
-    covariance = sums.covariance(sums, gamma)
-    rounding = len(near) * np.finfo(float).eps * covariance.diagonal()
-    covariance.flat[:: len(near) + 1] += evidence.noise[near] + rounding
-    root = np.asarray(np.linalg.cholesky(covariance), float)
-    cross = sums.covariance(targets, gamma if part is None else part)
-    extra = np.zeros((len(targets), 0))
-    if robust and (shocks := _one_offs(root, sums, values[near])):
-        steps, sds = shocks
-        impulse = np.eye(1, len(gamma))[0]
-        loads = sums.covariance(steps, impulse) * sds
-        root = np.asarray(np.linalg.cholesky(covariance + loads @ loads.T), float)
-        if part is None:
-            extra = targets.covariance(steps, impulse) * sds
-            cross += loads @ extra.T
-    columns = [values[near, None], cross]
-    if fixed and part is None:
-        columns.append(fixed.design(rows.ends[near], rows.shapes[near], rows.filters))
-    white = linalg.solve_triangular(root, np.hstack(columns), lower=True, check_finite=False)
-    gains = white[:, 1 : len(targets) + 1]
-    if fixed and part is None:
-        width = int(targets.widths[0])
-        shapes, filters = np.zeros(len(targets), dtype=np.int64), (targets.weights[:width],)
-        design = fixed.design(targets.starts + width - 1, shapes, filters)
-        extra = np.hstack([extra, (design - gains.T @ white[:, len(targets) + 1 :]) @ fixed.root])
-    return Conditioned(white[:, 0] @ gains, gains, extra)
+    loads: tuple[Floats, Ints] | None = None,
+    role: Role | None = None,
+) -> Iterator[Conditioned]:
+    """`loads` multiply the targets' weights: a row for each member, and each weight's place in it.
 
-
-def _one_offs(root: Floats, sums: Sums, values: Floats) -> tuple[Sums, Floats] | None:
-    """The steps of the rows that the others cannot explain, and the sd of a shock to each.
-
-    Such a row then sways its neighbours and the seasonal pattern less. The first and last rows are
-    spared, since there a one-off cannot be told from a lasting change.
+    With a `role`, the means are those of the random terms of that role alone.
     """
-    whitener = linalg.lapack.dtrtri(root.T)[0]
-    precisions = np.einsum("ij,ij->i", whitener, whitener)
-    excess = (whitener @ (values @ whitener)) ** 2 / precisions - SURPRISE
-    odd = np.flatnonzero(excess[1:-1] > 0) + 1
-    if not len(odd):
-        return None
-    own = sums.take(odd)
-    variances = excess[odd] / 2 / precisions[odd] / own.total(own.weights)
-    return Sums.even(own.steps), np.repeat(np.sqrt(variances), own.widths)
+    rows = members[0].data.rows
+    parts = neighbourhoods(rows, targets.starts + targets.widths - 1)
+    lags = 1
+    for near, index in parts:
+        own = within_reach(targets.take(index), rows, near)
+        first = min(rows.starts[near].min(), own.starts.min())
+        lags = max(lags, int(max(rows.ends[near[-1]] + 1, (own.starts + own.widths).max()) - first))
+    gammas = [member.autocovariance(lags) for member in members]
+    for near, index in parts:
+        own, places = targets.take(index), targets.places(index)
+        steps = np.unique(own.steps)
+        columns: dict[Shared, tuple[Floats, Floats]] = {}
+        effects: dict[object, tuple[Floats, Floats]] = {}
+        for k, (member, gamma) in enumerate(zip(members, gammas, strict=True)):
+            shared, beta = member.shared, member.coefficients
+            sums, values = member.data.tangent[0].take(near), member.data.tangent[1][near]
+            if shared not in columns:
+                columns[shared] = shared.uncertain.of_sums(sums), shared.uncertain.columns(steps)
+            known = beta.only(shared.design.without(shared.uncertain))
+            if (key := member.shared if known.mean.any() else None) not in effects:
+                effects[key] = sums.total(known.effect(sums.steps)), known.effect(steps)
+            mean = beta.mean[shared.uncertain.used]
+            (design, at_steps), (effect, effect_at_steps) = columns[shared], effects[key]
+            weighted = (
+                own
+                if loads is None
+                else replace(own, weights=own.weights * loads[0][k, loads[1][places]])
+            )
+            reached = within_reach(weighted, rows, near)
+            part = gamma if role is None else member.autocovariance(lags, _picking(member, role))
+            right = [(values - effect - design @ mean)[:, None], design]
+            right.append(sums.covariance(reached, part))
+            white = linalg.solve_triangular(
+                member.root(near, gamma), np.hstack(right), lower=True, check_finite=False
+            )
+            errors, design, gains = np.split(white, [1, 1 + len(mean)], axis=1)
+            ahead = weighted.of(steps, at_steps)
+            fixed = 0 if role else ahead @ mean + weighted.of(steps, effect_at_steps[:, None])[:, 0]
+            variance = weighted.variances(gamma) - np.einsum("ij,ij->j", gains, gains)
+            extra = (ahead - gains.T @ design) @ beta.rows_of(shared.uncertain)
+            yield Conditioned(k, index, errors[:, 0] @ gains + fixed, variance.clip(min=0), extra)
+
+
+def _picking(member: Member, role: Role) -> Floats:
+    return np.array([False] + [term.role == role for term in member.model.structure.terms], float)
 
 
 def krige(
-    draw: Draws, targets: Sums, role: Role | None = None, *, robust: bool = True
+    members: list[Member], steps: Ints, role: Role | None = None
 ) -> Work[tuple[Floats, Floats]]:
-    """The mean and variance of each target. With a `role`, the mean of that part alone."""
-    evidence, model = draw.evidence, draw.model
-    pairs = neighbourhoods(evidence.rows, targets.starts + targets.widths - 1)
-    parts = [(near, index, targets.take(index)) for near, index in pairs]
-    lags = max(lags_between(evidence.rows.sums.take(near), sums) for near, _, sums in parts)
-    gamma, part = model.autocovariance(draw.theta, lags)[0] + evidence.level_variance, None
-    if role:
-        keep = np.array(
-            [False] + [term.role == role for term in model.structure.terms], dtype=float
-        )
-        part = model.autocovariance(draw.theta, lags, keep)[0]
-        part += evidence.level_variance * (role == "trend")
-    mean, variance = np.empty((2, len(targets)))
-    for done, (near, index, sums) in enumerate(parts):
-        given = condition(evidence, near, sums, gamma, part, robust=robust)
-        explained = np.einsum("ij,ij->j", given.gains, given.gains)
-        mean[index] = given.mean
-        variance[index] = sums.variances(gamma) - explained + (given.extra**2).sum(axis=1)
-        yield Progress(done / len(parts), "Predicting")
-    if fixed := evidence.fixed:
-        series = {None: fixed.__call__, "trend": fixed.trend, "season": fixed.pattern}[role]
-        mean += targets.total(series(targets.steps))
-    return mean, variance.clip(min=0)
+    """The (members, steps) means and variances."""
+    means, variances = np.empty((2, len(members), len(steps)))
+    done = 0
+    for part in conditioned(members, Sums.even(steps), role=role):
+        means[part.member, part.index] = part.mean
+        variances[part.member, part.index] = part.variance + (part.extra**2).sum(axis=1)
+        yield Progress((done := done + len(part.index)) / means.size, "Predicting")
+    return means, variances
 
 
-def relinearised(groups: tuple[Draws, ...], most: int, passes: int) -> Work[Evidence]:
-    """The groups' shared evidence, with log-scale totals linearised about their mean hindcast."""
-    evidence = groups[0].evidence
-    if not evidence.curved:
-        return evidence
-    rows = evidence.rows
+def at_wide_rows(members: list[Member]) -> Work[tuple[Floats, Floats]]:
+    """The mean and sd at each of the rows' steps, where a row has more than one; else zero."""
+    rows = members[0].data.rows
     wide = np.repeat(rows.widths > 1, rows.widths)
     steps, places = np.unique(rows.sums.steps[wide], return_inverse=True)
-    for _ in range(passes):
-        laws = []
-        for group in thin(groups, most):
-            for draw in replace(group, evidence=evidence).one_by_one():
-                # A one-off's variance would raise its total, and so feed on itself.
-                laws.append((yield from krige(draw, Sums.even(steps), robust=False)))
-        hindcast = np.zeros((2, len(wide)))
-        hindcast[:, wide] = np.mean(laws, axis=0)[:, places]
-        evidence = replace(evidence, hindcast=(hindcast[0], hindcast[1]))
-    return evidence
+    means, variances = yield from krige(members, steps)
+    hindcast = np.zeros((2, len(wide)))
+    hindcast[:, wide] = means.mean(axis=0)[places], np.sqrt(variances.mean(axis=0))[places]
+    return hindcast[0], hindcast[1]

@@ -5,9 +5,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from engine.arrays import Floats
-from engine.inference.model.fixed import FixedParts
-from engine.inference.posterior.draws import Draws, thin
-from engine.work import finish
+from engine.inference.model.seasons import Harmonics
+from engine.inference.posterior.ensemble import Member
 
 SMALLEST_SHARE = 0.002  # of the pattern's variance
 
@@ -35,44 +34,21 @@ class Pattern:
         )
 
 
-def seasonal_pattern(
-    groups: tuple[Draws, ...], seasons: tuple[float, ...], level: float
-) -> Pattern:
-    """In data units; `level` converts draws on the log scale."""
-    draws = [draw for group in thin(groups, 12) for draw in group.one_by_one()]
-    parts = FixedParts.unknown(groups[0].evidence.rows, seasons)
-    size = 2 * len(parts.frequencies)
-    means, doubt = np.zeros((len(draws), size)), np.zeros((size, size))
-    for k, draw in enumerate(draws if size else ()):
-        mean, covariance = _amplitudes(draw, parts)
-        unit = draw.evidence.scaling.unit(level)
-        means[k] = unit * mean
-        doubt += unit**2 * covariance / len(draws)
+def seasonal_pattern(members: list[Member], units: list[float]) -> Pattern:
+    """In data units, which are `units` times each member's own."""
+    blocks = [block for block in members[0].data.design.blocks if isinstance(block, Harmonics)]
+    frequencies = np.concatenate([np.empty(0), *(block.frequencies for block in blocks)])
+    size = 2 * len(frequencies)
+    means, covariance = np.zeros((len(members), size)), np.zeros((size, size))
+    for k, (member, unit) in enumerate(zip(members, units, strict=True) if size else ()):
+        beta = member.coefficients
+        parts = beta.design.parts(np.arange(len(beta.mean)))
+        places = np.hstack([own.reshape(2, -1) for b, own in parts if isinstance(b, Harmonics)])
+        root = np.zeros((len(beta.mean), len(beta.root)))
+        root[beta.design.used] = unit * beta.root
+        means[k], root = unit * beta.mean[places.ravel()], root[places.ravel()]
+        covariance += root @ root.T / len(members)
     squares = (means**2).mean(axis=0).reshape(2, -1).sum(axis=0)
     away = means - means.mean(axis=0)
-    variances = squares / np.where(parts.frequencies == 0.5, 1, 2)
-    return Pattern(parts.frequencies, variances, doubt + away.T @ away / len(draws))
-
-
-def _amplitudes(draw: Draws, parts: FixedParts) -> tuple[Floats, Floats]:
-    """Their mean D Xᵀ K⁻¹ y and covariance D - D Xᵀ K⁻¹ X D, for prior variances D."""
-    evidence, structure = draw.evidence, draw.model.structure
-    if fixed := evidence.fixed:
-        if not fixed.amplitudes.size:
-            return np.zeros(2 * len(parts.frequencies)), np.zeros((1, 1))
-        return fixed.amplitudes.ravel(), fixed.root[2:] @ fixed.root[2:].T
-    prior = np.zeros(len(parts.frequencies))
-    variances = structure.variances(draw.theta[0, -len(structure.terms) - 1 :])
-    for term, variance in zip(structure.terms, variances[1:], strict=True):
-        if term.fixed and term.role == "season":
-            prior[np.isin(parts.frequencies, term.frequencies)] += variance * term.weights
-    prior = np.tile(prior, 2)
-    if not prior.any():
-        return prior, np.diag(prior)
-    rows = evidence.rows
-    design = parts.design(rows.ends, rows.shapes, rows.filters)[:, 2:]
-    columns = np.column_stack([design, evidence.values])
-    gamma = draw.model.autocovariance(draw.theta, evidence.layout.lags)[0] + evidence.level_variance
-    white = finish(evidence.likelihood.whitened(gamma, columns.__getitem__, len(rows)))[1]
-    gains = prior * white[:, :-1]
-    return white[:, -1] @ gains, np.diag(prior) - gains.T @ gains
+    variances = squares / np.where(frequencies == 0.5, 1, 2)
+    return Pattern(frequencies, variances, covariance + away.T @ away / len(members))

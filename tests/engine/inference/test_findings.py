@@ -2,7 +2,8 @@ import numpy as np
 import pytest
 
 from engine import Record, fit
-from engine.inference.diagnostics.checks import contradictions, findings, prior_share
+from engine.inference.diagnostics.checks import findings, prior_share
+from engine.inference.diagnostics.doubts import contradictions, doubts
 from engine.inference.diagnostics.peaks import find_peaks
 from engine.work import finish
 
@@ -39,26 +40,28 @@ def test_sound_records_seldom_raise_anything(cycle, sampled):
 def test_a_wild_total_is_named_and_honoured_but_not_fitted(cycle, sampled):
     x = cycle().values(150)
     plain, wild = (fit(sampled(x + c * (np.arange(150) == 40), 3, 40, "sum")) for c in (0, 1e7))
-    assert "leaves out 1 value" in finish(findings(wild))[0].text
+    assert "step 39 to step 41" in doubts(wild)[0].text
     assert wild.predict([39, 40, 41]).centre.sum() == pytest.approx(x[39:42].sum() + 1e7)
     ours, clean = wild.predict([150]), plain.predict([150])
     assert np.r_[ours.lower, ours.upper] == pytest.approx(np.r_[clean.lower, clean.upper], abs=0.3)
 
 
-def test_the_largest_of_skewed_values_is_fitted():
-    x = np.exp(np.random.default_rng(0).normal(size=100) + 8 * (np.arange(100) == 9))
-    assert len(fit(Record.from_arrays(np.arange(100), x)).rows) == 100
+def test_the_largest_of_skewed_values_is_data():
+    x = np.exp(np.random.default_rng(0).normal(size=100) + 5 * (np.arange(100) == 9))
+    assert not fit(Record.from_arrays(np.arange(100), x)).shocks
 
 
 def test_an_outlier_is_named(cycle, sampled):
     x = cycle().values(200)
     x[150] += 12
-    assert "step 150" in found(sampled(x, 1, 0))["Outliers"]
+    assert "one-off value (step 150)" in doubts(fit(sampled(x, 1, 0)))[0].text
+    assert "step 150" in found(sampled(x, 1, 0), method="linear-bayes")["Outliers"]
 
 
 def test_a_break_in_level_is_found(sampled):
     x = np.random.default_rng(0).normal(size=260) + 6 * (np.arange(260) >= 200)
-    assert "rises" in found(sampled(x, 2, 100))["Level"]
+    assert "level shift at step 200" in doubts(fit(sampled(x, 2, 100)))[0].text
+    assert "rises" in found(sampled(x, 2, 100), find_shocks=False)["Level"]
 
 
 def test_a_break_in_variance_is_found(sampled):

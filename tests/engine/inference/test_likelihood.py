@@ -8,9 +8,10 @@ from statsmodels.tsa.statespace.sarimax import SARIMAX
 from engine import Record
 from engine.inference.likelihood.gaussian import Likelihood, exact_log_likelihood
 from engine.inference.likelihood.windows import lay_out
+from engine.inference.model.components import Structure, season_terms, trend_terms
 from engine.inference.model.process import Model
 from engine.inference.model.rows import Rows
-from engine.inference.model.structure import Structure, season_terms, trend_terms
+from engine.inference.model.seasons import season_blocks
 from engine.records.record import Source
 from engine.spectra.sarma import Sarma
 
@@ -63,16 +64,17 @@ def test_windows_match_the_dense_likelihood(records, cycle, name):
     gamma = cycle().autocovariance(1500)
     assert likelihood.layout.exact == (name in SHORT)
     assert likelihood.layout.counted == len(rows)
-    # Each source of a long record starts afresh, which costs its first few values.
     assert likelihood(gamma[None, : likelihood.layout.lags])[0] == pytest.approx(
-        exact_log_likelihood(rows, gamma), abs=5 if name == "long totals" else 1e-6
+        exact_log_likelihood(rows, gamma), abs=1e-6
     )
 
 
 @pytest.mark.parametrize("name", SHORT + LONG)
 def test_the_gradient_matches_differences(records, name):
     rows, likelihood = likelihood_of(records[name])
-    terms = trend_terms(int(rows.ends[-1]), 1) + season_terms((12.0,), 1)
+    terms = trend_terms(int(rows.ends[-1]), 1) + season_terms(
+        season_blocks(rows, (12.0,), "yes"), 1
+    )
     model, lags = Model(Sarma(2, 1), Structure(terms)), likelihood.layout.lags
     theta = 0.4 * np.random.default_rng(0).normal(size=model.size)
     value, gradient, _ = likelihood.score(*model.jacobian(theta, lags))

@@ -2,18 +2,21 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
-from scipy import linalg, signal
+from scipy import signal
 from statsmodels.tsa.statespace.sarimax import SARIMAX
 
 from engine import MultirateError, Record, fit
-from engine.inference.likelihood.evidence import Evidence
+from engine.inference.likelihood.dataset import Dataset
 from engine.inference.likelihood.windows import lay_out
+from engine.inference.model.components import Structure
+from engine.inference.model.design import Coefficients
+from engine.inference.model.observations import Observations
 from engine.inference.model.process import Model
-from engine.inference.model.rows import Rows, Sums
-from engine.inference.model.scaling import Scaling
-from engine.inference.model.structure import Structure
+from engine.inference.model.rows import Rows
+from engine.inference.model.transforms import Scaling
 from engine.inference.posterior import kriging
 from engine.inference.posterior.draws import Draws
+from engine.inference.posterior.ensemble import members_of
 from engine.spectra.sarma import Sarma
 from engine.work import finish
 
@@ -30,38 +33,17 @@ def test_kriging_matches_the_kalman_smoother(cycle, length):
     x[np.random.default_rng(0).random(len(x)) < 0.4] = x[length:] = np.nan
     rows = Rows.of(Record.from_arrays(np.arange(len(x)), x))
     model, theta = Model(Sarma(2), Structure(())), np.array([[1.3, -1.2, 0.3]])
-    evidence = Evidence(rows, lay_out(rows), Scaling(False, 0.0, 1.0, 0.0, 1.0))
+    observations = Observations.of(rows, Scaling(), np.zeros(len(rows), bool), 1.0)
+    data = Dataset(rows, lay_out(rows), Scaling(), observations, Coefficients())
     unseen = np.flatnonzero(np.isnan(x))
-    draw = Draws(model, evidence, theta)
-    mean, variance = finish(kriging.krige(draw, Sums.even(unseen), robust=False))
+    (mean,), (variance,) = finish(
+        kriging.krige(members_of((Draws(model, data, theta),), 1), unseen)
+    )
     shape, variances = model.split(theta)
     parameters = [*model.family.coefficients(shape)[0][0], variances[0, 0]]
     smoothed = SARIMAX(x, order=(2, 0, 0)).smooth(parameters)
     np.testing.assert_allclose(mean, smoothed.smoothed_state[0, unseen], atol=1e-6)
     np.testing.assert_allclose(variance, smoothed.smoothed_state_cov[0, 0, unseen], atol=1e-6)
-
-
-def test_a_one_off_is_a_shock_to_its_own_steps(cycle, sampled):
-    """Against dense conditioning, with the leave-one-out errors found by leaving each out."""
-    process, steps = cycle(), np.arange(70)
-    x = process.values(60) + 25 * (steps[:60] == 20)
-    rows = Rows.of(sampled(x, 3, 15, "sum"))
-    evidence = Evidence(rows, lay_out(rows), Scaling(False, 0.0, 1.0, 0.0, 1.0))
-    gamma, h, y = process.autocovariance(70), rows.sums.matrix(steps).toarray(), rows.values
-    prior = linalg.toeplitz(gamma)
-    covariance = h @ prior @ h.T
-    for row in range(1, len(y) - 1):
-        rest = np.arange(len(y)) != row
-        weights = np.linalg.solve(covariance[rest][:, rest], covariance[rest, row])
-        variance = covariance[row, row] - weights @ covariance[rest, row]
-        excess = (y[row] - weights @ y[rest]) ** 2 - kriging.SURPRISE * variance
-        prior += np.diag(h[row]) * max(excess, 0) / 2 / h[row].sum()
-    assert prior[20, 20] > 2 * gamma[0]
-    gain = np.linalg.solve(h @ prior @ h.T, h @ prior).T
-    given = kriging.condition(evidence, np.arange(len(y)), Sums.even(steps), gamma)
-    ours = linalg.toeplitz(gamma) + given.extra @ given.extra.T - given.gains.T @ given.gains
-    np.testing.assert_allclose(given.mean, gain @ y, atol=1e-6)
-    np.testing.assert_allclose(ours, prior - gain @ h @ prior, atol=1e-6)
 
 
 def test_a_wild_value_does_not_come_back_next_season_and_a_late_jump_is_kept():

@@ -1,37 +1,23 @@
-"""Level, trend and season as covariance terms of fixed shape and unknown variance.
+"""Trend and season as covariance terms of fixed shape and unknown variance.
 
 Every term is a sum of damped cosines, so the whole model stays stationary: a random walk is a decay
-that outlasts the record, and a slope is a cycle far longer than the record.
+that outlasts the record. The slope and the fixed pattern are blocks of the design. In a short
+record their variances are drawn with the others', and β is integrated out by adding the blocks' own
+autocovariances, which costs nothing: a slope is then a cycle far longer than the record.
 """
 
 from dataclasses import dataclass, field
-from functools import cached_property
-from typing import Literal
+from functools import cached_property, partial
 
 import numpy as np
 
-from engine.arrays import Floats
+from engine.arrays import Floats, Ints
+from engine.inference.model.blocks import Block, Role
+from engine.inference.model.priors import COMMON_SD, DRIFT_SEASONS, LOG_VARIANCES, SLOPE_VALUES
+from engine.inference.model.seasons import Harmonics
 from engine.spectra.narrow import damped_density
 
-Role = Literal["trend", "season"]
-
-MOST_HARMONICS = 84  # all of a week in hours
-
-# Priors on log variances, in units of the variance between neighbouring values: (mean, sd).
-COMMON_SD = 1.0
-PRIORS = {
-    "remainder": (-1.0, 2.0),
-    "remainder beside trend or season": (-1.5, 1.5),
-    "slope": (-4.5, 2.0),
-    "walk": (-3.5, 2.2),
-    "changing slope": (-6.0, 2.0),
-    "smooth pattern": (-1.0, 2.5),
-    "jagged pattern": (-2.5, 2.0),
-    "smooth drift": (-2.0, 1.5),
-    "jagged drift": (-2.5, 1.5),
-}
-DRIFT_SEASONS = 20.0  # how long a drifting pattern remembers its shape
-SLOPE_VALUES = 20.0  # how long a changing slope remembers its direction
+LEVEL, SLOPE = "Level", "Slope"
 
 
 @dataclass(frozen=True, eq=False)
@@ -44,6 +30,7 @@ class Term:
     rates: Floats
     frequencies: Floats
     offset: float = 0.0  # moves the prior mean of the log variance
+    blocks: dict[str, Floats] = field(default_factory=dict)  # a fixed term's, with their variances
 
     @property
     def fixed(self) -> bool:
@@ -64,37 +51,40 @@ class Term:
         return np.maximum(total, 0)
 
 
+def trend_blocks(first: int, span: int) -> tuple[Block, Block]:
+    """The level and the slope. A weak drift is kept, with its doubt."""
+    one = np.ones((1, 1))
+    level = Block(LEVEL, "trend", partial(_powers, 0, 0.0, 1), one)
+    return level, Block(SLOPE, "trend", partial(_powers, 1, first + span / 2, span), one, np.inf)
+
+
+def _powers(power: int, middle: float, span: int, steps: Ints) -> Floats:
+    return np.asarray(((steps[:, None] - middle) / span) ** power)
+
+
 def trend_terms(span: int, interval: float) -> tuple[Term, ...]:
     """A slope, a random walk and a changing slope, each of unit variance over `interval` steps."""
+    climb = (span / interval) ** 2
     span = max(span, round(2 * SLOPE_VALUES * interval))
     turn = 1 / (4 * span)
     rates = np.array([1 / (4 * span), 1 / (SLOPE_VALUES * interval)])
     roots, leaks = np.exp(-rates), -np.expm1(-2 * rates)
     twice = np.array([1, -1]) * roots / leaks / (roots[0] - roots[1]) / -np.expm1(-rates.sum())
     one, zero = np.ones(1), np.zeros(1)
+    size = one / (turn * interval) ** 2
+    blocks = {LEVEL: size, SLOPE: one * climb}
     return (
-        Term("slope", "trend", one / (turn * interval) ** 2, zero, one * turn / (2 * np.pi)),
+        Term("slope", "trend", size, zero, one * turn / (2 * np.pi), blocks=blocks),
         Term("walk", "trend", 1 / (leaks[:1] * interval), rates[:1], zero),
         Term("changing slope", "trend", twice * leaks[1] / interval**2, rates, np.zeros(2)),
     )
 
 
-def harmonics(seasons: tuple[float, ...]) -> list[tuple[float, Floats]]:
-    """Each season with the orders of its harmonics, less those that a shorter season has."""
-    found: list[tuple[float, Floats]] = []
-    for season in sorted(seasons):
-        orders = np.arange(1.0, min(season // 2, MOST_HARMONICS if season < 200 else 24) + 1)
-        for shorter, taken in found:
-            orders = orders[~np.isclose(orders[:, None] / season, taken / shorter).any(axis=1)]
-        if len(orders):
-            found.append((season, orders))
-    return found
-
-
-def season_terms(seasons: tuple[float, ...], interval: float) -> tuple[Term, ...]:
+def season_terms(blocks: list[Harmonics], interval: float) -> tuple[Term, ...]:
     """For each season a smooth and a jagged pattern of unit variance, fixed and drifting."""
     terms = []
-    for season, orders in harmonics(seasons):
+    for block in blocks:
+        season, orders = block.season, block.orders
         still = np.zeros(len(orders))
         drift = still + 1 / (DRIFT_SEASONS * season)
         smooth, jagged = orders**-2, np.minimum(1, 6 / orders)
@@ -107,9 +97,9 @@ def season_terms(seasons: tuple[float, ...], interval: float) -> tuple[Term, ...
             weights = np.where(2 * orders == season, 0.5, 1) * shape
             # The more values a smooth cycle takes, the larger it is beside one value's change.
             offset = max(0.0, np.log(season / interval / 12)) if shape is smooth else 0.0
-            terms.append(
-                Term(name, "season", weights / weights.sum(), rates, orders / season, offset)
-            )
+            weights /= weights.sum()
+            own = {block.name: np.tile(weights, 2)} if rates is still else {}
+            terms.append(Term(name, "season", weights, rates, block.frequencies, offset, own))
     return tuple(terms)
 
 
@@ -126,7 +116,7 @@ class Structure:
     @cached_property
     def _prior(self) -> tuple[Floats, Floats]:
         first = "remainder beside trend or season" if self.terms else "remainder"
-        means, sds = np.array([PRIORS[name] for name in (first, *(t.name for t in self.terms))]).T
+        means, sds = np.array([LOG_VARIANCES[n] for n in (first, *(t.name for t in self.terms))]).T
         offsets = np.array([0.0] + [term.offset for term in self.terms])
         return means + offsets, np.linalg.cholesky(np.diag(sds**2 + offsets**2 / 4) + COMMON_SD**2)
 
@@ -137,6 +127,20 @@ class Structure:
 
     def variances(self, theta: Floats) -> Floats:
         return np.asarray(np.exp(self._prior[0] + theta @ self.root.T))
+
+    @cached_property
+    def random(self) -> Floats:
+        """1 for the variances of the remainder and the random terms, and 0 for the fixed ones."""
+        return np.array([1.0] + [not term.fixed for term in self.terms])
+
+    def block_variances(self, theta: Floats) -> dict[str, Floats]:
+        """What one draw of the whole model's parameters gives to the blocks of the design."""
+        found: dict[str, Floats] = {}
+        variances = self.variances(theta[-len(self.terms) - 1 :])[1:]
+        for term, variance in zip(self.terms, variances, strict=True):
+            for name, shape in term.blocks.items():
+                found[name] = found.get(name, 0) + variance * shape
+        return found
 
     def parameters(self, log_variances: Floats) -> Floats:
         return np.asarray(np.linalg.solve(self.root, (log_variances - self._prior[0]).T).T)

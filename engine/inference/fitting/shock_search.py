@@ -1,0 +1,116 @@
+"""Where a record has a surprise that is one of a kind.
+
+A river has many floods, and its errors' heavy tails explain the largest. So a surprise counts as a
+shock only if Student's t, fitted to the record's other errors, could hardly have given it.
+"""
+
+from functools import partial
+from operator import is_
+
+import numpy as np
+from scipy import special
+
+from engine.arrays import Bools, Floats
+from engine.inference.causes import Causes
+from engine.inference.likelihood.dataset import Dataset
+from engine.inference.likelihood.whitener import Whitener
+from engine.inference.model import priors
+from engine.inference.model.scale import student
+from engine.inference.model.shocks import EARLIER, Episode, found_shock, shocked_rows
+from engine.inference.posterior.draws import Draws
+
+_FEWEST_VALUES = 20
+_MOST_BOUNDS = 0.1  # of the values; with more, errors are not seen well enough to judge one
+_WILD = 200.0  # standard deviations, or times the median: a slip of the pen
+_SKEWED = 0.5  # the sd of logs from which a series is one of floods and downpours
+
+
+def next_shock(draw: Draws, causes: Causes) -> Episode | None:
+    """The likeliest candidate. In a short record a shock spoils the fit, and so the other errors
+    too: there a candidate need only be large, and `is_confirmed` judges it after a new fit."""
+    data, rows = draw.data, draw.data.rows
+    if len(rows) < _FEWEST_VALUES or len(data.observations.bounded) > _MOST_BOUNDS * len(rows):
+        return None
+    whitener, usual = _whitener(draw)
+    free = usual.copy()
+    for span in causes.dismissed:
+        last = span.first if span.last is None else span.last
+        first, end = np.searchsorted(rows.ends, span.first), np.searchsorted(rows.starts, last + 1)
+        free[max(first - 1, 0) : end + 1] = False
+    found = []
+    for own in _scores(whitener, data, data.residuals):
+        sizes = np.abs(_standardised(own, own, usual, data))
+        row = int((sizes * free).argmax())
+        if free[row] and sizes[row] >= priors.SHOCK_SCORE and not _is_flood(data, row):
+            others = usual.copy()
+            others[max(row - EARLIER, 0) : row + min(priors.SHOCK_VALUES, len(rows) // 4)] = False
+            found.append((_chance(sizes[row], sizes[others], len(rows)), -sizes[row], row))
+    chance, size, row = min(found, default=(np.inf, 0.0, 0))
+    if chance > (1.0 if data.layout.exact else priors.SHOCK_CHANCE):
+        return None
+    return found_shock(rows, row, wild=-size > _WILD)
+
+
+def is_confirmed(draw: Draws, shock: Episode) -> bool:
+    """Whether the shock stands out from the errors of a fit that allows for it."""
+    data, rows = draw.data, draw.data.rows
+    effect = rows.apply(lambda steps: data.coefficients.effect(steps, partial(is_, shock)))
+    if not effect.any() or not data.layout.exact:
+        return bool(effect.any())
+    whitener, usual = _whitener(draw)
+    near = (rows.ends >= shock.starts[0]) & (rows.starts <= shock.ends[-1])
+    clean, shocked = (_scores(whitener, data, data.residuals + k * effect) for k in (0, 1))
+    for others, own in zip(clean, shocked, strict=True):
+        size = np.abs(_standardised(own, others, usual, data))[near].max()
+        sizes = np.abs(_standardised(others, others, usual, data))[usual]
+        if size >= priors.SHOCK_SCORE and _chance(size, sizes, len(rows)) < priors.SHOCK_CHANCE:
+            return True
+    return False
+
+
+def _whitener(draw: Draws) -> tuple[Whitener, Bools]:
+    """With the rows that it counts and that no shock explains."""
+    data = draw.data
+    whitener = data.whitener(draw.model.autocovariance(draw.theta, data.layout.lags)[0])
+    shocked = shocked_rows(data.design, data.rows, whitener.diagonal)
+    return whitener, (whitener.diagonal > 0) & ~shocked
+
+
+def _scores(whitener: Whitener, data: Dataset, values: Floats) -> list[Floats]:
+    """The one-step errors, and the scores of a one-off and of a level shift at each value."""
+    errors = whitener(values)
+    if len(values) > priors.DESIGN_ROWS:
+        return [errors]
+    pulls = whitener.transposed(errors)
+    one_offs = pulls / np.sqrt(whitener.precisions.clip(min=1e-300))
+    return [errors, one_offs, np.cumsum((pulls * data.rows.masses)[::-1])[::-1]]
+
+
+def _standardised(scores: Floats, like: Floats, usual: Bools, data: Dataset) -> Floats:
+    """By the median and the spread of scores `like` them, in each source that has enough."""
+    sources, result = data.rows.sources, np.zeros(len(scores))
+    counts = np.bincount(sources, usual)
+    for source in np.flatnonzero(np.bincount(sources)) if usual.any() else ():
+        own = sources == source
+        some = like[own & usual if counts[source] >= _FEWEST_VALUES else usual]
+        centre = np.median(some := some[:: len(some) // 5000 + 1])
+        away = np.abs(some - centre)
+        size = max(np.median(away) / 0.674, np.quantile(away, 0.8) / 1.28, 1e-9 * away.max())
+        result[own] = (scores[own] - centre) / (size or 1e-9)
+    return result
+
+
+def _chance(size: float, others: Floats, count: int) -> float:
+    """That the largest of so many errors has this size, under the others' tails."""
+    if not others.any():
+        return 0.0
+    degrees, variance = student(others**2)
+    return float(2 * count * special.stdtr(degrees, -size / variance**0.5))
+
+
+def _is_flood(data: Dataset, row: int) -> bool:
+    values = data.rows.per_step - data.scaling.support.lower
+    if not np.isfinite(data.scaling.support.lower) or not (median := np.median(values)):
+        return False
+    low, high = np.quantile(values, [0.16, 0.84])
+    return bool(high > np.exp(2 * _SKEWED) * low and median < values[row] < _WILD * high)

@@ -1,0 +1,66 @@
+"""Every prior and tuning constant of the fit, each with its reason.
+
+Variances are in units of the variance between neighbouring values, so none depends on units. Those
+marked "calibrated" were set by `python -m benchmarks calibration`, which scores the fit on
+simulated spectra of many shapes, and on real monthly series other than those that the benchmarks
+score. The families' weights are beside the families, in `catalogue.py`.
+"""
+
+# The transform, by its power; None is the logit. The powers between are rarer in practice.
+TRANSFORM_ODDS = {1.0: 1.0, 0.0: 1.0, None: 1.0, 0.5: 0.5, 0.25: 0.5}
+# The ratio of largest to smallest value from which a power differs from those already tried.
+TRANSFORM_RANGES = {0.0: 1.1, 0.5: 4.0, 0.25: 30.0}
+LOG_SHIFT = 0.05  # of the mean: added to a series with zeros, to keep their logs finite
+NOISE_FLOOR = 1e-5  # of the spread: no value is more precise, so that exact curves stay finite
+COUNT_LEVELS = 30  # a series with zeros whose median is under this many units is in whole counts
+PILE_UP = 0.03  # the share of values at the maximum that shows it to be a bound
+
+# By (trend, season). A series that drifts is forecast badly by a model that returns to a mean, and
+# a short record seldom shows the difference, so drift has the benefit of the doubt. Calibrated.
+STRUCTURE_ODDS = {(False, False): 1.0, (False, True): 0.1, (True, False): 4.0, (True, True): 10.0}
+# The (mean, sd) of log variances. Calibrated.
+LOG_VARIANCES = {
+    "remainder": (-1.0, 2.0),
+    "remainder beside trend or season": (-1.5, 1.5),
+    "slope": (-4.5, 2.0),
+    "walk": (-3.5, 2.2),
+    "changing slope": (-6.0, 2.0),
+    "smooth pattern": (-1.0, 2.5),
+    "jagged pattern": (-2.5, 2.0),
+    "smooth drift": (-2.0, 1.5),
+    "jagged drift": (-2.5, 1.5),
+}
+COMMON_SD = 1.0  # of a factor on all variances, since the unit is itself estimated
+DRIFT_SEASONS = 20.0  # how long a drifting pattern remembers its shape. Calibrated.
+SLOPE_VALUES = 20.0  # how long a changing slope remembers its direction. Calibrated.
+
+SEASONS_NEEDED = 1.25  # a pattern can be told from chance only once it has begun to repeat
+MOST_HARMONICS = 84  # all of a week in hours
+LONG_SEASON, LONG_SEASON_HARMONICS = 200, 24  # a year in days has no detail under a fortnight
+VALUES_PER_HARMONIC = 12  # that slow data need to show detail which they see only through aliases
+SEASON_LOG_ODDS = -3.0  # pays for choosing a pattern's prior from the data
+HIDDEN_SEASON = 0.1  # of the semivariance: most series have no such cycle, and a few a large one
+
+# A peak in slow data keeps even odds among its aliases, and so costs the hindcast dearly if false.
+PEAK_LOG_ODDS = 1.0
+SLOWEST_PEAK = 16  # values to a cycle; a slower one's aliases are all but locked to the sampling
+
+# A shock is one of a kind: the tails of the record's other errors give it this chance at most.
+SHOCK_CHANCE = 0.02
+SHOCK_SCORE = 5.0  # and it is this many standard deviations, which Gaussian records never reach
+MOST_SHOCKS = 8
+SHOCK_VALUES = 24  # for which a shock may go on bringing surprises: two years of months
+SHOCK_DECAY = 0.7  # of a temporary change, per value (Chen and Liu, 1993)
+
+# No family is exactly true, so evidence counts to this power among models. Calibrated.
+TEMPERING = 0.75
+MARGIN = 6.0  # log evidence behind the leader at which a mode stops mattering: 1 in 400
+PURSUED = 8.0  # the same for a transform and structure, which only their pilots stand for
+DRAWS = 400  # put the ends of a 90% band within about 1% of probability
+PARTICLES, STAGES, MOVES = 300, 3, 3  # of the annealing: with fewer the spectra are worse
+
+# Limits on work, in multiplications for one likelihood. They cost accuracy only in long records.
+SEARCH_COST = 3e6  # a costlier record is searched on part of its windows
+POLISH_COST = 4e7  # and its leading modes are polished on this much
+CORRECTED_ROWS, CORRECTED_COST = 3000, 1.5e6  # beyond either, a sketch of the posterior will do
+DESIGN_ROWS = 30_000  # enough to estimate a few hundred coefficients

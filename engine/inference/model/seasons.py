@@ -1,0 +1,120 @@
+"""Which seasons a record can show, and their harmonics as columns of the design."""
+
+from dataclasses import dataclass, replace
+from functools import partial
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy import fft
+
+from engine.arrays import Floats, Ints
+from engine.inference.model import priors
+from engine.inference.model.blocks import Block
+from engine.inference.model.rows import Rows
+from engine.inference.settings import Presence
+
+_SMOOTHNESS = (0.0, 1.0, 2.0, 3.0, 4.0, 6.0)  # powers by which the harmonics' variances may fall
+_LEAST_SHOWN = 0.02  # of a harmonic's variance, that must be left among the values
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Harmonics(Block):
+    """The cosine of each order, then the sine of each.
+
+    A season that the sampling is too slow for is `aliased`: it is seen only where values happen to
+    fall on different phases. One whose phase they never vary is hidden.
+    """
+
+    season: float
+    orders: Floats
+    aliased: bool = False
+
+    @property
+    def frequencies(self) -> Floats:
+        return self.orders / self.season
+
+    def leading(self, count: int) -> "Harmonics":
+        """The block of only the first few harmonics, which the evidence may leave out."""
+        orders = self.orders[:count]
+        shapes = np.array([np.tile(orders, 2) ** -power for power in (0.0, 2.0, 5.0)])
+        columns = partial(_columns, self.season, orders, 0.0)
+        return replace(self, columns=columns, shapes=shapes, log_odds=-2.0, orders=orders)
+
+    def effect(self, steps: Ints, coefficients: Floats) -> Floats:
+        """For many steps, from a table of one cycle that is fine enough to be read linearly."""
+        if len(steps) * len(self) < 100_000 or self.role != "season":
+            return super().effect(steps, coefficients)
+        size = int(np.ceil(self.season) * np.ceil(1000 * self.orders[-1] / self.season))
+        cosines, sines = coefficients.reshape(2, -1)
+        waves = np.zeros(size // 2 + 1, dtype=complex)
+        waves[self.orders.astype(int)] = cosines - 1j * sines
+        table = fft.irfft(waves, size) * size / 2
+        turns = steps / self.season
+        place = (turns - np.floor(turns)) * size
+        below = place.astype(np.int64).clip(max=size - 1)
+        return np.asarray(table[below] + (place - below) * (np.roll(table, -1) - table)[below])
+
+
+def season_blocks(rows: Rows, seasons: tuple[float, ...], presence: Presence) -> list[Harmonics]:
+    """Each season that has begun to repeat, less the harmonics that a shorter season has."""
+    cycles = {"no": np.inf, "auto": priors.SEASONS_NEEDED, "yes": 0.0}[presence]
+    odds = np.inf if presence == "yes" else priors.SEASON_LOG_ODDS
+    blocks: list[Harmonics] = []
+    for season in sorted(s for s in seasons if s >= 2 and rows.span >= cycles * s):
+        most = priors.MOST_HARMONICS
+        most = most if season < priors.LONG_SEASON else priors.LONG_SEASON_HARMONICS
+        shown = max(6, season / rows.interval / 2, len(rows) / priors.VALUES_PER_HARMONIC)
+        orders = np.arange(1.0, int(min(season // 2, most, shown)) + 1)
+        for shorter in blocks:
+            orders = orders[~np.isclose(orders[:, None] / season, shorter.frequencies).any(axis=1)]
+        if not len(orders):
+            continue
+        shapes = np.array([np.tile(orders, 2) ** -power for power in _SMOOTHNESS])
+        columns = partial(_columns, season, orders, 0.0)
+        block = Harmonics(
+            f"Season of {season:g} steps", "season", columns, shapes, odds,
+            season=season, orders=orders, aliased=season < 2 * rows.interval - 1e-9,
+        )  # fmt: skip
+        blocks.append(_hidden(block, rows) if block.aliased else block)
+    return blocks
+
+
+def sized(block: Block, autocovariance: Floats | None) -> Block:
+    """A hidden season is taken to be a share of what the series does in half its cycle anyway."""
+    if not isinstance(block, Harmonics) or block.role != "hidden season" or autocovariance is None:
+        return block
+    lag = min(round(block.season / 2), len(autocovariance) - 1)
+    return replace(block, size=priors.HIDDEN_SEASON * (autocovariance[0] - autocovariance[lag]))
+
+
+def _hidden(block: Harmonics, rows: Rows) -> Harmonics:
+    """If the values all see the same of the cycle, it is only doubt about the steps between."""
+    picked = rows.take(np.arange(0, len(rows), len(rows) // 2000 + 1))
+    steps, first = picked.sums.steps, block.orders[:1]
+    seen = picked.sums.total(_waves(block.season, first, steps)[:, 0]) / picked.masses.clip(min=1)
+    if np.var(seen) > _LEAST_SHOWN:
+        return block
+    usual = picked.sums.weights @ _waves(block.season, block.orders, steps) / picked.masses.sum()
+    shape = block.shapes[_SMOOTHNESS.index(2.0), None]
+    return replace(
+        block,
+        role="hidden season",
+        columns=partial(_columns, block.season, block.orders, usual),
+        shapes=shape / shape.sum() * 2,
+    )
+
+
+def _waves(season: float, orders: Floats, steps: Ints) -> NDArray[np.complex128]:
+    """exp(2πi · order · step / season), as powers of the first harmonic."""
+    if season % 1 == 0 and len(steps) > 2 * season:
+        return _waves(season, orders, np.arange(int(season)))[steps % int(season)]
+    first = np.exp(2j * np.pi * (steps / season % 1))[:, None]
+    powers = np.broadcast_to(first, (len(steps), int(orders[-1]))).cumprod(axis=1)
+    return np.asarray(powers[:, orders.astype(int) - 1])
+
+
+def _columns(
+    season: float, orders: Floats, less: NDArray[np.complex128] | float, steps: Ints
+) -> Floats:
+    waves = _waves(season, orders, steps) - less
+    return np.hstack([waves.real, waves.imag])

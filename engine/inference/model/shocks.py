@@ -1,0 +1,137 @@
+"""A shock as columns of the design.
+
+Each value of an episode may bring a one-off, a temporary change that fades, and a level shift (the
+three outliers of Chen and Liu, 1993), with variances that die away from the onset. One mistyped
+value, a lasting step and a year of lockdowns are then all shapes of one prior.
+"""
+
+from dataclasses import dataclass
+from functools import partial
+from itertools import product
+from operator import is_
+
+import numpy as np
+
+from engine.arrays import Bools, Floats, Ints
+from engine.errors import FitError
+from engine.inference.causes import Shock
+from engine.inference.model import priors
+from engine.inference.model.blocks import Block
+from engine.inference.model.design import Design
+from engine.inference.model.rows import Rows
+
+EARLIER = 3  # values before its largest surprise at which a shock may have begun
+_MOST_KNOTS = 60
+# The variances of (one-off, temporary change, level shift), and how they fall from value to value.
+_SINGLE = ((0.0, 1.0, 1.0), (1.0, 0.0, 0.0), (0.0, 0.0, 1.0), (0.0, 1.0, 0.0))
+_LASTING = tuple(product(((0.1, 1.0, 0.02), (0.05, 1.0, 0.3)), (0.3, 0.55, 0.7, 0.82)))
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Episode(Block):
+    starts: Ints  # the first step of each value that the shock may touch
+    ends: Ints
+    lasting: Floats  # 1 for the columns that are level shifts, else 0
+    marked: Shock | None = None
+
+
+def found_shock(rows: Rows, row: int, *, wild: bool = False) -> Episode:
+    """A shock whose largest surprise is at that row. A `wild` one is at first taken for a slip."""
+    first = max(row - EARLIER, 0)
+    before, starts, ends = _knots(rows, np.arange(first, row + priors.SHOCK_VALUES))
+    ages = np.arange(len(starts)) - (row - first)
+    singles = _SINGLE[1:] if wild else _SINGLE
+    onsets = [onset for onset in (0, -1, 1, -2, -3) if onset in ages]
+    shapes = [np.outer(mix, ages == onset) for onset in onsets for mix in singles]
+    for onset, (mix, fall) in product(onsets, _LASTING):
+        # The surprises may grow at first, as they do when a shock starts part way through a value.
+        profile = (ages >= onset) * fall ** np.maximum(ages - max(onset, 0), 0)
+        shapes.append(np.outer(mix, profile * (profile > 1e-3)))
+    columns = partial(_outliers, before, starts, ends, rows.interval)
+    lasting = np.repeat([0.0, 0.0, 1.0], len(starts))
+    table = np.reshape(shapes, (len(shapes), -1))
+    return Episode(
+        "Shock", "shock", columns, table, -4.0, starts=starts, ends=ends, lasting=lasting
+    )
+
+
+def marked_shock(rows: Rows, shock: Shock) -> Episode | None:
+    """The user's: a step, or any course within its span. None if it touches no value."""
+    if shock.last is not None and shock.last < shock.first:
+        raise FitError("A shock cannot end before it starts.")
+    if shock.last is None:
+        at = np.array([shock.first])
+        columns, shapes = partial(_steps, at - 1, at), np.ones((1, 1))
+        inside = rows.starts[0] < shock.first <= rows.ends[-1]
+        block = Episode(
+            "Shock",
+            "shock",
+            columns,
+            shapes,
+            np.inf,
+            starts=at,
+            ends=at,
+            lasting=shapes[0],
+            marked=shock,
+        )
+        return block if inside else None
+    touched = np.flatnonzero((rows.ends >= shock.first) & (rows.starts <= shock.last))
+    if not len(touched):
+        return None
+    picks = np.linspace(0, len(touched) - 1, min(len(touched), _MOST_KNOTS)).round().astype(int)
+    starts, ends = rows.starts[touched[picks]], rows.ends[touched[picks]]
+    knots = np.r_[shock.first - 1, ((starts + ends) / 2).clip(shock.first, shock.last)]
+    columns = partial(_hats, np.r_[knots, shock.last + 1])
+    shapes = np.ones((1, len(picks)))
+    return Episode(
+        "Shock",
+        "shock",
+        columns,
+        shapes,
+        size=1e4,
+        starts=starts,
+        ends=ends,
+        lasting=0 * shapes[0],
+        marked=shock,
+    )
+
+
+def shocked_rows(design: Design, rows: Rows, precisions: Floats) -> Bools:
+    """The rows whose change a shock may well explain, given one over their one-step sds."""
+    shocked = np.zeros(len(rows), bool)
+    for block in design.blocks:
+        if isinstance(block, Episode) and len((own := design.only(partial(is_, block))).used):
+            first, last = np.searchsorted(rows.ends, [block.starts[0], block.ends[-1]])
+            near = np.arange(max(first - 1, 0), min(last + 1, len(rows)))
+            changes = np.diff(own.columns(rows.ends[near]), axis=0, prepend=0)
+            sizes = (rows.masses[near] * precisions[near]) ** 2
+            shocked[near] |= changes**2 @ own.variances[own.used] * sizes > 1
+    return shocked
+
+
+def _knots(rows: Rows, index: Ints) -> tuple[Ints, Ints, Ints]:
+    """For each row the end of the one before, and its own ends. They run on past the record."""
+    at = np.r_[index[0] - 1, index]
+    inside = at.clip(0, len(rows) - 1)
+    beyond = (at - inside) * round(rows.interval)
+    starts, ends = rows.starts[inside] + beyond, rows.ends[inside] + beyond
+    return np.minimum(ends[:-1], starts[1:] - 1), starts[1:], ends[1:]
+
+
+def _steps(before: Ints, starts: Ints, steps: Ints) -> Floats:
+    """From 0 at `before` to 1 at `starts`: between readings nobody knows when it came."""
+    return np.asarray(((steps[:, None] - before) / (starts - before)).clip(0, 1))
+
+
+def _outliers(before: Ints, starts: Ints, ends: Ints, interval: float, steps: Ints) -> Floats:
+    columns = np.zeros((len(steps), 3, len(starts)))
+    columns[steps > before[0], 2] = 1
+    near = (steps > before[0]) & (steps < ends[-1] + 60 * interval)
+    shifts = _steps(np.r_[before, ends[-1]], np.r_[starts, ends[-1] + 1], steps[near])
+    fading = priors.SHOCK_DECAY ** ((steps[near, None] - ends).clip(min=0) / interval)
+    columns[near] = np.stack([-np.diff(shifts), shifts[:, :-1] * fading, shifts[:, :-1]], axis=1)
+    return columns.reshape(len(steps), -1)
+
+
+def _hats(knots: Floats, steps: Ints) -> Floats:
+    return np.column_stack([np.interp(steps, knots, peak) for peak in np.eye(len(knots))[1:-1]])

@@ -1,0 +1,141 @@
+"""Single draws that are ready to predict with: each has its design, its β and its scale."""
+
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import numpy as np
+from scipy import linalg
+
+from engine.arrays import Floats, Ints
+from engine.inference.likelihood.dataset import Dataset
+from engine.inference.model.components import LEVEL, trend_blocks
+from engine.inference.model.design import Coefficients, Design
+from engine.inference.model.scale import Scale
+from engine.inference.model.seasons import Harmonics
+from engine.inference.model.shocks import shocked_rows
+from engine.inference.posterior.draws import Draws, Process, thin
+
+_SCALE_ROWS = 50_000  # the latest; before them the scale is the usual one
+_MANY_CYCLES = 50  # leave no doubt about a pattern that is worth its cost
+
+
+@dataclass(frozen=True, eq=False)
+class Shared:
+    """What the draws of one dataset and structure have in common. `leader` stands for them."""
+
+    leader: Draws
+
+    @cached_property
+    def design(self) -> Design:
+        return _design(self.leader, self.leader.typical[0])
+
+    @cached_property
+    def uncertain(self) -> Design:
+        """The part of the design whose doubt is carried into predictions."""
+        data = self.leader.data
+        longest = 0 if data.layout.exact else len(data.rows) * data.rows.interval / _MANY_CYCLES
+        return self.design.only(
+            lambda b: not (isinstance(b, Harmonics) and not b.aliased and b.season < longest)
+        )
+
+    @cached_property
+    def columns(self) -> Floats:
+        return self.design.of_sums(self.leader.data.tangent[0])
+
+    @cached_property
+    def coefficients(self) -> Coefficients:
+        """A long record pins the covariance down, so one generalised least squares serves all."""
+        data, model = self.leader.data, self.leader.model
+        gamma = model.autocovariance(self.leader.typical, data.layout.lags, model.structure.random)
+        return self.design.posterior(*data.normal_equations(self.design, gamma[0]))
+
+
+@dataclass(frozen=True, eq=False)
+class Errors:
+    """The one-step errors under the likeliest model of one dataset."""
+
+    leader: Draws
+
+    @cached_property
+    def scale(self) -> Scale:
+        data, model = self.leader.data, self.leader.model
+        whitener = data.whitener(model.autocovariance(self.leader.typical, data.layout.lags)[0])
+        rows, precisions = data.rows, whitener.diagonal
+        weights = (1 - data.noise * precisions**2) * (precisions > 0)
+        weights[shocked_rows(data.design, rows, precisions)] = 0
+        seen = np.flatnonzero(weights > 0)[-_SCALE_ROWS:]
+        if not len(seen):
+            return Scale()
+        seasons = [b for b in data.design.blocks if isinstance(b, Harmonics) and b.role == "season"]
+        variances = 1 / (precisions[seen] * rows.masses[seen].clip(min=1)) ** 2
+        errors = whitener(data.residuals)[seen]
+        innovation = float(np.quantile(variances, 0.25))
+        return Scale.of(rows.ends[seen], errors, weights[seen], seasons, innovation)
+
+
+@dataclass(frozen=True, eq=False)
+class Member:
+    model: Process
+    data: Dataset
+    theta: Floats
+    shared: Shared
+    errors: Errors
+
+    def autocovariance(self, lags: int, keep: Floats | None = None) -> Floats:
+        """Of the random part u, or of the terms that `keep` picks from it."""
+        random = self.model.structure.random
+        keep = random if keep is None else random * keep
+        return np.asarray(self.model.autocovariance(self.theta[None], lags, keep)[0])
+
+    def root(self, near: Ints, gamma: Floats) -> Floats:
+        """The Cholesky factor of these rows' covariance."""
+        sums = self.data.tangent[0].take(near)
+        return cholesky(sums.covariance(sums, gamma), self.data.noise[near])
+
+    @cached_property
+    def coefficients(self) -> Coefficients:
+        data = self.data
+        if not data.layout.exact:
+            return self.shared.coefficients
+        root = self.root(np.arange(len(data.rows)), self.autocovariance(_lags(data)))
+        columns = np.column_stack([self.shared.columns, data.tangent[1]])
+        white = linalg.solve_triangular(root, columns, lower=True, check_finite=False)
+        products = white.T @ white
+        design = _design(self.shared.leader, self.theta)
+        return design.posterior(products[:-1, :-1], products[:-1, -1])
+
+
+def members_of(groups: tuple[Draws, ...], most: int) -> list[Member]:
+    """At most that many, in which each group keeps its share."""
+    shared: dict[tuple[Dataset, object], Shared] = {}
+    errors: dict[Dataset, Errors] = {}
+    for group in sorted(groups, key=len, reverse=True):
+        shared.setdefault((group.data, group.model.structure), Shared(group))
+        errors.setdefault(group.data, Errors(group))
+    return [
+        Member(g.model, g.data, theta, shared[g.data, g.model.structure], errors[g.data])
+        for g in thin(groups, most)
+        for theta in g.theta
+    ]
+
+
+def cholesky(covariance: Floats, noise: Floats) -> Floats:
+    """Of the covariance plus noise, kept above rounding error. The covariance is overwritten."""
+    rounding = len(noise) * np.finfo(float).eps * covariance.diagonal()
+    covariance.flat[:: len(noise) + 1] += noise + rounding
+    return np.asarray(np.linalg.cholesky(covariance), float)
+
+
+def _lags(data: Dataset) -> int:
+    return int(data.rows.ends[-1] - data.rows.starts.min()) + 1
+
+
+def _design(group: Draws, theta: Floats) -> Design:
+    """The dataset's design, with the variances that the covariance stood in for."""
+    data = group.data
+    design = data.design
+    if not design.blocks:
+        design = replace(Design.whole(trend_blocks(0, 1)[:1]), variances=np.zeros(1))
+    variances = group.model.structure.block_variances(theta)
+    variances[LEVEL] = variances.get(LEVEL, np.zeros(1)) + data.level_variance
+    return design.adding(variances)
