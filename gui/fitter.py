@@ -7,7 +7,8 @@ from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QObject, Signal
 
-from gui.analysis.memory import same
+from gui.analysis.doubts import Doubts, doubts_work
+from gui.analysis.memory import remembered, same
 from gui.analysis.study import Study
 from gui.document import Document
 from gui.jobs import Jobs
@@ -20,6 +21,7 @@ class Fitter(QObject):
     """`changed` follows every change of the document too, so pages need listen only here."""
 
     changed = Signal()
+    doubted = Signal()
 
     def __init__(self, document: Document, jobs: Jobs) -> None:
         super().__init__(document)
@@ -27,8 +29,10 @@ class Fitter(QObject):
         self.fit: Fit | None = None
         self.full = False
         self.error = ""
+        self.doubts = Doubts()  # the last ones stay during a refit, so that pages do not jump
         self._basis = document.study
         document.changed.connect(self._follow)
+        document.opened.connect(lambda: self._doubt(Doubts()))
         jobs.resumed.connect(self.resume)
 
     @property
@@ -44,7 +48,8 @@ class Fitter(QObject):
         study = self.document.study
         if not same(study.fit_inputs, self._basis.fit_inputs):
             self._basis, self.fit, self.full, self.error = study, None, False, ""
-            self._jobs.cancel("fit")
+            for channel in ("fit", "doubts"):
+                self._jobs.cancel(channel)
             self.resume()
         self.changed.emit()
 
@@ -54,8 +59,14 @@ class Fitter(QObject):
 
     def _done(self, fit: Fit) -> None:
         self.fit, self.full = fit, True
+        self._jobs.start("doubts", remembered(doubts_work, fit), self._doubt, quiet=True)
         self.changed.emit()
+
+    def _doubt(self, doubts: Doubts) -> None:
+        self.doubts = doubts
+        self.doubted.emit()
 
     def _failed(self, error: str) -> None:
         self.fit, self.error = None, error
+        self._doubt(Doubts())
         self.changed.emit()

@@ -1,7 +1,7 @@
 """A page is made of sections, and a section is a function from a study to an answer."""
 
 from collections.abc import Callable
-from dataclasses import KW_ONLY, dataclass
+from dataclasses import KW_ONLY, dataclass, replace
 from functools import cache
 from importlib import import_module
 from importlib.util import find_spec
@@ -9,6 +9,8 @@ from importlib.util import find_spec
 from engine.work import Work
 from gui.analysis.answer import Answer
 from gui.analysis.controls import Group
+from gui.analysis.doubts import Basis, doubts_work
+from gui.analysis.memory import remembered
 from gui.analysis.study import Study
 
 PAGE_NAMES = ("data", "spectrum", "likelihood", "forecast", "decision", "models")
@@ -62,6 +64,7 @@ class Section:
     needs_fit: bool = True
     waits_for_full_fit: bool = False
     shows_fit: bool = False
+    basis: Basis = "fit"  # which doubts bear on it
     also_reads: tuple[type, ...] = ()
     on_click: Callable[[Study, Answer, Click], object] | None = None
     on_drag: Callable[[Study, Answer, Drag], object] | None = None
@@ -73,8 +76,12 @@ class Section:
         return tuple(dict.fromkeys([*(group.settings for group in self.groups), *self.also_reads]))
 
     def work(self, study: Study) -> Work[Answer]:
-        """The answer as it is shown and reported."""
-        return self.answer(study)
+        """The answer, with the doubts that bear on it if the study has been fitted."""
+        answer = yield from self.answer(study)
+        if study.fitted is None:
+            return answer
+        doubts = yield from remembered(doubts_work, study.fitted)
+        return replace(answer, doubts=(*answer.doubts, *doubts.on(self.basis)))
 
 
 @cache

@@ -28,14 +28,16 @@ class AnswerView(QWidget):
         self.answer: Answer | None = None
         self.lead = text_label(role="lead")
         self.notes = text_label(role="muted")
+        self.doubts = text_label(role="doubt")
+        self._standing: tuple[str, ...] = ()
         self.tabs = tab_bar("Views")
         self.tabs.currentChanged.connect(self._show_tab)
         self._plots: list[PlotView] = []
         self._tables: list[tuple[QLabel, TableView]] = []
         self._names: list[str] = []
         self._arrangement: object = None
-        self._notes_area = scrolled(self.notes)
-        for label in (self.lead, self.notes):
+        self._notes_area, self._doubts_area = scrolled(self.notes), scrolled(self.doubts)
+        for label in (self.lead, self.doubts, self.notes):
             label.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
             label.setAlignment(Qt.AlignmentFlag.AlignTop)
         # Room for two lines, so that the plot does not jump as the sentence changes.
@@ -49,6 +51,7 @@ class AnswerView(QWidget):
         layout.setContentsMargins(0, 0, 0, 0)
         layout.setSpacing(6)
         layout.addWidget(self.lead)
+        layout.addWidget(self._doubts_area)
         layout.addWidget(self.tabs)
         layout.addWidget(self._body, 1)
         layout.addWidget(self._notes_area)
@@ -76,7 +79,15 @@ class AnswerView(QWidget):
             place = names.index(current) if current in names else 0
             set_tabs(self.tabs, [name or "Overview" for name in names], place)
         self.tabs.setVisible(len(names) > 1)
+        self.show_doubts(self._standing)
         self._show_tab()
+
+    def show_doubts(self, doubts: tuple[str, ...]) -> None:
+        """These stand beside every answer from now on, after any of its own."""
+        self._standing = doubts
+        self.doubts.setText("\n".join((*self.answer.doubts, *doubts)) if self.answer else "")
+        self._doubts_area.setVisible(bool(self.doubts.text()))
+        self._fit_notes()
 
     def show_tab(self, name: str) -> None:
         self.tabs.setCurrentIndex(self._names.index(name))
@@ -95,7 +106,8 @@ class AnswerView(QWidget):
 
     def _fit_notes(self) -> None:
         most = _NOTE_LINES * self.fontMetrics().lineSpacing()
-        self._notes_area.setFixedHeight(min(self.notes.heightForWidth(self.width()), most) + 2)
+        for area, label in ((self._notes_area, self.notes), (self._doubts_area, self.doubts)):
+            area.setFixedHeight(min(label.heightForWidth(self.width()), most) + 2)
 
     def _show_tab(self) -> None:
         answer = self.answer or Answer("")

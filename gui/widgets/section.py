@@ -12,7 +12,7 @@ from engine.work import Work
 from gui.analysis.answer import Answer
 from gui.analysis.causes import CauseSettings
 from gui.analysis.memory import same
-from gui.analysis.section import Click, Drag, Section
+from gui.analysis.section import Click, Drag, Offer, Section
 from gui.analysis.study import Selection, Study
 from gui.fitter import Fitter
 from gui.jobs import Jobs
@@ -59,9 +59,11 @@ class SectionView(QWidget):
         self.view.dragged.connect(self._drag)
         self.view.offering.connect(self._offer)
         fitter.changed.connect(self.refresh)
+        fitter.doubted.connect(self._show_doubts)
         fitter.document.opened.connect(self._clear)
         jobs.stopped.connect(self._stop)
         jobs.resumed.connect(self.refresh)
+        self._show_doubts()
 
     @property
     def answer(self) -> Answer | None:
@@ -110,7 +112,7 @@ class SectionView(QWidget):
         return study.loaded, study.others, tuple(map(study.settings, kinds))
 
     def _work(self, study: Study) -> Work[Answer]:
-        answer = yield from self.section.work(study)
+        answer = yield from self.section.answer(study)
         for figure in answer.figures:
             geometry(figure)
         return answer
@@ -120,6 +122,10 @@ class SectionView(QWidget):
             self._fade.stop()
             self.form.answer = answer
             self.view.show_answer(answer)
+
+    def _show_doubts(self) -> None:
+        """They come with the fit, which some answers do not wait for."""
+        self.view.show_doubts(self._fitter.doubts.on(self.section.basis))
 
     def _finish(self, answer: Answer) -> None:
         self.current = True
@@ -158,10 +164,11 @@ class SectionView(QWidget):
     def _offer(self, menu: QMenu, selected: Range) -> None:
         if not (self.section.offers and self.answer):
             return
-        document = self._fitter.document
-        for offer in self.section.offers(document.study, self.answer, *selected):
-            chosen = partial(document.set, offer.settings, offer.label)
-            menu.addAction(button_text(offer.label), lambda chosen=chosen: chosen())
+        for offer in self.section.offers(self._fitter.study, self.answer, *selected):
+            menu.addAction(button_text(offer.label), partial(self._take, offer))
+
+    def _take(self, offer: Offer, *_: object) -> None:
+        self._fitter.document.set(offer.settings, offer.label)
 
     def _respond(self, handler: Callable[..., object] | None, event: object, action: str) -> None:
         if not (handler and self.answer):

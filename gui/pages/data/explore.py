@@ -179,5 +179,6 @@ SECTION = Section(
         ),
     ),
     needs_fit=False,
+    basis="values",
     in_report=False,
 )

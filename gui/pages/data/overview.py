@@ -66,6 +66,8 @@ def answer(study: Study) -> Work[Answer]:
         notes.append(f"Totals are drawn per {period_name(grid, 1)}, so that all rates compare.")
     if left_out := _count(whole) - _count(record):
         notes.append(f"The analysis leaves out {counted(left_out, 'value')}. No file is changed.")
+    if study.fitted and (possible := _possible(*study.fitted.bounds)):
+        notes.append(f"The fit takes the series to be {possible}.")
     return Answer(
         _lead(record),
         (figure, *indicator_figures(study, kept)),
@@ -76,6 +78,11 @@ def answer(study: Study) -> Work[Answer]:
         results={"values": _count(record), "left_out": left_out, "bounds": bound_count(record)},
         detail=shown,
     )
+
+
+def _possible(lower: float, upper: float) -> str:
+    ends = (("at least", lower), ("at most", upper))
+    return listed([f"{words} {number(end, 6)}" for words, end in ends if math.isfinite(end)])
 
 
 def _count(record: Record) -> int:

@@ -147,5 +147,12 @@ def on_click(study: Study, answer: Answer, click: Click) -> LikelihoodSettings |
 
 
 SECTION = Section(
-    "likelihood", "Likelihood", answer, GROUPS, needs_fit=False, in_report=False, on_click=on_click
+    "likelihood",
+    "Likelihood",
+    answer,
+    GROUPS,
+    needs_fit=False,
+    basis="values",
+    in_report=False,
+    on_click=on_click,
 )

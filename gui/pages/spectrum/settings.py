@@ -235,7 +235,8 @@ MODEL = Group(
         Choice(
             "scale",
             "Scale",
-            "The log scale suits positive series whose swings grow with their level.",
+            "By default the fit weighs the linear scale, the log, the powers between them and, "
+            "for a series with two bounds, the logit. The log suits swings that grow.",
             (("auto", "Automatic"), ("linear", "Linear"), ("log", "Log")),
         ),
         Choice("trend", "Trend", "A level that moves for good.", _PRESENCE, when=_averaged),

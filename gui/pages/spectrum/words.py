@@ -111,9 +111,10 @@ def _aliases(peak: Peak, scale: FrequencyScale) -> str:
 
 def share_tables(fit: Fit) -> list[Table]:
     shares = fit.shares
-    parts = {"Trend": shares.trend, "Season": shares.season, "Log scale": shares.log_scale}
+    parts = {"Trend": shares.trend, "Season": shares.season}
     return [
         _weights("Parts of the model", "Part", parts),
+        _weights("Transforms", "Transform", {n.capitalize(): p for n, p in shares.transforms}),
         _weights("Families of spectra", "Family", dict(shares.families)),
     ]
 
@@ -134,6 +135,17 @@ def check_notes(fit: Fit, found: tuple[Finding, ...] | None) -> list[str]:
 
 def dots_hint(fit: Fit) -> str:
     slow = any(source.kind == "point" and source.interval > 2 for source in fit.record.active)
+    causes = fit.causes
+    aside = {
+        "shocks": isinstance(fit.posterior, tuple) and fit.shocks,
+        "indicators": causes.indicators,
+        "holidays": causes.holidays,
+        "events": causes.events,
+    }
+    if named := listed([name for name, there in aside.items() if there]):
+        return (
+            f"The dots are of the values as they are. The curve is what {named} leave unexplained."
+        )
     return slow * (
         "Slow readings’ dots share their power evenly among the aliases, so they lie below the "
         "curve where one alias has most of it."
@@ -150,8 +162,10 @@ def method(fit: Fit) -> str:
     else:
         how = (
             "The spectrum is the posterior mean of its logarithm, averaged by evidence over "
-            "families of spectra, with and without trend and season, under the Gaussian "
-            "likelihood of the values as they were observed. Nothing is interpolated."
+            "families of spectra and transforms, with and without trend and season. Each value "
+            "counts as it was observed, a bound as a bound, and nothing is interpolated. Shocks, "
+            "level shifts, holidays and indicators are set aside, and under a transform the "
+            "spectrum is converted to the data's units at the series' latest level."
         )
     return (
         f"{how} Power is scaled so that white noise has a flat spectrum at its variance. A fixed "

@@ -69,7 +69,7 @@ def test_only_linear_smoothers_have_a_response(record, smoother):
 
 
 def with_found(study, *shocks):
-    return replace(study, fitted=SimpleNamespace(shocks=shocks, bounds=(None, None)))
+    return replace(study, fitted=SimpleNamespace(shocks=shocks, bounds=(0, np.inf)))
 
 
 def chosen(study, label, start, end):
