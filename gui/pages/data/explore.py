@@ -7,6 +7,7 @@ import numpy as np
 from engine.forecasting.exploring import smoothing
 from engine.forecasting.exploring.correlation import correlogram
 from engine.forecasting.exploring.distribution import distribution
+from engine.forecasting.exploring.quiet import load_statsmodels
 from engine.forecasting.exploring.seasons import without_seasons
 from engine.forecasting.exploring.series import Series, prepare
 from engine.forecasting.exploring.stationarity import Stationarity, Verdict, stationarity
@@ -107,6 +108,7 @@ def _tested(record: Record, series: Series) -> Work[tuple[Stationarity | None, t
     """The test, and the seasons that were taken out first."""
     yield Progress(0.1, "Looking for seasons")
     values, seasons = without_seasons(series.values, series.seasons(record))
+    yield from load_statsmodels()
     yield Progress(0.2, "Testing stationarity")
     return stationarity(values[series.seen]), seasons
 

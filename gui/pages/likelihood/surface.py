@@ -14,7 +14,7 @@ from engine.inference.surfaces.modes import Surface, map_surface
 from engine.inference.surfaces.slices import Slice
 from engine.inference.surfaces.splits import Splits, split_modes
 from engine.records.record import Record
-from engine.work import Work, portion
+from engine.work import Progress, Work, portion
 from gui.analysis.answer import Answer
 from gui.analysis.memory import remembered
 from gui.analysis.section import Click, Section
@@ -74,6 +74,7 @@ def _mapped(whole: Record, settings: LikelihoodSettings) -> Work[_Mapped]:
     record = whole if settings.fast is None else surfaces.with_fast_values(whole, settings.fast)
     model, step = model_of(settings, record), surfaces.slowest_interval(whole)
     every, axes = residual_rows(record, trend=settings.detrend), axes_of(settings, model)
+    yield Progress(0, "Choosing the values")
     rows, notes = surfaces.affordable_rows(every, model), []
     if len(rows) < len(every):
         notes.append(f"For speed, this uses the latest {len(rows):,} of {len(every):,} values.")

@@ -157,6 +157,7 @@ SECTION = Section(
     answer,
     GROUPS,
     needs_fit=False,
+    basis="values",
     also_reads=(FitSettings,),
     in_report=False,
 )

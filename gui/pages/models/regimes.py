@@ -222,6 +222,7 @@ SECTION = Section(
     answer,
     GROUPS,
     needs_fit=False,
+    basis="values",
     also_reads=(FitSettings,),
     in_report=False,
 )

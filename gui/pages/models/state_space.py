@@ -275,5 +275,6 @@ SECTION = Section(
         Group("Forecast", ForecastSettings, (UNTIL,)),
     ),
     needs_fit=False,
+    basis="values",
     in_report=False,
 )

@@ -104,6 +104,7 @@ def _frequencies(lowest: float, marked: list[float], log: bool) -> Floats:
 
 
 def _periodograms(record: Record) -> Work[dict[int, Estimate]]:
+    yield Progress(0, "Computing periodograms")
     try:
         centred = yield from remembered(rivals.centred, record)
         return (yield from by_source(centred, partial(periodogram, tapered=0.2)))

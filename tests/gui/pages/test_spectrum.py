@@ -31,7 +31,7 @@ def drawn(process, counts, intervals):
 
 
 def answer(study, *settings):
-    return finish(SECTION.answer(study.with_settings(*settings)))
+    return finish(SECTION.work(study.with_settings(*settings)))
 
 
 def layer(found, name):
@@ -98,7 +98,7 @@ def test_noise_has_no_cycle_and_an_outlier_is_named():
     values[77] = 9
     found = answer(fitted(Study(Record.from_arrays(np.arange(200), values))))
     assert found.lead.startswith("No cycle stands out")
-    assert any("step 77" in note for note in found.notes)
+    assert any("step 77" in note for note in (*found.notes, *found.doubts))
 
 
 def test_rivals_keep_the_variance_and_interpolation_moves_it_to_long_cycles():
