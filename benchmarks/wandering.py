@@ -21,23 +21,31 @@ from PySide6.QtCore import QEvent, QPoint, Qt
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import (
     QAbstractButton,
+    QAbstractItemView,
     QApplication,
     QComboBox,
     QDialog,
     QFileDialog,
     QLineEdit,
+    QMenu,
     QMessageBox,
     QSlider,
     QTabBar,
+    QTableView,
     QWidget,
 )
 
 from benchmarks.driving import application, pause, ready_window, settle
 from benchmarks.measure import Result
+from benchmarks.networks import simulated, write_network
+from engine.records.options import ReadOptions
 from engine.work import finish
 from gui.analysis.answer import Answer
+from gui.analysis.causes import CauseSettings
 from gui.analysis.section import sections
+from gui.analysis.sites import load_sites
 from gui.examples import EXAMPLES
+from gui.pages import network
 from gui.plots.geometry import geometry
 from gui.plots.view import PlotView
 from gui.storage.preferences import preferences
@@ -45,6 +53,7 @@ from gui.storage.preferences import preferences
 _TYPED = (
     *("", "0", "1", "2", "12", "0.5", "250", "-3", "1e9", "1e-9", "nan", "1,2", "x", "<b>&"),
     *("1 month", "3 months", "2 weeks", "1 year", "5 years", "0 days", "1995", "2005-06", "1800"),
+    *("10%", "Well 1: 3", "Well 2: 1 month", "2012-03 to 2012-05"),
 )
 _KEYS = (Qt.Key.Key_Left, Qt.Key.Key_Right, Qt.Key.Key_Plus, Qt.Key.Key_Minus, Qt.Key.Key_Home)
 _PATIENCE = 150  # seconds after which the window is taken to hang
@@ -60,6 +69,10 @@ class Wanderer:
         self.faults: list[str] = []
         self.counts: Counter[str] = Counter()
         self._folder, self._examples, self._random = folder, examples, random.Random(seed)
+        self._sites = folder / "sites"
+        self._sites.mkdir(exist_ok=True)
+        self._wide = write_network(self._sites / "wells.csv", simulated(3, 400))
+        (self._sites / "broken.csv").write_text("no table\n")
 
     def wander(self, actions: int, check_every: int = 50) -> None:
         weights = {
@@ -70,6 +83,8 @@ class Wanderer:
             self._cancel: 6,
             self._open: 5,
             self._wait: 9,
+            self._open_network: 3,
+            self._add_cause: 5,
             self._reopen_window: 1,
         }
         logged = BufferingHandler(sys.maxsize)
@@ -79,6 +94,7 @@ class Wanderer:
                 QFileDialog,
                 exec=lambda _: True,
                 selectedFiles=lambda d: [str(self._folder / f"out.{d.defaultSuffix()}")],
+                getExistingDirectory=lambda *_: str(self._sites),
                 getOpenFileNames=lambda *_: (list(map(str, self._files())), ""),
             ),
             patch.object(QMessageBox, "exec", lambda _: QMessageBox.StandardButton.Yes),
@@ -88,11 +104,14 @@ class Wanderer:
                 (act,) = self._random.choices(list(weights), list(weights.values()))
                 if not self.window.document.study.loaded:
                     act = self._open
+                elif QApplication.activePopupWidget():
+                    act = self._use_popup
                 elif self._dialog() and act != self._wait:
                     act = self._operate if self._random.random() < 0.7 else self._leave_dialog
                 self.counts[act.__name__[1:]] += 1
                 act()
                 pause(1)
+                self._count_states()
                 if done % check_every == 0:
                     self._check()
         logging.getLogger("multirate").removeHandler(logged)
@@ -118,7 +137,8 @@ class Wanderer:
 
     def _files(self) -> list[Path]:
         saved = [[path] for path in sorted(self._folder.glob("out.*"))]
-        return self._random.choice([*(EXAMPLES[key].paths for key in self._examples), *saved])
+        examples = (EXAMPLES[key].paths for key in self._examples)
+        return self._random.choice([*examples, *saved, [self._wide]])
 
     def _open(self) -> None:
         if self._random.random() < 0.5:
@@ -130,7 +150,43 @@ class Wanderer:
             self._leave_dialog()
 
     def _turn_page(self) -> None:
-        self.window.show_section(self._random.choice(list(sections())))
+        assert self.window.workspace
+        keys = list(self.window.workspace.sections)
+        self.window.show_section(self._random.choice(keys + ["network"] * 8 * ("network" in keys)))
+
+    def _open_network(self) -> None:
+        work = load_sites([self._random.choice([self._sites, self._wide])], ReadOptions())
+        self.window.load(work, self.window.open_study)
+        settle(self.window, lambda: not self.window.jobs.running("open"))
+
+    def _add_cause(self) -> None:
+        """Select a span of the record, or choose an indicator. Chance alone would seldom do so."""
+        window = self.window
+        assert window.workspace
+        window.workspace.show_page(0)
+        if self._random.random() < 0.5:
+            boxes = window.workspace.sources.findChildren(QComboBox)
+            for box in (box for box in boxes if box.accessibleName() == "Indicators"):
+                box.activated.emit(self._random.randrange(box.count()))
+            return
+        view = window.show_section("data")
+        settle(window, lambda: view.answer or not window.jobs.busy, _PATIENCE)
+        for plot in view.view.plots[:1]:
+            left = self._random.randrange(plot.width() // 4, plot.width() * 3 // 4 + 1)
+            _drag(plot, QPoint(left, plot.height() // 2), QPoint(left + 30, plot.height() // 2))
+
+    def _use_popup(self) -> None:
+        if popup := QApplication.activePopupWidget():
+            popup.close()
+            if isinstance(popup, QMenu) and popup.actions():
+                self._random.choice(popup.actions()).trigger()
+
+    def _count_states(self) -> None:
+        project = self.window.document.project
+        causes = project.settings(CauseSettings)
+        self.counts["in a network"] += project.is_network
+        self.counts["with an indicator"] += bool(causes.indicators)
+        self.counts["with a marked shock"] += bool(causes.shocks or causes.level_shifts)
 
     def _use_menu(self) -> None:
         names = [n for n in self.window.entries if n != "Quit" and not n.startswith("Example")]
@@ -160,7 +216,8 @@ class Wanderer:
         QApplication.sendPostedEvents(None, QEvent.Type.DeferredDelete)
 
     def _operate(self) -> None:
-        kinds = QLineEdit | QComboBox | QAbstractButton | QSlider | QTabBar | PlotView
+        kinds = QLineEdit | QComboBox | QAbstractButton | QSlider | QTabBar | QAbstractItemView
+        kinds |= PlotView
         widgets = (self._dialog() or self.window).findChildren(QWidget)
         usable = [w for w in widgets if isinstance(w, kinds) and w.isVisible() and w.isEnabled()]
         if not usable:
@@ -182,15 +239,19 @@ class Wanderer:
                 widget.setCurrentIndex(below(max(widget.count(), 1)))
             case PlotView():
                 start, end = (QPoint(below(widget.width()), below(widget.height())) for _ in "ab")
-                end = choice([start, end])
-                QTest.mousePress(widget.viewport(), Qt.MouseButton.LeftButton, pos=start)
-                QTest.mouseMove(widget.viewport(), end)
-                QTest.mouseRelease(widget.viewport(), Qt.MouseButton.LeftButton, pos=end)
+                _drag(widget, start, choice([start, end]))
                 QTest.keyClick(widget, choice(_KEYS))
+            case QAbstractItemView():  # a list, a table or its header
+                at = QPoint(below(max(widget.width(), 1)), below(max(min(widget.height(), 90), 1)))
+                QTest.mouseClick(widget.viewport(), Qt.MouseButton.LeftButton, pos=at)
+                index = widget.currentIndex()
+                if isinstance(widget, QTableView) and index.flags() & Qt.ItemFlag.ItemIsEditable:
+                    widget.model().setData(index, choice(_TYPED))
 
     def _check(self) -> None:
         """Once the window is at rest, it must show what a fresh computation gives."""
         window = self.window
+        self._use_popup()
         while self._dialog():
             self._leave_dialog()
         window.follower.follow(False)
@@ -201,9 +262,11 @@ class Wanderer:
         if not study.loaded or view.lead.property("failed"):
             return
         self.counts["check"] += 1
-        if view.section.needs_fit:
+        if view.section.needs_fit or (view.section.shows_fit and window.fitter.full):
             study = replace(study, fitted=finish(study.fit_work()))
-        fresh, plots = finish(view.section.answer(study)), view.view.plots
+        of_network = view.section is network.SECTION
+        work = network.answer(window.document.project) if of_network else view.section.work(study)
+        fresh, plots = finish(work), view.view.plots
         if not (
             view.current
             and view.answer
@@ -211,6 +274,12 @@ class Wanderer:
             and all(plot.figure in view.answer.figures and not plot.stale for plot in plots)
         ):
             self.faults.append(f"Stale: “{view.lead.text()}” for “{fresh.lead}”")
+
+
+def _drag(plot: PlotView, start: QPoint, end: QPoint) -> None:
+    QTest.mousePress(plot.viewport(), Qt.MouseButton.LeftButton, pos=start)
+    QTest.mouseMove(plot.viewport(), end)
+    QTest.mouseRelease(plot.viewport(), Qt.MouseButton.LeftButton, pos=end)
 
 
 def _alike(shown: Answer, fresh: Answer) -> bool:

@@ -145,7 +145,7 @@ class Window(Shell):
         from gui.dialogs.report import ReportDialog
 
         assert self.workspace
-        ReportDialog(self).open()
+        ReportDialog(self, self.workspace.on_network).open()
 
     def choose_indicator(self) -> None:
         from gui.dialogs.importing import import_indicators

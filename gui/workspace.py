@@ -8,9 +8,11 @@ from PySide6.QtWidgets import QHBoxLayout, QSplitter, QStackedLayout, QVBoxLayou
 from gui.analysis.section import Section, pages
 from gui.fitter import Fitter
 from gui.jobs import Jobs
+from gui.pages import network
 from gui.sources import SourcesPanel
 from gui.storage.preferences import preferences
 from gui.widgets.labels import framed, push_button, set_tabs, tab_bar
+from gui.widgets.network import NetworkView
 from gui.widgets.section import SectionView
 from gui.widgets.sites import SiteList
 
@@ -74,11 +76,12 @@ class Workspace(QSplitter):
 
     @property
     def on_network(self) -> bool:
-        return self.current.section.key == "network"
+        return isinstance(self._stack.currentWidget(), NetworkView)
 
     @property
     def pages(self) -> dict[str, tuple[Section, ...]]:
-        return pages()
+        several = self._fitter.document.project.is_network
+        return pages() | ({"network": (network.SECTION,)} if several else {})
 
     @property
     def sections(self) -> dict[str, Section]:
@@ -98,9 +101,7 @@ class Workspace(QSplitter):
         siblings, place = self.pages[name], list(self.pages).index(name)
         self._last[name] = section
         if section.key not in self._views:
-            self._views[section.key] = view = SectionView(
-                section, self._fitter, self._jobs, self._paper
-            )
+            self._views[section.key] = view = self._view_of(section)
             self._stack.addWidget(view)
         view = self._views[section.key]
         focused = self._parts.hasFocus()
@@ -117,8 +118,15 @@ class Workspace(QSplitter):
             self._parts.setFocus()
         return view
 
+    def _view_of(self, section: Section) -> SectionView:
+        if section is not network.SECTION:
+            return SectionView(section, self._fitter, self._jobs, self._paper)
+        view = NetworkView(self._fitter, self._jobs, self._paper)
+        view.site_chosen.connect(self.show_site)
+        return view
+
     def _follow_project(self) -> None:
-        self.show_page(self._site_page)
+        self.show_page(-1 if self._fitter.document.project.is_network else self._site_page)
 
     def _show_part(self, index: int) -> None:
         self.show_section(list(self.pages.values())[self.tabs.currentIndex()][index])

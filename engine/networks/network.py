@@ -8,6 +8,7 @@ import numpy as np
 from engine.arrays import Bools, Floats, Ints
 
 NOBODY = -1
+_LEAST_GAIN = 0.05  # of the squared error; less is not worth the work of using an indicator
 
 
 @dataclass(frozen=True, eq=False)
@@ -77,6 +78,7 @@ class Network:
         gains = self.neighbours.shares[rows] * (1 - left)
         best = np.take_along_axis(others, gains.argmax(axis=1), axis=1)
         gain = gains.max(axis=1)
+        gain[gain < _LEAST_GAIN] = 0
         return self.squares[rows] * (1 - gain), np.where(gain > 0, best, NOBODY)
 
     @cached_property

@@ -14,30 +14,36 @@ from PySide6.QtWidgets import (
     QGridLayout,
     QLineEdit,
     QVBoxLayout,
+    QWidget,
 )
 
 from engine.work import Work, portion
 from gui.analysis.catalogue import ReportSettings
+from gui.pages import network
 from gui.pages.decision.costs import CostSettings
 from gui.report.answers import answers_work, chosen_sections, report_order, usual_sections
 from gui.report.formats import KINDS, report_file
+from gui.report.network import NETWORK_KINDS, network_file
 from gui.shell import Shell
 from gui.widgets.exporting import export
 from gui.widgets.labels import text_label
 
 
 class ReportDialog(QDialog):
-    def __init__(self, window: Shell) -> None:
+    """A report `of_network` has no sections to choose from."""
+
+    def __init__(self, window: Shell, of_network: bool = False) -> None:
         super().__init__(window)
         self.setWindowTitle("Export report")
         self.setMinimumWidth(440)
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
-        self._window = window
+        self._window, self._of_network = window, of_network
         layout = QVBoxLayout(self)
         layout.setContentsMargins(18, 14, 18, 14)
         study = window.document.study
+        name = window.document.project.title if of_network else study.whole.name
         saved, form = study.settings(ReportSettings), QFormLayout()
-        self.title = QLineEdit(saved.title, placeholderText=study.whole.name)
+        self.title = QLineEdit(saved.title, placeholderText=name)
         self.author = QLineEdit(saved.author, placeholderText="optional")
         self.currency = QLineEdit(study.settings(CostSettings).currency)
         self.currency.setPlaceholderText("optional: £, $, EUR")
@@ -46,22 +52,24 @@ class ReportDialog(QDialog):
         form.addRow("C&urrency", self.currency)
         layout.addLayout(form)
         layout.addSpacing(8)
-        layout.addWidget(text_label("Sections", "heading"))
-        chosen, grid = chosen_sections(study), QGridLayout()
-        layout.addLayout(grid)
+        layout.addWidget(sections := QWidget())
+        sections.setHidden(of_network)
+        chosen, grid = chosen_sections(study), QGridLayout(sections)
+        grid.setContentsMargins(0, 0, 0, 0)
+        grid.addWidget(text_label("Sections", "heading"), 0, 0)
         self.ticks = {section.key: QCheckBox(section.title) for section in report_order()}
         for index, section in enumerate(report_order()):
             self.ticks[section.key].setChecked(section in chosen)
             self.ticks[section.key].toggled.connect(self._enable)
             column, row = divmod(index, (len(self.ticks) + 1) // 2)
-            grid.addWidget(self.ticks[section.key], row, column)
+            grid.addWidget(self.ticks[section.key], row + 1, column)
         layout.addWidget(text_label("The data files and settings are always listed.", "muted"))
         layout.addSpacing(8)
         layout.addWidget(text_label("Format", "heading"))
         self.kind = QComboBox()
         self.kind.setAccessibleName("Format")
-        for suffix, name in KINDS.items():
-            self.kind.addItem(name, suffix)
+        for suffix, kind in (NETWORK_KINDS if of_network else KINDS).items():
+            self.kind.addItem(kind, suffix)
         layout.addWidget(self.kind)
         layout.addSpacing(8)
         buttons = QDialogButtonBox(QDialogButtonBox.StandardButton.Cancel)
@@ -83,10 +91,20 @@ class ReportDialog(QDialog):
         chosen = ReportSettings(() if keys == usual else keys, title, author)
         window.document.set(chosen, "Change the report's settings")
         super().accept()
-        export_report(window, suffix)
+        (export_network if self._of_network else export_report)(window, suffix)
 
     def _enable(self) -> None:
         self._export.setEnabled(any(tick.isChecked() for tick in self.ticks.values()))
+
+
+def export_network(window: Shell, suffix: str) -> None:
+    project = window.document.project
+
+    def make(kind: str) -> Work[bytes]:
+        answer = yield from portion(network.answer(project), 0, 0.8)
+        return (yield from portion(network_file(kind, project, answer), 0.8, 1))
+
+    export(window, f"{project.title} plan", {suffix: NETWORK_KINDS[suffix]} | NETWORK_KINDS, make)
 
 
 def export_report(window: Shell, suffix: str) -> None:

@@ -53,6 +53,13 @@ ENTRIES = (
     ),
     Entry(
         "View",
+        "Network",
+        partial(_show_page, len(PAGE_NAMES)),
+        shortcut=f"Ctrl+{len(PAGE_NAMES) + 1}",
+        needs_network=True,
+    ),
+    Entry(
+        "View",
         "&Next page",
         partial(_turn, 1),
         shortcut="Ctrl+Tab|Ctrl+PgDown",

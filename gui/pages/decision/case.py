@@ -30,7 +30,7 @@ from gui.analysis.study import Study
 from gui.formats import MISSING, counted, number, percent, quantity
 from gui.pages.decision.costs import CostSettings, priced_intervals, rate_prices, usual_horizon
 
-_ADJECTIVES = {
+ADJECTIVES = {
     "1 hour": "hourly",
     "1 day": "daily",
     "1 business day": "daily",
@@ -144,7 +144,7 @@ class Case:
 
     def sampling(self, steps: int) -> str:
         """ "monthly sampling", or "sampling every 2 days"."""
-        adjective = _ADJECTIVES.get(self.length(steps))
+        adjective = ADJECTIVES.get(self.length(steps))
         return f"{adjective} sampling" if adjective else f"sampling {self.every(steps)}"
 
     def row_name(self, steps: int) -> str:
@@ -152,7 +152,7 @@ class Case:
 
     def adjective(self, steps: int) -> str:
         length = self.length(steps)
-        return _ADJECTIVES.get(length) or length.removesuffix("s").replace(" ", "-")
+        return ADJECTIVES.get(length) or length.removesuffix("s").replace(" ", "-")
 
     @cached_property
     def budget(self) -> tuple[str, float]:

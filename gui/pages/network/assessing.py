@@ -1,0 +1,177 @@
+"""Each site's errors at each interval, from fits that are made on all cores and then kept."""
+
+import pickle
+from contextlib import closing
+from dataclasses import dataclass, field, replace
+
+import numpy as np
+
+from engine.arrays import Bools, Floats
+from engine.decisions.assessment import plan_at, promises_for
+from engine.decisions.detection import detect
+from engine.decisions.problem import Problem
+from engine.decisions.question import Question
+from engine.decisions.target import Target, right_verdicts, within_target
+from engine.errors import MultirateError
+from engine.inference.posterior.fit import Fit
+from engine.networks.allocation import scale_of
+from engine.networks.intervals import shared_question, typical
+from engine.networks.neighbours import Anomalies
+from engine.records.record import Record
+from engine.sampling.plans import Plan
+from engine.work import Progress, Work, finish, portion
+from gui.analysis.failures import sentence
+from gui.analysis.memory import forget, remembered, same
+from gui.analysis.pool import in_parallel
+from gui.analysis.project import Project, Unread
+from gui.analysis.study import Study
+from gui.pages.decision.case import Case, refit
+from gui.pages.decision.costs import priced_intervals
+
+_KEPT_BYTES = 500_000_000  # of fits; the sites beyond that are fitted again for a new question
+_KEPT_QUESTIONS = 8
+
+
+@dataclass(frozen=True)
+class Asked:
+    question: Question
+    target: Target
+    priced: tuple[str, ...]  # intervals that have a cost of their own
+
+
+@dataclass(frozen=True, eq=False)
+class Site:
+    """Arrays run over the problem's intervals. With a target, `reach` must be at most `bound`."""
+
+    name: str
+    problem: Problem
+    plans: tuple[Plan, ...]
+    errors: Floats
+    replayed: Bools  # whether thinning the record bears on the error
+    reach: Floats | None
+    bound: float
+    level: float
+    spread: float
+    anomalies: Anomalies
+    doubts: tuple[str, ...]
+
+
+@dataclass(eq=False)
+class _Kept:
+    """The fit stays pickled: only other processes use it."""
+
+    inputs: object
+    fit: bytes = b""
+    answers: dict[Asked, Site | Unread] = field(default_factory=dict)
+
+
+def asked_of(project: Project) -> Asked:
+    records = [site.whole for site in project.sites if site.whole.active]
+    if not records:
+        raise MultirateError("No site has a source in use.")
+    question = shared_question(typical(records), project.settings(Question))
+    return Asked(question, project.settings(Target), tuple(priced_intervals(project.study)))
+
+
+def assess_sites(project: Project, asked: Asked, workers: int = 0) -> Work[list[Site | Unread]]:
+    """Only the sites that changed are fitted again, and a cancelled run keeps what it finished."""
+    store = yield from remembered(_store)
+    for gone in store.keys() - {site.whole for site in project.sites}:
+        store.pop(gone, None)
+    kept = []
+    for site in project.sites:
+        if site.whole not in store or not same(store[site.whole].inputs, site.fit_inputs):
+            store[site.whole] = _Kept(site.fit_inputs)
+        kept.append(store[site.whole])
+    found = {i: each.answers[asked] for i, each in enumerate(kept) if asked in each.answers}
+    due = {
+        i: (_light(s), asked, kept[i].fit) for i, s in enumerate(project.sites) if i not in found
+    }
+    room = _KEPT_BYTES - sum(len(each.fit) for each in kept)
+
+    def keep(index: int, result: tuple[Site | Unread, bytes] | MultirateError) -> None:
+        nonlocal room
+        if isinstance(result, MultirateError):
+            found[index] = Unread(project.sites[index].whole.name, str(result))
+            return
+        found[index], fit = result
+        if 0 < len(fit) <= room:
+            room, kept[index].fit = room - len(fit) + len(kept[index].fit), fit
+        recent = list(kept[index].answers.items())[1 - _KEPT_QUESTIONS :]
+        kept[index].answers = dict([*recent, (asked, found[index])])
+
+    if workers == 1 or len(due) == 1:
+        for index, task in due.items():
+            share = len(found) / len(kept)
+            keep(index, (yield from portion(_assess(*task), share, share + 1 / len(kept))))
+    else:
+        with closing(in_parallel(_assess_apart, due, workers)) as results:
+            for result in results:
+                if result:
+                    keep(*result)
+                text = f"Fitting the sites: {len(found):,} of {len(kept):,} done"
+                yield Progress(len(found) / len(kept), text)
+    return [found[index] for index in range(len(kept))]
+
+
+def _store() -> Work[dict[Record, _Kept]]:
+    """Remembered, and so dropped when other data are opened."""
+    yield from ()
+    return {}
+
+
+def _light(study: Study) -> Study:
+    """Without the other series that its fit does not use."""
+    try:
+        return replace(study, others=study.causes.indicators)
+    except MultirateError:
+        return study
+
+
+def _assess_apart(study: Study, asked: Asked, saved: bytes) -> tuple[Site | Unread, bytes]:
+    try:
+        return finish(_assess(study, asked, saved))
+    finally:
+        forget()
+
+
+def _assess(study: Study, asked: Asked, saved: bytes) -> Work[tuple[Site | Unread, bytes]]:
+    """The site, and its fit if that is new."""
+    fresh = b""
+    try:
+        case = Case.of(study.with_settings(asked.question))
+        problem = case.problem
+        grid, fit = pickle.loads(saved) if saved else (None, None)
+        if grid != problem.grid:
+            fit = yield from portion(refit(study, study.record, problem.grid), 0, 0.7)
+            fresh = pickle.dumps((problem.grid, fit))
+        return (yield from portion(_site(case, fit), 0.7, 1)), fresh
+    except Exception as error:
+        return Unread(study.whole.name, sentence(error)), fresh
+
+
+def _site(case: Case, fit: Fit) -> Work[Site]:
+    record, problem = case.record, case.problem
+    reach, bound, replayed = None, 0.0, np.zeros(len(problem.intervals), bool)
+    if problem.aim == "trend":
+        found = yield from detect(fit, record, case.question, problem, case.target)
+        errors = found.smallest
+        if found.size:
+            reach, bound = errors, abs(found.size.absolute(found.level))
+    else:
+        promises = yield from promises_for(fit, problem)
+        errors, share = promises.errors, case.target.share
+        replayed = np.array([each.replay_weight > 0 or not each.error for each in promises])
+        verdict = None
+        if case.tolerance:
+            verdict = within_target(problem, promises, case.tolerance, share)
+        elif case.allowance is not None:
+            verdict = right_verdicts(problem, promises, case.allowance, share)
+        if verdict:
+            reach, bound = verdict.reach, verdict.bound
+    level, spread = (problem.factor * scale_of(fit.record, how) for how in ("level", "spread"))
+    plans = tuple(plan_at(problem, interval) for interval in problem.intervals)
+    anomalies = Anomalies.of(record)
+    return Site(
+        record.name, problem, plans, errors, replayed, reach, bound, level, spread, anomalies, ()
+    )
