@@ -45,6 +45,7 @@ def sort_of_shape(shape: str) -> Sort:
     return Sort.NUMBER if is_number(shape) else Sort.TEXT
 
 
+@lru_cache(maxsize=2048)  # the same sampled cells are looked at by each step of reading
 def sort_of(text: str) -> Sort:
     return sort_of_shape(shape_of(text)) if len(text) < 200 else Sort.TEXT
 

@@ -193,7 +193,7 @@ def _values(
         yield Progress(0.4 * len(parts) * len(batch) / len(cells), "Reading the values")
     values, sides = (np.concatenate(each) for each in zip(*parts, strict=True))
     lines, coded, codes = table.lines[rows], np.zeros(len(rows), bool), []
-    for code in _codes(np.where(sides, np.nan, values), table, options.missing):
+    for code in _codes(values[sides == 0] if sides.any() else values, table, options.missing):
         if (found := (values == code) & (sides == 0)).any():
             notes.append(rows_note(lines[found], f"with {code:g}, taken to mean no value"))
             values[found], coded = np.nan, coded | found
