@@ -37,7 +37,8 @@ _VOCABULARY: tuple[tuple[Kind, str], ...] = (
         "sunshine sun wh kwh mwh gwh twh sales revenue turnover umsatz orders visits visitors "
         "arrivals trips passengers travellers travelers births deaths cases count counts claims "
         "accidents production consumption generation exports imports shipments emissions "
-        "expenditure spending volume gdp worked downloads views",
+        "expenditure spending volume gdp worked downloads views evap evaporation "
+        "evapotranspiration",
     ),
 )
 _SIGNS = {"%": "percent", "°[CF]": "temperature", r"(?i)g/(?:l|kg|m\^?[3³])": "concentration"}

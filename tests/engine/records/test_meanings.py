@@ -30,6 +30,7 @@ def rows(stamps, form="{t},{v},{w}"):
         ("Rainfall (monthly totals), from a bucket, is on request\nmonth,tx,tn", ["mean", "mean"]),
         ("Monthly means, rainfall station 7\nmonth,tx,tn", ["mean", "mean"]),
         ("month,RIVER FLOW,Wind near rain gauge", ["mean", "mean"]),
+        ("month,Head (m),Evap (mm)", ["mean", "sum"]),
         ("Monthly totals\nmonth,Temperature,Brent", ["mean", "sum"]),
         ("month,Total phosphorus (mg/l),Temp at rain gauge", ["mean", "mean"]),
     ],
