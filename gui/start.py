@@ -58,11 +58,11 @@ class StartPage(QWidget):
         self.examples = {key: _card(example) for key, example in EXAMPLES.items()}
         for index, (key, card) in enumerate(self.examples.items()):
             card.clicked.connect(partial(self._open_example, key))
-            cards.addWidget(card, *divmod(index, 2))
+            cards.addWidget(card, *divmod(index, 3))
 
         self._earlier = QVBoxLayout()
         self._earlier.setSpacing(0)
-        body = QWidget(maximumWidth=880)
+        body = QWidget(maximumWidth=1080)
         column = QVBoxLayout(body)
         column.setSpacing(10)
         column.addStretch(2)

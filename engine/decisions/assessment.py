@@ -80,7 +80,8 @@ def _has_due_dates(problem: Problem) -> bool:
 
 
 def _is_exact(fit: Fit, problem: Problem) -> bool:
-    gaussian = problem.aim == "forecast" and fit.shares.log_scale < 0.5 and not problem.rotating
+    linear = dict(fit.shares.transforms).get("linear", 0) >= 0.5
+    gaussian = problem.aim == "forecast" and linear and not problem.rotating
     return problem.estimator == "fit" and (gaussian or _has_due_dates(problem))
 
 

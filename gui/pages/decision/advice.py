@@ -131,7 +131,7 @@ def _answer(
     doubts += caveats.other_views(case, findings, shown) + caveats.unseen(case, findings)
     # The window shows only the first few lines, so the gravest doubts come before the rest.
     notes = [*support, *doubts, *words.savings(case, findings, shown)]
-    usual = caveats.range_ahead(case, findings, shown)
+    usual = caveats.range_ahead(case, findings, shown) + caveats.other_uses(case, rate)
     notes += [words.replay(case, findings, shown), *usual]
 
     drawn = [figures.error_figure(case, findings, reach, verdict)]
@@ -184,6 +184,7 @@ def _conclusion(
         on_cost = [f"On cost alone: {lead[0].lower()}{lead[1:]}"] * bool(advice)
         lead, support = words.verdict(case, verdict), [words.safety(case, verdict), *on_cost]
         doubts = [words.doubt(case, verdict)] if verdict.trial and not verdict.trial.likely else []
+        doubts += words.other_targets(case, verdict)
     return rate, lead, support, doubts
 
 

@@ -114,6 +114,15 @@ def range_ahead(case: Case, findings: Findings, rate: int) -> list[str]:
     ]
 
 
+def other_uses(case: Case, rate: int) -> list[str]:
+    if rate <= case.problem.now:
+        return []
+    return [
+        "The answer is for this goal alone. Any other use of the samples, such as catching short "
+        "events, may need a faster rate."
+    ]
+
+
 def assumptions(case: Case, shocks: int) -> list[tuple[str, str]]:
     problem = case.problem
     subject = "A steady trend" if problem.aim == "trend" else capital(case.subject)
@@ -135,7 +144,9 @@ def assumptions(case: Case, shocks: int) -> list[tuple[str, str]]:
     ]
     if problem.aim in PERIOD_AIMS:
         finer = "" if _parts(case) == 1 else ", as you asked about a rate that needs it"
-        rows.append(("The truth", f"The series at {case.every(1)}{finer}."))
+        rows.append(
+            ("The truth", f"The figure from the series' {case.adjective(1)} values{finer}.")
+        )
     noises = [
         f"{case.margin(noise.size, True) if noise.relative else '±' + rough(noise.size)} "
         f"{case.every(rate)}"

@@ -82,6 +82,8 @@ def replay_figure(case: Case, findings: Findings) -> Figure:
     whole = np.array([like_for_like(case, findings, rate) for rate in range(len(x))])
     part = ~whole & ~np.isnan(plain.replayed)
     if whole.any():
+        fitted = np.array([p.replay.fitted if p.replay else np.nan for p in plain])
+        layers.append(Curve(x[whole], fitted[whole], "By the fit alone", "grey", dash="dotted"))
         name = "Replayed on the record"
         layers.append(Points(x[whole], plain.replayed[whole], name, "orange", size=11))
     if part.any():

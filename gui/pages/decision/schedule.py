@@ -83,7 +83,7 @@ def answer(study: Study) -> Work[Answer]:
     return Answer(
         f"{lead} {_rotation(case, locked)}".strip(),
         tables=(Table("Sampling dates", tuple(columns), tab="Dates"), *_lock_table(case, locks)),
-        hint="Right-click the table to copy it or save it as CSV.",
+        hint="File > Export table saves the dates for a spreadsheet.",
         results={"interval": case.length(interval), "rotating": problem.rotating},
     )
 

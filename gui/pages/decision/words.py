@@ -1,10 +1,12 @@
 """The question, the errors and a target's verdict, in sentences that can be said aloud."""
 
+from math import floor
+
 import numpy as np
 
 from engine.arrays import Floats
 from engine.decisions.findings import Findings
-from engine.decisions.target import Verdict
+from engine.decisions.target import Verdict, slowest
 from gui.formats import listed, number, percent
 from gui.pages.decision.case import Case, capital, chance, rough
 
@@ -118,12 +120,35 @@ def safety(case: Case, found: Verdict) -> str:
     odds = f"{chance(found.chances[found.safe])} of meeting the target"
     if found.safe != found.rate:
         return f"{rate} is the safe choice, with {odds}."
-    said = [f"{rate} has {odds}."] if found.reach[found.rate] else []
-    for slower in case.problem.usable[found.rate + 1 :][:1]:
-        reach = found.reach[found.rate + 1]
-        short = "falls just short" if reach < 1.06 * found.bound else "is not enough"
-        said.append(f"{capital(case.sampling(slower))} {_reached(case, reach, '')}, which {short}.")
-    return " ".join(said)
+    return f"{rate} has {odds}." if found.reach[found.rate] else ""
+
+
+def other_targets(case: Case, found: Verdict) -> list[str]:
+    """How far the target could move before the advice did."""
+    if found.rate is None:
+        return []
+    rate, intervals = found.rate, case.problem.usable
+
+    def size(reach: float) -> str:
+        return case.margin(reach) if case.tolerance else f"{_right(reach)} right"
+
+    clauses = []
+    if found.reach[rate]:
+        faster = slowest(found.reach[:rate] < found.reach[rate])
+        need = (
+            "rule out all these rates"
+            if faster is None
+            else f"need {case.sampling(intervals[faster])}"
+        )
+        clauses.append(f"a stricter target than {size(found.reach[rate])} would {need}")
+    if rate + 1 < len(intervals):
+        slower = rate + 1 + int(found.reach[rate + 1 :].argmin())
+        target = "one" if clauses else "a target"
+        clauses.append(
+            f"{target} of {size(found.reach[slower])} would allow "
+            + case.sampling(intervals[slower])
+        )
+    return [f"{capital('; '.join(clauses))}."] if clauses else []
 
 
 def replay(case: Case, findings: Findings, rate: int) -> str:
@@ -197,5 +222,10 @@ def _reached(case: Case, reach: float, subject: str) -> str:
     """With no subject, only the figure."""
     if case.tolerance:
         return f"gives {gives(case, reach, subject)}" if subject else f"gives {case.margin(reach)}"
-    right = f"in {percent(min(1 - reach, 0.999 if reach else 1))} of {case.times}s"
+    right = f"in {_right(reach)} of {case.times}s"
     return f"{_passes(case)} {right}" if subject else f"is right {right}"
+
+
+def _right(wrong: float) -> str:
+    """Rounded down, so that a rate that misses its target never seems to meet it."""
+    return f"{floor(100 * (1 - wrong) + 1e-9)}%"

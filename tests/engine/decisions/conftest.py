@@ -19,8 +19,8 @@ def autoregression():
 
 @pytest.fixture(scope="session")
 def slow_fit():
-    """Readings at every second step only: the fit cannot tell a smooth series from a jagged one."""
+    """A few readings at every second step only, which leave the fit unsure of what lies between."""
     series = np.convolve(np.random.default_rng(5).standard_normal(400), 0.8 ** np.arange(60))
-    times = np.arange(1, 240, 2)
+    times = np.arange(1, 64, 2)
     record = Record.from_arrays(times, series[60:][times])
     return fit(record, scale="linear", trend="no")

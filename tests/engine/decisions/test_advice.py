@@ -111,7 +111,7 @@ def test_carrying_on_is_a_trial_only_in_place_of_slowing_down(slow_fit):
 
 def test_slow_data_alone_fill_in_poorly_until_a_trial_settles_the_alias(slow_fit):
     outlook = finish(compare_rates(slow_fit, Goal(1, "point", None), 2, [1], "point"))
-    hindcast = slow_fit.paths(np.arange(20, 220), 400).var(axis=0).mean()
+    hindcast = slow_fit.paths(np.arange(6, 58), 400).var(axis=0).mean()
     assert outlook.variances[:, 1].mean() == pytest.approx(hindcast, rel=0.15)
     learned = finish(with_trials(slow_fit, outlook)).trials[0].learned[1]
     assert learned[0] < 0.4 < 0.8 < learned[-1] <= 1
