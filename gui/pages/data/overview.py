@@ -74,7 +74,7 @@ def answer(study: Study) -> Work[Answer]:
         (_table(record), *shocks.shock_tables(study, shown)),
         tuple(notes),
         hint="Drag across the plot to mark a shock or leave a span out. Click a bad value to "
-        "leave it out.",
+        "leave it out." + " Drag a shock to move it; right-click it to dismiss it." * bool(shown),
         results={"values": _count(record), "left_out": left_out, "bounds": bound_count(record)},
         detail=shown,
     )

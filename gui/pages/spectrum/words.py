@@ -23,6 +23,15 @@ _NAMED_ALIASES = 3
 def lead(
     fit: Fit, peaks: tuple[Peak, ...], seasons: list[float], frequencies: Floats, band: Band
 ) -> str:
+    sentence = _cycles(fit, peaks, seasons, frequencies, band)
+    if not (fit.causes.indicators and isinstance(fit.posterior, tuple)):
+        return sentence
+    return f"Beyond what the indicators explain, {sentence[0].lower()}{sentence[1:]}"
+
+
+def _cycles(
+    fit: Fit, peaks: tuple[Peak, ...], seasons: list[float], frequencies: Floats, band: Band
+) -> str:
     scale, shares = FrequencyScale.of(fit.record), fit.shares
     others = beside_seasons(fit, peaks)
     if seasons:
