@@ -112,8 +112,8 @@ class Answer:
     the notes. `results` (numbers, text, arrays, dataclasses) go in the JSON beside the tables.
     `detail` is for the section's own click and drag handlers. `doubts` could change the answer,
     and stand right below the lead; `Section.work` fills them in. An answer with a `question` makes
-    a report's first page, with its first figure, and its `caveats`: those of the notes that say
-    what could change it.
+    a report's first page, with its first figure, and its `caveats`, which say what could
+    change it and are not repeated among the notes.
     """
 
     lead: str

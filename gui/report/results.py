@@ -30,6 +30,7 @@ def results_json(study: Study, answers: Answers) -> Work[bytes]:
             "question": answer.question,
             "doubts": answer.doubts,
             "notes": answer.notes,
+            "caveats": answer.caveats,
             "method": answer.method,
             "results": dict(answer.results),
             "tables": [

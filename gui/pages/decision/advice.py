@@ -129,10 +129,10 @@ def _answer(
         (doubts if advice else support).append(money.break_evens(case, outlook, size, rival))
     doubts += caveats.locks(case, findings, [rate, rate + 1, problem.now])
     doubts += caveats.other_views(case, findings, shown) + caveats.unseen(case, findings)
-    # The window shows only the first few lines, so the gravest doubts come before the rest.
+    # The window has room for only a few lines, so the usual cautions are left to the report.
     notes = [*support, *doubts, *words.savings(case, findings, shown)]
     usual = caveats.range_ahead(case, findings, shown) + caveats.other_uses(case, rate)
-    notes += [words.replay(case, findings, shown), *usual]
+    notes.append(words.replay(case, findings, shown))
 
     drawn = [figures.error_figure(case, findings, reach, verdict)]
     listed = [tables.error_table(case, findings, reach, verdict, rate)]

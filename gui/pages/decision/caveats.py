@@ -97,8 +97,7 @@ def unseen(case: Case, findings: Findings) -> list[str]:
     fastest = round(defaults_for(case.record).rates[0] * _parts(case))
     return [
         f"The record has nothing faster than {case.sampling(fastest)}, so about "
-        f"{percent(findings.unseen)} of what happens between its samples is assumed, not seen. "
-        "Only faster samples can check it."
+        f"{percent(findings.unseen)} of what happens in between is assumed, not seen."
     ]
 
 

@@ -61,7 +61,7 @@ def answer(study: Study) -> Work[Answer]:
     findings = replace(findings, unseen=(yield from portion(unseen_for(fit, 1), 1, 1)))
     doubts = tuple(caveats.unseen(case, findings))
     results = error_results(case, findings) | {"goals": found}
-    return replace(shown, notes=(*shown.notes, *doubts), caveats=doubts, results=results)
+    return replace(shown, notes=doubts, caveats=doubts, results=results)
 
 
 def take_goal(study: Study, shown: Answer, click: Click) -> Question | None:
@@ -77,7 +77,7 @@ def _row(study: Study, case: Case) -> Work[tuple[str, Floats, dict[str, object]]
     if problem.aim == "trend":
         question = replace(case.question, trend="")
         trend = yield from portion(detect(fit, case.record, question, problem, case.target), 0.5, 1)
-        name = f"Trend {per(case, trend)}, in {case.length(trend.span)}"
+        name = f"Least trend {per(case, trend)} in {case.length(trend.span)}"
         return name, trend.smallest, found | {"smallest": trend.smallest}
     promises = yield from portion(promises_for(fit, problem), 0.5, 1)
     margins = promises.within(case.target.share).centre
@@ -118,18 +118,16 @@ def _answer(rows: list[_Row], results: dict[str, object]) -> Answer:
         _TITLE,
         Axis(f"Margin of error{unit}", limits=(0, None)),
         layers,
-        caption=f"Each goal's error stays below its line {odds}.",
+        caption=f"Each goal's error stays below its line {odds}, by the plain estimate or, for a "
+        "forecast, by Multirate's own. The trend in the table is the smallest that is found with "
+        f"{chance(case.target.power / 100)}.",
     )
     return Answer(
-        f"What are the samples for? Each goal needs its own rate. {errors}".strip(),
+        f"What are the samples for? {errors}".strip(),
         (figure,),
         (Table(f"Margin of error, {odds}, by the time between samples", tuple(columns)),),
-        (
-            f"The margins hold {odds}, for plain estimates and for Multirate's own forecast. The "
-            f"trend is the smallest that is found with {chance(case.target.power / 100)}.",
-        ),
         question=words.question(widest, "for each of the usual goals"),
-        hint="Choose your goal on the right, or click on its markers.",
+        hint=f"Choose your goal on the right. These margins hold {odds}.",
         method=words.METHOD,
         results=results,
         detail={name: case.problem.aim for case, name, _ in rows},

@@ -109,9 +109,16 @@ def test_carrying_on_is_a_trial_only_in_place_of_slowing_down(slow_fit):
     assert (wait.action, wait.interval, wait.trial.curve.design.style) == ("trial", 4, "wait")
 
 
-def test_slow_data_alone_fill_in_poorly_until_a_trial_settles_the_alias(slow_fit):
+def test_slow_data_alone_fill_in_poorly_until_a_trial_settles_the_alias():
+    cycle = 0.9 ** np.arange(60) * np.cos(2 * np.pi * 0.35 * np.arange(60))
+    series, times = (
+        np.convolve(np.random.default_rng(5).standard_normal(400), cycle),
+        np.r_[1:240:2],
+    )
+    record = engine.Record.from_arrays(times, series[60:][times])
+    slow_fit = engine.fit(record, scale="linear", trend="no")
     outlook = finish(compare_rates(slow_fit, Goal(1, "point", None), 2, [1], "point"))
-    hindcast = slow_fit.paths(np.arange(6, 58), 400).var(axis=0).mean()
+    hindcast = slow_fit.paths(np.arange(20, 220), 400).var(axis=0).mean()
     assert outlook.variances[:, 1].mean() == pytest.approx(hindcast, rel=0.15)
     learned = finish(with_trials(slow_fit, outlook)).trials[0].learned[1]
     assert learned[0] < 0.4 < 0.8 < learned[-1] <= 1
