@@ -9,7 +9,8 @@ from engine.band import Band, tails
 from engine.forecasting.benchmarking import denton, summing
 from engine.forecasting.exploring.seasons import without_seasons
 from engine.forecasting.outlook import Periods, observed, period_numbers, predict
-from engine.inference.model.calendars import EASTER, HOLIDAYS, TRADING_DAYS
+from engine.inference.model.calendars import EASTER, TRADING_DAYS
+from engine.inference.model.holiday_effects import HOLIDAYS
 from engine.inference.model.indicators import indicator_names
 from engine.inference.posterior.fit import Fit
 from engine.records.record import Record
@@ -41,7 +42,7 @@ def publish(fit: Fit, periods: Periods, level: float) -> Work[Publication]:
     record, sums = fit.record, periods.sums()
     (estimate,) = yield from portion(predict(fit, periods, (level,)), 0, 0.4)
     parts = yield from portion(fit.components_work(sums.steps), 0.4, 0.7)
-    effects = getattr(fit, "effects", lambda _: {})(sums.steps)
+    effects = yield from portion(fit.effects_work(sums.steps), 0.7, 0.8)
     season = parts.season
     for name in set(indicator_names(fit.causes)) & set(effects):
         own = without_seasons(effects[name], [s for s in record.seasons if s < len(season) / 2])[0]

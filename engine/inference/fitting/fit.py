@@ -15,11 +15,9 @@ from engine.inference.fitting.averaging import average
 from engine.inference.fitting.linear_bayes import linear_bayes
 from engine.inference.fitting.pilots import designed, settled
 from engine.inference.fitting.problem import Problem
-from engine.inference.model.blocks import Choices
-from engine.inference.model.calendars import calendar_blocks
-from engine.inference.model.indicators import indicator_choices
+from engine.inference.model.indicators import indicator_values
 from engine.inference.model.rows import Rows
-from engine.inference.model.shocks import Episode, marked_shock
+from engine.inference.model.shocks import Episode
 from engine.inference.model.support import Support
 from engine.inference.model.transforms import Scaling, transforms
 from engine.inference.posterior.draws import Draws
@@ -69,7 +67,9 @@ def fit_work(
     if preview and max(len(source.values) for source in record.active) > 1:
         yield Progress(0.0, "Weighing models", _linear_bayes(record, rows, settings, scalings[0]))
     scalings += [Scaling.of(rows, transform, support) for transform in others]
-    problem = Problem(record, rows, settings, causes, scalings, _outside(record, rows, causes))
+    problem = Problem(
+        record, rows, settings, causes, scalings, indicator_values(record, causes, fit)
+    )
     return Fit(record, settings, (yield from average(problem)), causes)
 
 
@@ -88,7 +88,9 @@ def updated(old: Fit, record: Record, causes: Causes | None = None) -> Work[Fit]
     usable = inside and all(np.isfinite(scaling.forward(ends)).all() for scaling in scalings)
     if not usable or not isinstance(old.posterior, tuple):
         return (yield from fit_work(record, settings, causes, preview=False))
-    problem = Problem(record, rows, settings, causes, scalings, _outside(record, rows, causes))
+    problem = Problem(
+        record, rows, settings, causes, scalings, indicator_values(record, causes, fit)
+    )
     groups: list[Draws] = []
     for before in datasets:
         kept = tuple(
@@ -99,7 +101,7 @@ def updated(old: Fit, record: Record, causes: Causes | None = None) -> Work[Fit]
         )
         data = replace(problem.dataset(before.scaling), level_variance=before.level_variance)
         own = tuple(group for group in old.groups if group.data is before)
-        leader, choices = max(own, key=len), kept + problem.outside
+        leader, choices = max(own, key=len), kept + problem.outside(before.scaling)
         gamma = leader.model.autocovariance(leader.typical, data.layout.lags)[0]
         data = designed(data, choices, gamma + data.level_variance)
         for _ in range(2 if data.curved or len(data.observations.bounded) else 0):
@@ -125,12 +127,6 @@ def _rows(record: Record, settings: FitSettings) -> Rows:
             "rest are only bounds."
         )
     return rows
-
-
-def _outside(record: Record, rows: Rows, causes: Causes) -> Choices:
-    marked = filter(None, (marked_shock(rows, shock) for shock in causes.shocks))
-    blocks = (*calendar_blocks(record, causes), *marked)
-    return (*indicator_choices(record, causes, fit), *((block,) for block in blocks))
 
 
 def _linear_bayes(record: Record, rows: Rows, settings: FitSettings, scaling: Scaling) -> Fit:

@@ -10,11 +10,15 @@ from engine.inference.causes import Causes
 from engine.inference.likelihood.dataset import Dataset
 from engine.inference.likelihood.windows import Layout, lay_out
 from engine.inference.model.blocks import Block, Choices
+from engine.inference.model.calendars import calendar_blocks
 from engine.inference.model.components import Structure, season_terms, trend_blocks, trend_terms
 from engine.inference.model.design import Coefficients
+from engine.inference.model.indicator_values import IndicatorValues
+from engine.inference.model.indicators import indicator_choices
 from engine.inference.model.observations import Observations, unlike_rows
 from engine.inference.model.rows import OUTAGE, Rows
 from engine.inference.model.seasons import Harmonics, season_blocks
+from engine.inference.model.shocks import marked_shock
 from engine.inference.model.transforms import Scaling
 from engine.inference.settings import FitSettings, Presence
 from engine.records.record import Record
@@ -27,7 +31,7 @@ class Problem:
     settings: FitSettings
     causes: Causes
     scalings: list[Scaling]
-    outside: Choices = ()  # calendars, indicators and the user's shocks
+    indicators: dict[str, IndicatorValues]
 
     @cached_property
     def seasons(self) -> list[Harmonics]:
@@ -61,7 +65,14 @@ class Problem:
             replace(slope, size=0.0) if short or self.settings.trend == "no" else slope,
             *(replace(b, size=0.0) if short and not b.aliased else b for b in self.seasons),
         ]
-        return (*((block,) for block in blocks), *self.outside)
+        return (*((block,) for block in blocks), *self.outside(scaling))
+
+    def outside(self, scaling: Scaling) -> Choices:
+        """Indicators, calendars and the user's shocks."""
+        record, rows, causes = self.record, self.rows, self.causes
+        marked = filter(None, (marked_shock(rows, shock) for shock in causes.shocks))
+        blocks = (*calendar_blocks(record, causes, rows, scaling), *marked)
+        return (*indicator_choices(self.indicators, rows, scaling), *((b,) for b in blocks))
 
     @cached_property
     def structures(self) -> list[Structure]:

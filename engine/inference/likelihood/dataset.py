@@ -90,8 +90,9 @@ class Dataset:
             seasons = [b.season for b, own in blocks if isinstance(b, Harmonics) and own.any()]
             coarse = coarse_likelihood(self.rows, self.residuals, noise, seasons, self.layout.lags)
             return fine.plus(coarse) if coarse else fine
-        columns = design.of_sums(self.rows.sums) * np.sqrt(design.variances[design.used])
-        return Likelihood.of(self.layout, self.values, noise, log_scales, columns)
+        columns, sds = design.of_sums(self.rows.sums), np.sqrt(design.variances[design.used])
+        values = self.values - columns @ design.means
+        return Likelihood.of(self.layout, values, noise, log_scales, columns * sds)
 
     def whitener(self, autocovariance: Floats) -> Whitener:
         return Whitener.of(self.layout, autocovariance + self.level_variance, self.noise)

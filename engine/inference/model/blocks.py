@@ -15,7 +15,7 @@ STEPS_AT_ONCE = 50_000
 
 @dataclass(frozen=True, eq=False)
 class Block:
-    """The coefficients are independent and normal, with variances size · shape.
+    """The coefficients are independent and normal, with these `means` and variances size · shape.
 
     The evidence chooses the size, unless it is given, and one of the `shapes`. It may leave the
     block out, unless `log_odds` is infinite.
@@ -27,6 +27,8 @@ class Block:
     shapes: Floats  # (shapes, columns) relative prior variances
     log_odds: float = 0.0  # the prior's, for keeping the block
     size: float | None = None
+    means: Floats | None = None  # None for zeros
+    least_size: float = 0.0
 
     def __len__(self) -> int:
         return int(self.shapes.shape[1])

@@ -5,6 +5,7 @@ A day is a count from 1 January 1970 on the wall clock.
 
 import re
 from collections import Counter
+from collections.abc import Callable
 from dataclasses import dataclass
 from datetime import date
 from functools import cache, lru_cache
@@ -14,8 +15,9 @@ import numpy as np
 
 from engine.arrays import Bools, Floats, Ints
 from engine.errors import MultirateError
-from engine.records.clocks import weekdays_of
-from engine.records.zones import DAY
+from engine.records.clocks import SECONDS, weekdays_of
+from engine.records.grid import Grid
+from engine.records.zones import DAY, wall_clock
 
 KINDS = (
     "holiday",
@@ -33,6 +35,7 @@ KINDS = (
 )
 _FEWEST_REGIONS = 0.2  # a holiday that a smaller share of a country's regions keep is left out
 _YEARS = range(1800, 2101)  # the package's rules end there
+_DAILY_HARMONICS = 3
 _EPOCH = date(1970, 1, 1).toordinal()
 _AUSTRALIAN_ZONES = {
     "Adelaide": "SA",
@@ -131,6 +134,30 @@ def proposed_country(zone: str) -> str:
         return ""
     region = _AUSTRALIAN_ZONES.get(zone.removeprefix("Australia/"))
     return f"{found[1]}-{region}" if region else found[1]
+
+
+def walls(grid: Grid, steps: Ints | Floats) -> Floats:
+    """The wall clock at these steps."""
+    return wall_clock(grid.stamps(steps), grid.zone)
+
+
+def over_days(grid: Grid, steps: Ints, daily: Callable[[int, int], Floats]) -> Floats:
+    """The mean over each step of columns that are given for a range of days."""
+    if grid.seconds <= SECONDS["business day"]:
+        days = np.floor(walls(grid, steps + 0.5) / DAY).astype(np.int64)
+        first, last = (days.min(), days.max()) if len(days) else (0, 0)
+        return np.asarray(daily(first, last)[days - first])
+    starts, ends = (np.round(walls(grid, s) / DAY).astype(np.int64) for s in (steps, steps + 1))
+    first, last = (starts.min(), ends.max()) if len(steps) else (0, 0)
+    sums = np.cumsum(np.pad(daily(first, last), ((1, 0), (0, 0))), axis=0)
+    return np.asarray((sums[ends - first] - sums[starts - first]) / (ends - starts)[:, None])
+
+
+def daily_waves(grid: Grid, steps: Ints) -> Floats:
+    """The harmonics of the day that the grid resolves."""
+    orders = np.arange(1, min(_DAILY_HARMONICS, int(DAY / grid.seconds / 2)) + 1)
+    angles = 2 * np.pi * (walls(grid, steps + 0.5) / DAY % 1)[:, None] * orders
+    return np.hstack([np.cos(angles), np.sin(angles)])
 
 
 @lru_cache(maxsize=1024)

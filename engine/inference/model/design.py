@@ -30,6 +30,12 @@ class Design:
     def used(self) -> Ints:
         return np.flatnonzero(self.variances)
 
+    @cached_property
+    def means(self) -> Floats:
+        """The prior's, of the columns in use."""
+        parts = (np.zeros(len(b)) if b.means is None else b.means for b in self.blocks)
+        return np.concatenate([np.empty(0), *parts])[self.used]
+
     def parts(self, numbers: Numbers) -> Iterator[tuple[Block, Numbers]]:
         """Each block with a view of its share of one number for each column."""
         first = 0
@@ -76,7 +82,7 @@ class Design:
         """Given XᵀK⁻¹X and XᵀK⁻¹y for the columns in use."""
         root = _posterior_root(gram, self.variances[self.used])
         mean = np.zeros(len(self.variances))
-        mean[self.used] = root @ (root.T @ projection)
+        mean[self.used] = self.means + root @ (root.T @ (projection - gram @ self.means))
         return Coefficients(self, mean, root)
 
 
@@ -123,12 +129,13 @@ def choose(choices: Choices, gram: Floats, projection: Floats) -> Coefficients:
         variances[places[taken[k]]] = 0
         used = np.flatnonzero(variances)
         root = _posterior_root(gram[np.ix_(used, used)], variances[used])
+        left = projection - gram[:, used] @ every.means[used]
         found = []
         for block in choices[k]:
             own = places[block]
             shared = gram[np.ix_(own, used)] @ root
             own_gram = gram[np.ix_(own, own)] - shared @ shared.T
-            own_projection = projection[own] - shared @ (root.T @ projection[used])
+            own_projection = left[own] - shared @ (root.T @ left[used])
             found.append((*_best_prior(block, own_gram, own_projection), block))
         _, prior, taken[k] = max(found, key=lambda triple: triple[0])
         variances[places[taken[k]]] = prior
@@ -156,20 +163,26 @@ def _best_prior(block: Block, gram: Floats, projection: Floats) -> tuple[float, 
     """
     insisted = block.log_odds == np.inf
     best, chosen = -np.inf if insisted else -block.log_odds, np.zeros(len(gram))
+    explained = 0.0  # by the prior means alone
+    if block.means is not None:
+        explained = float(block.means @ (projection - gram @ block.means / 2))
+        projection = projection - gram @ block.means
     for shape in block.shapes:
         own = np.flatnonzero(shape)
         sds = np.sqrt(shape[own])
         strengths, directions = np.linalg.eigh(sds[:, None] * gram[np.ix_(own, own)] * sds)
-        if not len(own) or strengths[-1] <= 0:
+        if not len(own) or (strengths[-1] <= 0 and not block.least_size):
             continue
-        seen = strengths > 1e-10 * strengths[-1]
+        seen = strengths > 1e-10 * abs(strengths[-1])
         strengths, squares = strengths[seen], ((sds * projection[own]) @ directions[:, seen]) ** 2
-        least = (1 if insisted else 0.03) / strengths[-1]
-        most = max(least, float((squares / strengths**2).max()))
+        least = block.least_size or (1 if insisted else 0.03) / strengths[-1]
+        most = max(least, float((squares / strengths**2).max(initial=0)))
         sizes = least * np.exp(np.arange(0, np.log(most / least) + 0.5, 0.4))[:, None]
         signal = sizes * strengths
         evidence = (sizes * squares / (1 + signal) - np.log1p(signal)).sum(axis=1) / 2
+        # Where the prior knows the size, a larger one has to earn its place.
+        evidence += explained - np.log(sizes[:, 0] / least) * bool(block.least_size)
         # Among shapes that the data cannot tell apart, the earlier one stands.
-        if evidence.max() > best + 1e-3 + 1e-9 * evidence.max():
+        if evidence.max() > best + 1e-3 + 1e-9 * abs(evidence.max()):
             best, chosen = evidence.max(), sizes[evidence.argmax()] * shape
     return best + (0 if insisted else block.log_odds), chosen

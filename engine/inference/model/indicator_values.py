@@ -107,6 +107,11 @@ class IndicatorValues:
         return first, last
 
     @cached_property
+    def shared(self) -> Floats:
+        """At the steps that lie within both series."""
+        return self(max(self.span[0], 0), min(self.span[1], self.target.length - 1))
+
+    @cached_property
     def _fit(self) -> Forecast:
         return self.forecaster(self.indicator)
 
@@ -151,11 +156,11 @@ class IndicatorValues:
 
     def _at_target(self, values: Floats, edges: Floats) -> Floats:
         """Differences of a smooth running sum, which keep its totals at any rate."""
-        from scipy.interpolate import PchipInterpolator
-
         lengths = np.diff(edges)
         if (lengths == 1).all() and not edges[0] % 1:
             return values[..., int(edges[0]) : int(edges[-1])]
+        from scipy.interpolate import PchipInterpolator
+
         sums = np.cumsum(np.insert(values, 0, 0, axis=-1), axis=-1)
         totals = np.diff(PchipInterpolator(np.arange(sums.shape[-1]), sums, axis=-1)(edges))
         summed = all(source.kind == "sum" for source in self.indicator.active)

@@ -1,23 +1,55 @@
 """The forms in which an indicator may enter the design, of which the evidence takes one or none."""
 
 from collections import Counter
-from collections.abc import Callable
-from dataclasses import dataclass
-from functools import cached_property, partial
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
 
 import numpy as np
 
-from engine.arrays import Floats, Ints
+from engine.arrays import Floats
 from engine.errors import FitError
 from engine.inference.causes import Causes
-from engine.inference.model.blocks import Block
+from engine.inference.model import priors
+from engine.inference.model.blocks import Block, Choices
 from engine.inference.model.indicator_values import Forecaster, IndicatorValues
+from engine.inference.model.regressors import (
+    DRIFT_ORDERS,
+    LAGS,
+    LONGEST_DELAY,
+    Columns,
+    Make,
+    Regressor,
+)
+from engine.inference.model.rows import Rows
+from engine.inference.model.transforms import Scaling
 from engine.records.record import Record
 
-_LAGS = (1, 2, 3, 4, 6)  # in base steps; longer delays are smooth responses
-_DRIFT_TERMS = 6
-# Prior log odds against no effect. Each pays for the shapes that the evidence chooses among.
-_ODDS = {"at once": 0.0, "lagged": -2.0, "delayed": -1.5, "drifting": -1.5}
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Form(Block):
+    columns: Columns
+    words: str  # how the indicator acts
+
+    def errors(self, last: int, coefficients: Floats, count: int, seed: int) -> Floats | None:
+        """(steps, count) draws of the effect's error, from the record's last step to `last`.
+
+        None if the indicator is known throughout.
+        """
+        regressor, make = self.columns.regressor, self.columns.make
+        values, end = regressor.values, regressor.values.target.length - 1
+        if not values.doubtful(end + 1, last).any():
+            return None
+        first = max(min(end, values.span[1]) - int(LAGS[-1]), end - LONGEST_DELAY, 0)
+        steps = np.arange(first, last + 1)
+
+        def effect(series: Floats) -> Floats:
+            return make(regressor, regressor.of(series), steps)[end - first :] @ coefficients
+
+        draws = np.column_stack([effect(path) for path in values.draws(first, last, count, seed)])
+        errors = draws - draws.mean(axis=1, keepdims=True)
+        # Whatever error there was by the record's last step, the remainder has taken up.
+        known = errors[0] / (np.linalg.norm(errors[0]) + 1e-9 * np.abs(errors).max() + 1e-300)
+        return np.asarray(errors - np.outer(errors @ known, known))
 
 
 def indicator_names(causes: Causes) -> tuple[str, ...]:
@@ -30,92 +62,69 @@ def indicator_names(causes: Causes) -> tuple[str, ...]:
     )
 
 
-def indicator_choices(
+def indicator_values(
     record: Record, causes: Causes, forecaster: Forecaster
-) -> tuple[tuple[Block, ...], ...]:
-    choices = []
+) -> dict[str, IndicatorValues]:
+    """By name, of those that vary within the record."""
+    found = {}
     for name, indicator in zip(indicator_names(causes), causes.indicators, strict=True):
-        if name in causes.left_out:
-            continue
         if not indicator.active:
             raise FitError(f"The indicator “{name}” has no source in use.")
         values = IndicatorValues(indicator, record, forecaster)
-        plain = Regressor(values, log=False)
-        if np.ptp(plain.known) == 0:
-            continue
-        scales = [plain, Regressor(values, log=True)] if plain.known.min() > 0 else [plain]
-        choices.append(tuple(block for scale in scales for block in scale.forms(name)))
-    return tuple(choices)
+        if name not in causes.left_out and np.ptp(values.shared) > 1e-12 * abs(values.shared[0]):
+            found[name] = values
+    return found
 
 
-@dataclass(frozen=True, eq=False)
-class Regressor:
-    """An indicator or its log, with mean 0 and variance 1 over the record."""
+def indicator_choices(
+    indicators: dict[str, IndicatorValues], rows: Rows, scaling: Scaling
+) -> Choices:
+    positive = sum(int(values.shared.min() > 0) for values in indicators.values())
+    return tuple(
+        (*_proportional(name, values, rows, scaling, positive), *_free(name, values, scaling))
+        for name, values in indicators.items()
+    )
 
-    values: IndicatorValues
-    log: bool
 
-    @cached_property
-    def first(self) -> int:
-        """As far back as a response remembers. Before that it is taken to have been usual."""
-        return min(max(self.values.span[0], -3 * int(self.time_scales[-1])), 0)
+def _form(name: str, words: str, regressor: Regressor, make: Make, shapes: Floats) -> Form:
+    odds, columns = priors.INDICATOR_LOG_ODDS[words], Columns(regressor, make)
+    return Form(name, "indicator", shapes=shapes, log_odds=odds, columns=columns, words=words)
 
-    @cached_property
-    def known(self) -> Floats:
-        first, last = self.values.span
-        return self.values(max(first, 0), min(last, self.values.target.length - 1))
 
-    @cached_property
-    def time_scales(self) -> Floats:
-        longest = max(self.values.target.length / 5, 4)
-        return np.geomspace(2, longest, int(np.clip(np.log2(longest), 2, 9)))
+def _proportional(
+    name: str, values: IndicatorValues, rows: Rows, scaling: Scaling, among: int
+) -> Iterator[Form]:
+    """g(ratio · indicator), with a coefficient near 1, or near an equal share among several."""
+    floor, amounts = values.shared.min(keepdims=True) / 2, rows.per_step
+    inside = (values.span[0] <= rows.ends) & (rows.starts <= values.span[1])
+    if floor <= 0 or amounts.min() <= 0 or scaling.transform.power is None or not inside.any():
+        return
+    ratio = np.average(amounts[inside], weights=rows.widths[inside]) / values.shared.mean()
+    if not np.isfinite(scaling.forward(ratio * floor)).all():
+        return
+    regressor = Regressor(values, lambda x: scaling.forward(ratio * x.clip(min=floor)), False)
+    for share in dict.fromkeys((1, 1 / among)):
+        sds = np.array([share**0.5, share, share]) * priors.ELASTICITY_SDS
+        form = _form(name, "in proportion", regressor, Regressor.in_parts, sds[None] ** 2)
+        yield replace(form, means=np.array([share, share, 0]), least_size=1.0)
 
-    def standard(self, values: Floats) -> Floats:
-        known = self.known
-        if self.log:
-            values, known = np.log(values.clip(min=known.min() / 10)), np.log(known)
-        return np.asarray((values - known.mean()) / known.std())
 
-    def forms(self, name: str) -> list[Block]:
-        scales, orders = np.arange(len(self.time_scales)), np.arange(1, _DRIFT_TERMS + 1)
-        near = 0.1 ** np.abs(scales[:, None] - scales)
-        lags = np.eye(len(_LAGS) + 1)[1:] + 0.01
-        forms: dict[str, tuple[Callable[[Floats], Floats], Floats]] = {
-            "at once": (lambda x: x[:, None], np.ones((1, 1))),
-            "lagged": (self._lagged, np.vstack([lags, 0.5 ** np.r_[0, _LAGS]])),
-            "delayed": (self._delayed, np.column_stack([np.full(len(near), 0.01), near])),
-            "drifting": (self._drifting, np.array([np.r_[1, s / orders**2] for s in (0.01, 0.1)])),
-        }
-        return [
-            Block(name, "indicator", partial(self._columns, make), shapes, _ODDS[form])
-            for form, (make, shapes) in forms.items()
-        ]
-
-    def _columns(self, make: Callable[[Floats], Floats], steps: Ints) -> Floats:
-        series = self.standard(self.values(self.first, int(steps.max(initial=self.first))))
-        return make(series)[(steps - self.first).clip(min=0)]
-
-    def _lagged(self, x: Floats) -> Floats:
-        return x[(np.arange(len(x))[:, None] - np.r_[0, _LAGS]).clip(min=0)]
-
-    def _delayed(self, x: Floats) -> Floats:
-        """The responses of linear reservoirs, each scaled by its own spread."""
-        return np.column_stack([x, self._responses(x) / self._response_sds])
-
-    def _responses(self, x: Floats) -> Floats:
-        from scipy import signal
-
-        columns = []
-        for scale in self.time_scales:
-            keep, start = np.exp(-1 / scale), self.standard(self.known[: int(2 * scale)]).mean()
-            columns.append(signal.lfilter([1 - keep], [1, -keep], x, zi=[keep * start])[0])
-        return np.column_stack(columns)
-
-    @cached_property
-    def _response_sds(self) -> Floats:
-        return np.asarray(self._responses(self.standard(self.known)).std(axis=0))
-
-    def _drifting(self, x: Floats) -> Floats:
-        """A coefficient that walks: cosines over the record, level beyond its ends."""
-        time = ((self.first + np.arange(len(x))) / self.values.target.length).clip(0, 1)
-        return np.asarray(x[:, None] * np.cos(np.pi * time[:, None] * np.arange(_DRIFT_TERMS + 1)))
+def _free(name: str, values: IndicatorValues, scaling: Scaling) -> Iterator[Form]:
+    """Levels and logs at once, and the other forms on the scale that is nearer the series' own."""
+    lowest, parts = values.shared.min(), np.array([[1, *np.square(priors.ELASTICITY_SDS[1:])]])
+    regressor = Regressor(values, lambda x: x)
+    yield _form(name, "at once", regressor, Regressor.at_once, parts)
+    if values.shared.max() > priors.TRANSFORM_RANGES[0] * lowest > 0:
+        logs = Regressor(values, lambda x: np.log(x.clip(min=lowest / 2)))
+        yield _form(name, "at once, by its log", logs, Regressor.at_once, parts)
+        regressor = regressor if scaling.linear else logs
+    yield _form(name, "along a curve", regressor, Regressor.curved, np.ones((1, 4)))
+    lags = np.vstack([np.eye(len(LAGS))[1:] + 0.01, 0.5**LAGS])
+    yield _form(name, "with a lag", regressor, Regressor.lagged, lags)
+    own = np.eye(len(regressor.time_scales))
+    near = own + 0.1 * (np.eye(len(own), k=1) + np.eye(len(own), k=-1))
+    gains = [0.15 * own] * 3 * bool(regressor.year)
+    delays = np.hstack([np.full((len(own), 1), 0.01), near, *gains])
+    yield _form(name, "with a delay", regressor, Regressor.delayed, delays)
+    drifts = np.array([np.r_[1, size / DRIFT_ORDERS**2] for size in (0.03, 0.3)])
+    yield _form(name, "with a drifting coefficient", regressor, Regressor.drifting, drifts)

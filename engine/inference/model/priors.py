@@ -45,6 +45,32 @@ HIDDEN_SEASON = 0.1  # of the semivariance: most series have no such cycle, and 
 PEAK_LOG_ODDS = 1.0
 SLOWEST_PEAK = 16  # values to a cycle; a slower one's aliases are all but locked to the sampling
 
+# Prior log odds against no effect. Whoever offers an indicator mostly expects proportion, and the
+# other forms pay for the sizes and shapes that the evidence chooses among.
+INDICATOR_LOG_ODDS = {
+    "in proportion": 3.0,
+    "at once": -0.5,
+    "at once, by its log": -0.5,
+    "along a curve": -4.0,
+    "with a lag": -3.0,
+    "with a delay": -1.5,
+    "with a drifting coefficient": -3.0,
+}
+ELASTICITY_SDS = (0.4, 0.3, 0.5)  # about proportion: of an indicator's course, season and noise
+# How far each kind of day goes towards being a Sunday, in traffic, load and the like.
+SUNDAY_SHARES = {
+    "holiday": 0.9,
+    "bridge day": 0.25,
+    "Christmas week": 0.5,
+    "Christmas Eve": 0.25,
+    "New Year's Eve": 0.25,
+    "days before Christmas": 0.1,
+    "days after New Year": 0.15,
+}
+HOLIDAY_SD = 0.25  # the least doubt about those, as a share of a Sunday's difference
+HOLIDAY_LOG_ODDS = 2.0  # they were asked for, and the series is known to keep a week
+CALENDAR_LOG_ODDS = {True: -1.5, False: -4.0}  # of trading days and Easter: in totals, and not
+
 # A shock is one of a kind: the tails of the record's other errors give it this chance at most.
 SHOCK_CHANCE = 0.02
 SHOCK_SCORE = 5.0  # and it is this many standard deviations, which Gaussian records never reach

@@ -1,6 +1,6 @@
 """Single draws that are ready to predict with: each has its design, its β and its scale."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 import numpy as np
@@ -10,12 +10,14 @@ from engine.arrays import Floats, Ints
 from engine.inference.likelihood.dataset import Dataset
 from engine.inference.model.components import LEVEL, trend_blocks
 from engine.inference.model.design import Coefficients, Design
+from engine.inference.model.indicators import Form
 from engine.inference.model.scale import Scale
 from engine.inference.model.seasons import Harmonics
 from engine.inference.model.shocks import shocked_rows
 from engine.inference.posterior.draws import Draws, Process, thin
 
 _SCALE_ROWS = 50_000  # the latest; before them the scale is the usual one
+_INDICATOR_STEPS = 16_384  # ahead; further on, the error of forecasting one stays as it is
 _MANY_CYCLES = 50  # leave no doubt about a pattern that is worth its cost
 
 
@@ -52,9 +54,32 @@ class Shared:
 
 @dataclass(frozen=True, eq=False)
 class Errors:
-    """The one-step errors under the likeliest model of one dataset."""
+    """The one-step errors under the likeliest model of one dataset, and its indicators' own."""
 
     leader: Draws
+    _of_indicators: dict[int, Floats] = field(default_factory=dict, repr=False)
+
+    def of_indicators(self, last: int) -> Floats:
+        """What forecasting them adds from the record's last step on, as a root of its covariance.
+
+        It is drawn for a whole power of two of steps, so that the next question can use it too.
+        """
+        beta = self.leader.data.coefficients
+        end, forms = self.leader.data.rows.ends[-1], beta.design.parts(beta.mean)
+        ahead = min(max(32, 1 << int(last - end - 1).bit_length()), _INDICATOR_STEPS)
+        if last <= end:
+            return np.empty((1, 0))
+        if ahead not in self._of_indicators:
+            count = int(np.clip(_INDICATOR_STEPS * 32 // ahead, 32, 200))
+            drawn = [
+                form.errors(int(end) + ahead, own, count, seed)
+                for seed, (form, own) in enumerate(forms)
+                if isinstance(form, Form) and own.any()
+            ]
+            drawn = [errors for errors in drawn if errors is not None]
+            root = np.sum(drawn, axis=0) / np.sqrt(count - 1) if drawn else np.empty((1, 0))
+            self._of_indicators[ahead] = root
+        return self._of_indicators[ahead]
 
     @cached_property
     def scale(self) -> Scale:

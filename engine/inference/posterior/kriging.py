@@ -26,7 +26,7 @@ _BUDGET = 2e10  # multiplications for one prediction
 
 @dataclass(frozen=True)
 class Conditioned:
-    """Some of the targets under one member. Their doubt about β has covariance extra @ extra.T."""
+    """Some of the targets under one member. Their doubt about Xβ is extra @ extra.T."""
 
     member: int
     index: Ints
@@ -95,6 +95,7 @@ def conditioned(
         own = within_reach(targets.take(index), rows, near)
         first = min(rows.starts[near].min(), own.starts.min())
         lags = max(lags, int(max(rows.ends[near[-1]] + 1, (own.starts + own.widths).max()) - first))
+    furthest = 0 if role else int((targets.starts + targets.widths).max(initial=1)) - 1
     gammas = [member.autocovariance(lags) for member in members]
     for near, index in parts:
         own, places = targets.take(index), targets.places(index)
@@ -128,6 +129,9 @@ def conditioned(
             fixed = 0 if role else ahead @ mean + weighted.of(steps, effect_at_steps[:, None])[:, 0]
             variance = weighted.variances(gamma) - np.einsum("ij,ij->j", gains, gains)
             extra = (ahead - gains.T @ design) @ beta.rows_of(shared.uncertain)
+            if (forecast := member.errors.of_indicators(furthest)).size:
+                at = (steps - rows.ends[-1]).clip(0, len(forecast) - 1)
+                extra = np.hstack([extra, weighted.of(steps, forecast[at])])
             yield Conditioned(k, index, errors[:, 0] @ gains + fixed, variance.clip(min=0), extra)
 
 

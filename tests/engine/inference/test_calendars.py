@@ -4,8 +4,10 @@ import pytest
 
 from engine.errors import MultirateError
 from engine.inference.causes import Causes
-from engine.inference.model.calendars import calendar_blocks
+from engine.inference.model import calendars
 from engine.inference.model.days import KINDS, country_named, proposed_country, regions
+from engine.inference.model.rows import Rows
+from engine.inference.model.transforms import Scaling
 from engine.records.record import Grid, Record
 
 
@@ -15,6 +17,10 @@ def day(text):
 
 def record_on(grid, length, kind="sum"):
     return Record.from_arrays(np.arange(length), np.arange(length) % 5 + 1.0, 1, kind, grid=grid)
+
+
+def calendar_blocks(record, causes):
+    return calendars.calendar_blocks(record, causes, Rows.of(record), Scaling())
 
 
 def kinds_of(country, text):
