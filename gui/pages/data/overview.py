@@ -39,6 +39,10 @@ from gui.plots.series import (
 )
 
 EXCLUDED = "Left out"
+_HINT = "Drag across the plot to mark a shock or leave a span out. Click a value to leave it out."
+_SHOCK_HINT = (
+    "Drag a shock to move it, or right-click it to dismiss it. Drag elsewhere to mark one."
+)
 _ADJECTIVES = {"day": "daily"} | {n: n + "ly" for n in ("hour", "week", "month", "quarter", "year")}
 
 
@@ -67,22 +71,21 @@ def answer(study: Study) -> Work[Answer]:
     if left_out := _count(whole) - _count(record):
         notes.append(f"The analysis leaves out {counted(left_out, 'value')}. No file is changed.")
     if study.fitted and (possible := _possible(*study.fitted.bounds)):
-        notes.append(f"The fit takes the series to be {possible}.")
+        notes.append(f"Forecasts and bands never go {possible}.")
     return Answer(
         _lead(record),
         (figure, *indicator_figures(study, kept)),
         (_table(record), *shocks.shock_tables(study, shown)),
         tuple(notes),
-        hint="Drag across the plot to mark a shock or leave a span out. Click a bad value to "
-        "leave it out." + " Drag a shock to move it; right-click it to dismiss it." * bool(shown),
+        hint=_SHOCK_HINT if shown else _HINT,
         results={"values": _count(record), "left_out": left_out, "bounds": bound_count(record)},
         detail=shown,
     )
 
 
 def _possible(lower: float, upper: float) -> str:
-    ends = (("at least", lower), ("at most", upper))
-    return listed([f"{words} {number(end, 6)}" for words, end in ends if math.isfinite(end)])
+    ends = (("below", lower), ("above", upper))
+    return " or ".join([f"{words} {number(end, 6)}" for words, end in ends if math.isfinite(end)])
 
 
 def _count(record: Record) -> int:

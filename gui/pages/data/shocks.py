@@ -24,7 +24,9 @@ class Shown:
 
     @property
     def kind(self) -> str:
-        return "Level shift" if self.shock.last is None else "Shock"
+        if self.shock.last is None:
+            return "Level shift"
+        return "Shock" if self.shock.last > self.shock.first else "One-off value"
 
     @property
     def steps(self) -> tuple[int, int]:

@@ -11,6 +11,7 @@ from engine.errors import MultirateError
 from engine.inference.diagnostics.checks import Finding, findings
 from engine.inference.diagnostics.cycles import notable_seasons, prior_decides
 from engine.inference.diagnostics.peaks import Peak, find_peaks
+from engine.inference.diagnostics.unexplained import unexplained
 from engine.inference.estimators.rivals import by_source
 from engine.inference.fitting.linear_bayes import LinearBayes
 from engine.inference.posterior.fit import BandStyle, Fit
@@ -38,7 +39,7 @@ _CROWDED = 0.025  # cycles per step: what is slower would huddle at the left of 
 def answer(study: Study) -> Work[Answer]:
     fit, settings = study.fit, study.settings(SpectrumSettings)
     picture = yield from remembered(_picture, fit, settings.bands, settings.frequency)
-    dots = (yield from remembered(_periodograms, fit.record)) if settings.periodogram else {}
+    dots = (yield from remembered(_periodograms, picture.values)) if settings.periodogram else {}
     found, notes, panels = list[RivalEstimate](), list[str](), list[Figure]()
     checks: tuple[Finding, ...] | None = None
 
@@ -47,7 +48,7 @@ def answer(study: Study) -> Work[Answer]:
         main = figures.spectrum_figure(picture, dots, found, study.truth, log_power=log)
         return _answer(study, picture, (main, *panels), found, notes, checks)
 
-    work = rivals.estimates(fit.record, study.settings(RivalSettings))
+    work = rivals.estimates(picture.values, study.settings(RivalSettings))
     found, notes = yield from previewing(work, so_far)
     if isinstance(fit.posterior, LinearBayes) and fit.settings.method == "auto":
         return so_far()  # the first picture, which the full fit is about to replace
@@ -63,7 +64,7 @@ def _details(
     if isinstance(fit.posterior, LinearBayes) and len(fit.posterior.evidence) > 1:
         panels.append(figures.updating_figure(picture, fit.posterior))
     with suppress(MultirateError):  # a constant, or a handful of values, has none to show
-        panels += yield from figures.covariance_figures(fit, found)
+        panels += yield from figures.covariance_figures(picture, found)
     return panels, checks
 
 
@@ -75,10 +76,19 @@ def _picture(fit: Fit, style: BandStyle, axis: str) -> Work[Picture]:
     lowest = min(1 / max(fit.rows.ends[-1] - fit.rows.starts[0], 1), 0.05)
     frequencies = _frequencies(lowest, marked, log)
     bands = {p: power_band(fit.log_spectrum(frequencies, p, style=style)) for p in (0.9, 0.5)}
-    periodograms = yield from remembered(_periodograms, fit.record)
+    values = yield from remembered(_values_seen, fit)
+    periodograms = yield from remembered(_periodograms, values)
     seasons = notable_seasons(fit, periodograms.values())
     lead = words.lead(fit, peaks, seasons, frequencies, bands[0.9])
-    return Picture(fit, lead, peaks, frequencies, bands, prior_decides(fit, frequencies), log)
+    guessed = prior_decides(fit, frequencies)
+    return Picture(fit, values, lead, peaks, frequencies, bands, guessed, log)
+
+
+def _values_seen(fit: Fit) -> Work[Record]:
+    try:
+        return (yield from unexplained(fit))
+    except MultirateError:  # nearly all are bounds, so there will be no dots either
+        return fit.record
 
 
 def _peaks(fit: Fit) -> Work[tuple[Peak, ...]]:
@@ -132,7 +142,7 @@ def _answer(
         shown,
         (*tables, _values(picture)),
         (*notes, *words.check_notes(fit, checks)),
-        hint=words.dots_hint(fit),
+        hint=words.dots_hint(fit, adjusted=picture.values is not fit.record),
         method=words.method(fit),
         results={"peaks": peaks, "lines": fit.lines, "shares": fit.shares, "findings": checks},
         detail=next((rival.knots for rival in found if rival.kind == "spline"), ()),

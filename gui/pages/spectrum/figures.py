@@ -11,7 +11,7 @@ from engine.inference.diagnostics.cycles import beside_seasons
 from engine.inference.diagnostics.peaks import Peak
 from engine.inference.fitting.linear_bayes import LinearBayes
 from engine.inference.posterior.fit import Fit
-from engine.records.record import KIND_NAMES
+from engine.records.record import KIND_NAMES, Record
 from engine.spectra.classical import Estimate
 from engine.work import Progress, Work
 from gui.analysis.study import Truth
@@ -42,6 +42,7 @@ class Picture:
     """The fit at the frequencies that are drawn. Bands are of power, by level."""
 
     fit: Fit
+    values: Record  # what the dots and rivals are made from
     lead: str
     peaks: tuple[Peak, ...]
     frequencies: Floats
@@ -188,9 +189,9 @@ def updating_figure(picture: Picture, estimate: LinearBayes) -> Figure:
     return picture.figure("Source by source", power_axis(picture.fit.record), layers, caption)
 
 
-def covariance_figures(fit: Fit, rivals: list[RivalEstimate]) -> Work[list[Figure]]:
+def covariance_figures(picture: Picture, rivals: list[RivalEstimate]) -> Work[list[Figure]]:
     yield Progress(0, "Computing autocovariances")
-    record, grid = fit.record, fit.record.grid
+    fit, record, grid = picture.fit, picture.values, picture.values.grid
     samples = sample_covariances(record, changes=fit.shares.trend >= 0.5)[-_MOST_PANELS:]
     if not samples:
         return []

@@ -142,23 +142,16 @@ def check_notes(fit: Fit, found: tuple[Finding, ...] | None) -> list[str]:
     return ["The checks find no outlier, no break between sources and no pattern left unexplained."]
 
 
-def dots_hint(fit: Fit) -> str:
+def dots_hint(fit: Fit, *, adjusted: bool) -> str:
     slow = any(source.kind == "point" and source.interval > 2 for source in fit.record.active)
-    causes = fit.causes
-    aside = {
-        "shocks": isinstance(fit.posterior, tuple) and fit.shocks,
-        "indicators": causes.indicators,
-        "holidays": causes.holidays,
-        "events": causes.events,
-    }
-    if named := listed([name for name, there in aside.items() if there]):
-        return (
-            f"The dots are of the values as they are. The curve is what {named} leave unexplained."
-        )
-    return slow * (
+    transformed = isinstance(fit.posterior, tuple) and fit.shares.transforms[0][0] != "linear"
+    hints = {
+        "Curve and dots leave out the effects of shocks and outside causes.": adjusted,
+        "The swings depend on the level, and the curve is for the latest.": transformed,
         "Slow readings’ dots share their power evenly among the aliases, so they lie below the "
-        "curve where one alias has most of it."
-    )
+        "curve where one alias has most of it.": slow,
+    }
+    return " ".join(hint for hint, holds in hints.items() if holds)
 
 
 def method(fit: Fit) -> str:

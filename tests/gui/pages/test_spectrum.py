@@ -9,6 +9,7 @@ from engine.inference.settings import FitSettings
 from engine.simulation.plans import Plan, simulate
 from engine.simulation.processes import SarmaProcess
 from engine.work import finish
+from gui.analysis.causes import CauseSettings
 from gui.analysis.section import Drag
 from gui.analysis.study import Study, Truth
 from gui.examples import EXAMPLES
@@ -141,3 +142,25 @@ def test_the_window_redraws_as_the_smoothness_slider_moves(window, settle):
     slider.setValue(slider.maximum())
     settle(lambda: view.current and window.fitter.fit.settings.smoothness > 0.8)
     assert np.ptp(np.log(layer(view.answer, "Estimate").y)) < np.ptp(np.log(rough))
+
+
+@pytest.mark.parametrize("width", [1, 3])
+def test_a_shock_is_kept_out_of_the_dots_as_it_is_out_of_the_curve(width):
+    calm = np.random.default_rng(2).standard_normal(150)
+    shocked = calm - 15 * (np.abs(np.arange(150) - 80) < 4)
+    times = width * np.arange(1, 151) - 1
+    span = f"{width * 77} to {width * 84 - 1}"
+    plain, marked = (
+        answer(fitted(Study(Record.from_arrays(times, x, width, "sum")).with_settings(causes)))
+        for x, causes in ((calm, CauseSettings()), (shocked, CauseSettings(shocks=(span,))))
+    )
+    power = layer(plain, "Periodogram").y.mean()
+    assert layer(marked, "Periodogram").y.mean() == pytest.approx(power, rel=0.25)
+
+
+def test_the_weights_name_the_transform():
+    values = np.exp(1.5 * np.random.default_rng(3).standard_normal(200))
+    found = answer(fitted(Study(Record.from_arrays(np.arange(200), values))))
+    (table,) = (table for table in found.tables if table.title == "Transforms")
+    assert table.columns[0].values[0] == "Log"
+    assert sum(table.columns[1].values) == pytest.approx(1)
