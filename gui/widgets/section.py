@@ -81,11 +81,12 @@ class SectionView(QWidget):
         fitting = (study.fitted, usable, fitter.error) if section.needs_fit else None
         if section.shows_fit:
             study = study if fitter.full else fitter.document.study
-            fitting = (study.fitted, usable, "") if fitter.full else None
+            fitting = (study.fitted, usable, "") if fitter.full else fitter.error
         inputs = (fitting, self._reads(study))
         if same(inputs, self._inputs):
             return
         self._inputs, self.current = inputs, False
+        self._show_doubts()
         self._jobs.cancel(self._channel)
         if not self._fade.isActive():
             self._fade.start()
@@ -125,7 +126,10 @@ class SectionView(QWidget):
 
     def _show_doubts(self) -> None:
         """They come with the fit, which some answers do not wait for."""
-        self.view.show_doubts(self._fitter.doubts.on(self.section.basis))
+        doubts, error = self._fitter.doubts.on(self.section.basis), self._fitter.error
+        if error and self.section.shows_fit:  # the cause may be a choice made on this page
+            doubts = (f"The record cannot be fitted. {error}",)
+        self.view.show_doubts(doubts)
 
     def _finish(self, answer: Answer) -> None:
         self.current = True

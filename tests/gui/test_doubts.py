@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 
 from engine import Record
+from engine.inference.settings import FitSettings
 from engine.work import finish
 from gui.analysis.catalogue import ReportSettings
 from gui.analysis.causes import CauseSettings
@@ -44,4 +45,14 @@ def test_the_window_shows_a_doubt_until_its_cause_is_left_out(window, settle, sh
         assert "level shift at step 70" in doubts.text()
     window.document.set(Selection(end="69"), "Limit the range")
     settle()
+    assert not doubts.isVisible()
+
+
+def test_the_data_page_says_when_its_own_choice_stops_the_fit(window, settle, record):
+    window.open_record(record)
+    doubts = window.show_section("data").view.doubts
+    window.document.set(FitSettings(lower_bound=50), "Set a bound")
+    settle()
+    assert "cannot be fitted" in doubts.text()
+    window.document.undo()
     assert not doubts.isVisible()

@@ -64,12 +64,15 @@ def answer(study: Study) -> Work[Answer]:
     except MultirateError:
         record = replace(whole, sources=())
     if not record.active:  # the plot stays, so that the range can be dragged back
-        return Answer("The range holds no values. Widen it.", (figure,), detail=shown)
+        lead = "The range holds no values. Widen it, or bring back what is left out."
+        return Answer(lead, (figure,), detail=shown)
     notes = list(whole.notes)
     if any(source.kind == "sum" and source.widths.max() > 1 for source in whole.active):
         notes.append(f"Totals are drawn per {period_name(grid, 1)}, so that all rates compare.")
     if left_out := _count(whole) - _count(record):
         notes.append(f"The analysis leaves out {counted(left_out, 'value')}. No file is changed.")
+    if any(each.steps[1] < first or each.steps[0] > last for each in shown):
+        notes.append("A mark outside the range that is analysed has no effect.")
     if study.fitted and (possible := _possible(*study.fitted.bounds)):
         notes.append(f"Forecasts and bands never go {possible}.")
     return Answer(

@@ -4,11 +4,13 @@ from types import SimpleNamespace
 import numpy as np
 import pytest
 from PySide6.QtCore import QPointF, Qt
+from PySide6.QtGui import QContextMenuEvent
 from PySide6.QtWidgets import QApplication
 
 from engine import Record
 from engine.inference.causes import Causes, FittedShock, Shock
 from engine.work import finish
+from gui.analysis.causes import CauseSettings
 from gui.analysis.section import Click, Drag
 from gui.analysis.study import Selection, Study
 from gui.pages.data import explore, overview
@@ -192,3 +194,15 @@ def test_explore_sees_visits_that_stray_by_a_step_at_their_own_rate():
     times = 2 * np.arange(200) + (rng.random(200) < 0.25)
     answer = finish(explore.answer(Study(Record.from_arrays(times, rng.normal(size=200)))))
     assert len(answer.tables[0]) == 200
+
+
+def test_a_right_click_dismisses_a_level_shift(window, settle, record, qtbot):
+    window.open_study(Study(record).with_settings(CauseSettings(level_shifts=("60",))))
+    mouse = Mouse(window, settle, qtbot)
+    place = mouse.pixel(59.5)
+    event = QContextMenuEvent(QContextMenuEvent.Reason.Mouse, place, mouse.plot.mapToGlobal(place))
+    QApplication.sendEvent(mouse.plot.viewport(), event)
+    menu = QApplication.activePopupWidget()
+    next(a for a in menu.actions() if a.text() == "Dismiss this level shift").trigger()
+    menu.close()
+    assert window.document.study.causes == Causes(dismissed=(Shock(60, 60),))
