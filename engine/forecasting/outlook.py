@@ -15,7 +15,7 @@ from engine.inference.posterior.fit import Fit
 from engine.records.clocks import SECONDS, ticks_of
 from engine.records.grid import Grid
 from engine.records.record import Record, Source
-from engine.work import Progress, Work, portion
+from engine.work import Work, portion
 
 Combine = Literal["sum", "mean"]
 
@@ -124,25 +124,15 @@ def observed(record: Record, periods: Periods) -> Floats:
 
 
 def predict(fit: Fit, periods: Periods, levels: tuple[float, ...]) -> Work[list[Band]]:
-    """A band for each level. Within the record the centres are sums of the hindcast."""
-    if len(periods.ends) and (periods.widths == 1).all():
-        return (yield from fit.predict_work(periods.ends, levels))
-    centre, ends = np.empty(len(periods.ends)), np.empty((len(levels), 2, len(periods.ends)))
-    widths = np.unique(periods.widths)
+    """A band for each level."""
+    parts = np.empty((len(levels), 3, len(periods.ends)))
+    widths = np.unique(periods.widths).tolist()
     for index, width in enumerate(widths):
         alike = periods.widths == width
-        work = fit.predictive(periods.ends[alike], int(width), periods.combine)
-        law = yield from portion(work, 0.7 * index / len(widths), 0.7 * (index + 1) / len(widths))
-        for row, band in enumerate(law.band(level) for level in levels):
-            centre[alike], ends[row][:, alike] = band.centre, (band.lower, band.upper)
-    past = np.flatnonzero(periods.ends < fit.record.length)
-    if len(past):
-        sums = periods.take(past).sums()
-        (hindcast,) = yield from portion(fit.predict_work(sums.steps, (0.5,)), 0.7, 1)
-        shifts = sums.total(hindcast.centre) - centre[past]
-        centre[past] += shifts
-        ends[..., past] += shifts
-    return [Band(centre, lower, upper) for lower, upper in ends]
+        work = fit.predict_work(periods.ends[alike], levels, width, periods.combine)
+        bands = yield from portion(work, index / len(widths), (index + 1) / len(widths))
+        parts[..., alike] = [(band.centre, band.lower, band.upper) for band in bands]
+    return [Band(*part) for part in parts]
 
 
 def predict_values(fit: Fit, series: Series, places: Ints, level: float) -> Work[Band]:
@@ -158,9 +148,13 @@ def sample_paths(fit: Fit, periods: Periods) -> Work[Floats]:
     count = int(np.searchsorted(np.cumsum(periods.widths), LONGEST_PATH, side="right"))
     if not count:
         return np.empty((_PATHS, 0))
-    yield Progress(0.0, "Drawing sample paths")
-    sums = periods.take(slice(count)).sums()
-    steps = fit.paths(sums.steps, _PATHS, fit.settings.seed)
+    return (yield from period_paths(fit, periods.take(slice(count)), _PATHS))
+
+
+def period_paths(fit: Fit, periods: Periods, count: int) -> Work[Floats]:
+    """(count, periods) joint draws."""
+    sums = periods.sums()
+    steps = yield from fit.paths_work(sums.steps, count, fit.settings.seed)
     return np.add.reduceat(steps * sums.weights, sums.edges[:-1], axis=1)
 
 

@@ -7,15 +7,13 @@ import numpy as np
 from engine.arrays import Bools, Floats, Ints
 from engine.band import Band, tails
 from engine.forecasting.benchmarking import denton, summing
-from engine.forecasting.exploring.seasons import without_seasons
-from engine.forecasting.outlook import Periods, observed, period_numbers, predict
+from engine.forecasting.outlook import Periods, observed, period_numbers, period_paths, predict
 from engine.inference.model.calendars import EASTER, TRADING_DAYS
 from engine.inference.model.holiday_effects import HOLIDAYS
-from engine.inference.model.indicators import indicator_names
 from engine.inference.posterior.fit import Fit
 from engine.records.record import Record
 from engine.records.zones import YEAR
-from engine.work import Progress, Work, portion
+from engine.work import Work, portion
 
 GROWTH_STEPS = 5_000  # the latest base steps, over which growth has bands
 _PATHS, _DRAWN_STEPS = 2_000, 2_000_000  # the most paths, and the most steps in all of them
@@ -41,14 +39,9 @@ class Publication:
 def publish(fit: Fit, periods: Periods, level: float) -> Work[Publication]:
     record, sums = fit.record, periods.sums()
     (estimate,) = yield from portion(predict(fit, periods, (level,)), 0, 0.4)
-    parts = yield from portion(fit.components_work(sums.steps), 0.4, 0.7)
-    effects = yield from portion(fit.effects_work(sums.steps), 0.7, 0.8)
-    season = parts.season
-    for name in set(indicator_names(fit.causes)) & set(effects):
-        own = without_seasons(effects[name], [s for s in record.seasons if s < len(season) / 2])[0]
-        season, effects[name] = season + effects[name] - own, own
-    trend, season = sums.total(parts.trend), sums.total(season)
-    effects = {name: sums.total(effect) for name, effect in effects.items()}
+    parts = yield from portion(fit.components_work(sums.steps), 0.4, 0.8)
+    trend, season = sums.total(parts.trend), sums.total(parts.season)
+    effects = {name: sums.total(effect) for name, effect in parts.causes.items()}
     regular = trend + season + sum(effects.values())
     removed = season + sum(effects.get(name, 0.0) for name in (HOLIDAYS, TRADING_DAYS, EASTER))
 
@@ -57,7 +50,7 @@ def publish(fit: Fit, periods: Periods, level: float) -> Work[Publication]:
     factors, shifts = np.ones(len(trend)), -removed
     if (
         positive
-        and fit.shares.log_scale > 0.5
+        and fit.shares.transforms[0][0] != "linear"
         and min(regular.min(), (regular - removed).min()) > 0
     ):
         factors, shifts = 1 - removed / regular, np.zeros(len(trend))
@@ -65,10 +58,9 @@ def publish(fit: Fit, periods: Periods, level: float) -> Work[Publication]:
     shifts = centre - factors * estimate.centre
     adjusted = Band(centre, factors * estimate.lower + shifts, factors * estimate.upper + shifts)
 
-    yield Progress(0.8, "Drawing sample paths")
     seen = observed(record, periods)
     relative = positive and centre.min() > 0 and "%" not in record.unit
-    paths = _paths(fit, periods, seen)
+    paths = yield from portion(_paths(fit, periods, seen), 0.8, 1)
     late = slice(len(centre) - paths.shape[1], None)
     previous, known = np.arange(len(centre)) - 1, ~np.isnan(seen)
     moved = factors[late] * paths + shifts[late]
@@ -127,16 +119,14 @@ def _year_before(record: Record, periods: Periods) -> Ints:
     return np.asarray((places - round(year / width)).clip(min=-1))
 
 
-def _paths(fit: Fit, periods: Periods, seen: Floats) -> Floats:
+def _paths(fit: Fit, periods: Periods, seen: Floats) -> Work[Floats]:
     """(paths, the latest periods)."""
     count = int(np.searchsorted(np.cumsum(periods.widths[::-1]), GROWTH_STEPS, side="right"))
     first = len(seen) - count
     many = min(_PATHS, _DRAWN_STEPS // max(int(periods.widths[first:].sum()), 1))
     paths, unseen = np.tile(seen[first:], (many, 1)), np.flatnonzero(np.isnan(seen[first:]))
     if len(unseen):
-        sums = periods.take(first + unseen).sums()
-        steps = fit.paths(sums.steps, many, fit.settings.seed)
-        paths[:, unseen] = np.add.reduceat(steps * sums.weights, sums.edges[:-1], axis=1)
+        paths[:, unseen] = yield from period_paths(fit, periods.take(first + unseen), many)
     return paths
 
 

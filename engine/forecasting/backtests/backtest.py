@@ -16,7 +16,6 @@ from engine.inference.causes import NO_CAUSES, Causes
 from engine.inference.fitting.fit import fit_work, updated
 from engine.inference.model.indicator_values import known_by
 from engine.inference.model.indicators import indicator_names
-from engine.inference.posterior.fit import Fit
 from engine.inference.settings import FitSettings
 from engine.records.record import Record
 from engine.work import Progress, Work, portion
@@ -82,11 +81,7 @@ def backtest(
         edges = (index + np.r_[0, 0.5, np.linspace(0.6, 1, 1 + len(methods))]) / len(chosen)
         history, step = series.head(origin + 1), int(series.times[origin])
         past, known = record.between(0, step), causes_by(causes, record, step)
-        if (
-            not hasattr(Fit, "updated")
-            or fitted_to < SETTLED_VALUES
-            or len(history.observed) > GROWTH * fitted_to
-        ):
+        if fitted_to < SETTLED_VALUES or len(history.observed) > GROWTH * fitted_to:
             fitted_to, kept = len(history.observed), dict[object, object]()
             work = fit_work(past, settings, known, preview=False)
             fit = settled = yield from portion(work, *edges[:2])

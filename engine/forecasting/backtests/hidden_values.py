@@ -47,7 +47,7 @@ def hindcast_test(
     series, *slower = sorted(rates(record), key=lambda series: series.step)
     if behind == "readings" and series.kind != "point":
         raise MultirateError("The fastest values are not readings. Hide them behind totals.")
-    sparse = slower[0].kind == "point" if slower else series.step > 1.5
+    sparse = not slower or slower[0].kind == "point"
     thin = behind == "readings" or (behind == "auto" and series.kind == "point" and sparse)
     stretches = _stretches(series, slower, width, series.season(record), thin)
     apart = stretches[0].shape[1] * series.step

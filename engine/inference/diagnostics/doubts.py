@@ -99,5 +99,6 @@ def contradictions(record: Record) -> Iterator[Finding]:
             f"{'disagrees' if count == 1 else 'disagree'} with them by more than rounding. "
             f"The worst, in “{record.active[wide.sources[worst]].name}” from "
             f"{record.grid.label(wide.starts[worst])}, is {wide.values[worst]:,.7g} where its "
-            f"parts give {overlaps.implied[worst]:,.7g}. The fit uses the finer values.",
+            f"parts give {overlaps.implied[worst]:,.7g}. The fit uses the finer values, "
+            "which the Forecast page can benchmark.",
         )

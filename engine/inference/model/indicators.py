@@ -6,11 +6,11 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from engine.arrays import Floats
+from engine.arrays import Floats, Ints
 from engine.errors import FitError
 from engine.inference.causes import Causes
 from engine.inference.model import priors
-from engine.inference.model.blocks import Block, Choices
+from engine.inference.model.blocks import STEPS_AT_ONCE, Block, Choices
 from engine.inference.model.indicator_values import Forecaster, IndicatorValues
 from engine.inference.model.regressors import (
     DRIFT_ORDERS,
@@ -19,6 +19,7 @@ from engine.inference.model.regressors import (
     Columns,
     Make,
     Regressor,
+    seasonal_part,
 )
 from engine.inference.model.rows import Rows
 from engine.inference.model.transforms import Scaling
@@ -29,6 +30,12 @@ from engine.records.record import Record
 class Form(Block):
     columns: Columns
     words: str  # how the indicator acts
+
+    def season(self, steps: Ints, coefficients: Floats) -> Floats:
+        """The part of its effect that repeats with the record's seasons."""
+        target = self.columns.regressor.values.target
+        seen = np.arange(max(target.length - STEPS_AT_ONCE, 0), target.length)
+        return seasonal_part(self.effect(seen, coefficients), seen, target.seasons)(steps)
 
     def errors(self, last: int, coefficients: Floats, count: int, seed: int) -> Floats | None:
         """(steps, count) draws of the effect's error, from the record's last step to `last`.

@@ -2,9 +2,10 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, field
-from functools import cached_property
+from functools import cached_property, partial
 
 import numpy as np
+from scipy import fft
 
 from engine.arrays import Floats, Ints, compiled
 from engine.inference.model.blocks import STEPS_AT_ONCE
@@ -15,7 +16,7 @@ DRIFT_ORDERS = np.arange(1, 7)
 LONGEST_DELAY = 2_000  # base steps
 _MEMORY = 12  # time scales after which a reservoir has forgotten its start
 _NOISE_STEPS = 1.5  # the sd of the smoother that tells an indicator's noise from its course
-_LONGEST_PATTERN = 168  # steps; a longer season is part of that course
+_FINE_SEASON = 168  # steps, up to which each has its own place in a pattern
 _YEARS = (50, 400)  # the steps in a year, between which a response's gain may follow it
 
 Make = Callable[["Regressor", Floats, Ints], Floats]  # its values at consecutive steps, to columns
@@ -84,23 +85,8 @@ class Regressor:
         return np.asarray(np.quantile(self._shared[0], [0.25, 0.5, 0.75]))
 
     @cached_property
-    def _patterns(self) -> list[Floats]:
-        """By phase, the mean departure from a smooth course, shrunk by what noise would give."""
-        (left, steps), patterns = self._shared, []
-        for season in sorted(self.values.target.seasons):
-            if season % 1 == 0 and season <= min(_LONGEST_PATTERN, len(left) / 2):
-                phases, pattern = steps % int(season), np.zeros(int(season))
-                for _ in range(2):
-                    away = left - _smooth(left - pattern[phases], season / 2)
-                    pattern = np.bincount(phases, away) / np.bincount(phases)
-                    pattern -= pattern.mean()
-                noise = (away - pattern[phases]).var() * season / len(left)
-                patterns.append(pattern * max(0, 1 - 2 * noise / (pattern.var() + 1e-300)))
-                left = left - patterns[-1][phases]
-        return patterns
-
-    def _season(self, steps: Ints) -> Floats:
-        return sum((p[steps % len(p)] for p in self._patterns), np.zeros(len(steps)))
+    def _season(self) -> Callable[[Ints], Floats]:
+        return seasonal_part(*self._shared, self.values.target.seasons)
 
     @cached_property
     def _noise(self) -> Floats:
@@ -170,13 +156,32 @@ class Columns:
         return first, columns
 
 
+def seasonal_part(
+    values: Floats, steps: Ints, seasons: tuple[float, ...]
+) -> Callable[[Ints], Floats]:
+    """By phase, the mean departure from a smooth course, shrunk by what noise would give."""
+    found: list[Callable[[Ints], Floats]] = []
+    for season in sorted(season for season in seasons if 2 <= season <= len(values) / 2):
+        bins = int(season if season % 1 == 0 and season <= _FINE_SEASON else min(season, 24))
+        phases, pattern = np.round(steps * bins / season).astype(int) % bins, np.zeros(bins)
+        for _ in range(2):
+            away = values - _smooth(values - pattern[phases], season / 2)
+            pattern = np.bincount(phases, away) / np.bincount(phases)
+            pattern -= pattern.mean()
+        noise = (away - pattern[phases]).var() * season / len(values)
+        pattern *= max(0, 1 - 2 * noise / (pattern.var() + 1e-300))
+        knots = np.arange(bins) * season / bins
+        found.append(partial(np.interp, xp=knots, fp=pattern, period=season))
+        values = values - found[-1](steps)
+    return lambda steps: sum((pattern(steps) for pattern in found), np.zeros(len(steps)))
+
+
 def _smooth(values: Floats, sd: float) -> Floats:
     """Gaussian, about the straight line through them all, which keeps a trend at the ends."""
-    time, reach = np.arange(len(values)) - (len(values) - 1) / 2, int(4 * sd)
+    time = np.arange(len(values)) - (len(values) - 1) / 2
     line = time * (time @ values) / (time @ time)
-    weights = np.exp(-((np.arange(-reach, reach + 1) / sd) ** 2) / 2)
-    padded = np.pad(values - line, reach, "reflect")
-    return np.asarray(line + np.convolve(padded, weights / weights.sum(), "valid"))
+    gains = np.exp(-((np.pi * sd * np.arange(len(values)) / len(values)) ** 2) / 2)
+    return np.asarray(line + fft.idct(gains * fft.dct(values - line)))
 
 
 @compiled

@@ -209,6 +209,16 @@ class Fit:
         return parts.effects(self._few(12), self._steps(times))
 
     @cached_property
+    def forms(self) -> dict[str, str]:
+        """The indicators and parts of the calendar in use, and how each most probably acts."""
+        found: dict[str, str] = {}
+        for group in sorted(self.groups, key=len, reverse=True):
+            for block, own in group.data.design.parts(group.data.design.variances):
+                if own.any() and block.role in ("indicator", "calendar"):
+                    found.setdefault(block.name, getattr(block, "words", "on its dates"))
+        return found
+
+    @cached_property
     def pattern(self) -> Pattern:
         members = self._few(12)
         return seasonal_pattern(members, [self._unit(m.data.scaling) for m in members])

@@ -1,17 +1,21 @@
 """A prediction taken apart: trend, season, each outside cause, and the shocks by name."""
 
+from collections import defaultdict
 from dataclasses import dataclass
 
 import numpy as np
 
 from engine.arrays import Floats, Ints
 from engine.inference.causes import FittedShock
+from engine.inference.model.blocks import Role
+from engine.inference.model.indicators import Form
 from engine.inference.model.rows import Rows
 from engine.inference.model.shocks import Episode
 from engine.inference.posterior import kriging
 from engine.inference.posterior.ensemble import Member
 from engine.work import Work
 
+_ORDER = ("trend", "indicator", "season", "calendar", "shock")
 _NOTABLE = 0.12  # of a shock's largest effect: where it is said to begin and to be over
 
 
@@ -20,30 +24,42 @@ class Components:
     trend: Floats
     season: Floats
     remainder: Floats
+    causes: dict[str, Floats]  # the parts of the remainder that are known by name
 
 
 def components(members: list[Member], times: Ints, centre: Floats) -> Work[Components]:
-    """Level shifts count as trend. Other shocks and outside causes are in the remainder."""
+    """Level shifts count as trend. Other shocks and outside causes are in the remainder, but for
+    the season of an indicator. Under a transform each part scales with those before it."""
     members = kriging.affordable(members, np.tile(times, 2))
     walks = (yield from kriging.krige(members, times, "trend"))[0]
     drifts = (yield from kriging.krige(members, times, "season"))[0]
-    parts = np.zeros((2, len(times)))
+    parts: defaultdict[tuple[Role, str], Floats] = defaultdict(lambda: np.zeros(len(times)))
     for member, walk, drift in zip(members, walks, drifts, strict=True):
         beta, scaling = member.coefficients, member.data.scaling
-        trend = walk + beta.effect(times, lambda block: block.role == "trend")
+        terms: dict[tuple[Role, str], Floats] = {("trend", ""): walk, ("season", ""): drift}
         for block, own in beta.design.parts(beta.mean):
-            if isinstance(block, Episode):
-                trend += block.effect(times, own * block.lasting)
-        season = drift + beta.effect(times, lambda block: block.role == "season")
+            if block.role in _ORDER and own.any():
+                effect = block.effect(times, own)
+                if isinstance(block, Episode):
+                    terms["trend", ""] += (moved := block.effect(times, own * block.lasting))
+                    effect -= moved
+                elif isinstance(block, Form):
+                    terms["season", ""] += (moved := block.season(times, own))
+                    effect -= moved
+                key = block.role, "" if block.role in ("trend", "season") else block.name
+                terms[key] = terms.get(key, 0) + effect
         # Where a bound is often reached, the typical value lies on it, and only the mean moves.
         remainder = member.autocovariance(1, np.eye(1, len(member.model.structure.random))[0])
         sd = np.full(len(times), np.sqrt(remainder[0]))
-        for k, z in enumerate((trend, trend + season)):
-            parts[k] += (
-                scaling.moments(z, sd).mean if scaling.support.reached else scaling.restore(z)
-            )
-    trend, with_season = parts / len(members)
-    return Components(trend, with_season - trend, centre - with_season)
+        z, before = np.zeros((2, len(times)))
+        for key in sorted(terms, key=lambda key: _ORDER.index(key[0])):
+            z = z + terms[key]
+            x = scaling.moments(z, sd).mean if scaling.support.reached else scaling.restore(z)
+            parts[key] += (x - before) / len(members)
+            before = x
+    trend, season = parts.pop(("trend", "")), parts.pop(("season", ""))
+    causes = {name: part for (_, name), part in parts.items()}
+    return Components(trend, season, centre - trend - season, causes)
 
 
 def effects(members: list[Member], times: Ints) -> Work[dict[str, Floats]]:

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from engine.forecasting import outlook
 from engine.forecasting.benchmarking import benchmarked
 from engine.forecasting.outlook import Combine, Periods
-from engine.inference.fitting.fit import fit_work
+from engine.inference.fitting.fit import updated
 from engine.inference.posterior.fit import Fit
 from engine.records.record import Record
 from engine.work import Work
@@ -49,7 +49,7 @@ def _benchmarked(fit: Fit, wanted: bool) -> Work[tuple[Fit, str]]:
         f"{missed}, so here they are benchmarked: moved smoothly, by at most "
         f"{number(100 * found.largest, 2)}%, until they do."
     )
-    return (yield from fit_work(found.record, fit.settings, fit.causes, preview=False)), note
+    return (yield from updated(fit, found.record)), note
 
 
 def unit_of(record: Record, periods: Periods) -> str:

@@ -138,7 +138,8 @@ def _answer(start: Basis, settings: ForecastSettings, found: _Outlook) -> Work[A
         (_forecast_figure(found, extras), *figures, _hindcast_figure(found)),
         _tables(found, settings.level, chances),
         tuple(notes),
-        method="Hindcasts and forecasts are medians of the fit's predictive distribution, which "
+        method="Hindcasts, totals and means are expected values, and forecasts of single steps are "
+        "medians, of the fit's predictive distribution. That "
         "averages over its models and their parameters, with level, trend and season included. "
         "The chance of passing a threshold at least once is counted from joint sample paths.",
         hint="Drag the threshold to move it." if chances else "",
@@ -213,18 +214,19 @@ def _chance_figure(found: _Outlook, chances: Passing, words: str) -> Figure:
 def _tables(found: _Outlook, level: float, chances: Passing | None) -> tuple[Table, ...]:
     band, grid = found.bands[level], found.record.grid
 
-    def columns(part: slice) -> tuple[Column, ...]:
+    def columns(part: slice, centre: str) -> tuple[Column, ...]:
         return (
             time_column(grid, found.periods.starts[part], "From" if found.summed else ""),
-            Column(f"Median ({found.unit})" if found.unit else "Median", band.centre[part]),
+            Column(f"{centre} ({found.unit})" if found.unit else centre, band.centre[part]),
             Column(f"Lower {percent(level)}", band.lower[part]),
             Column(f"Upper {percent(level)}", band.upper[part]),
         )
 
     extra = (Column("Chance past the threshold", chances.each, percent),) if chances else ()
-    past = columns(slice(found.future.start))
+    future = columns(found.future, "Expected" if found.summed else "Median")
+    past = columns(slice(found.future.start), "Expected")
     return (
-        Table("Forecast", columns(found.future) + extra, tab="Forecast table"),
+        Table("Forecast", future + extra, tab="Forecast table"),
         Table("Hindcast", past, tab="Hindcast table", in_report=False),
     )
 

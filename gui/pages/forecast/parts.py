@@ -3,11 +3,13 @@
 import numpy as np
 
 from engine.forecasting.outlook import first_step, usual_horizon
-from engine.work import Work
+from engine.work import Work, portion
 from gui.analysis.answer import Answer, Column, Table, time_column
 from gui.analysis.section import Section
 from gui.analysis.study import Study
-from gui.formats import number, quantity
+from gui.formats import listed, number, quantity
+from gui.pages.forecast.basis import basis
+from gui.pages.forecast.outlook_controls import ForecastSettings
 from gui.plots.figure import Axis, Curve, Figure, time_axis
 from gui.plots.series import end_rule, step_unit
 
@@ -15,13 +17,17 @@ _LONGEST = 50_000  # base steps
 
 
 def answer(study: Study) -> Work[Answer]:
-    record, grid = study.fit.record, study.fit.record.grid
+    start = yield from portion(basis(study), 0, 0.1)
+    record, grid = start.fit.record, start.fit.record.grid
     first = max(first_step(record), record.length - _LONGEST)
     steps = np.arange(first, record.length + usual_horizon(record))
-    parts = yield from study.fit.components_work(steps)
+    parts = yield from portion(start.fit.components_work(steps), 0.1, 1)
     x, past, unit = grid.positions(steps), steps < record.length, step_unit(record)
-    whole = Curve(x, parts.trend + parts.season + parts.remainder, "All three", "grey", width=1)
-    named = {"Trend": parts.trend, "Season": parts.season, "Remainder": parts.remainder}
+    whole = Curve(x, parts.trend + parts.season + parts.remainder, "All parts", "grey", width=1)
+    causes = sum(parts.causes.values(), np.zeros(len(steps)))
+    named = {"Trend": parts.trend, "Season": parts.season}
+    named |= {"Causes": causes} if parts.causes else {}
+    named["Remainder"] = parts.remainder - causes
     figures = tuple(
         Figure(
             name,
@@ -34,15 +40,17 @@ def answer(study: Study) -> Work[Answer]:
     )
     trend, swing = parts.trend[past], float(np.ptp(parts.season[past]))
     seen = np.concatenate([source.times[source.times >= first] for source in record.active])
-    spread = float(np.sqrt(np.mean(parts.remainder[seen - first] ** 2)))
+    spread = float(np.sqrt(np.mean(named["Remainder"][seen - first] ** 2)))
     digits = int(
         np.clip(np.log10(abs(trend[-1]) / (np.ptp(trend) + spread + 1e-300) + 1) + 2, 3, 12)
     )
-    start, end = number(trend[0], digits), number(trend[-1], digits)
-    level = f"The trend goes from {start} to {end}" if start != end else f"The level is {end}"
+    begin, end = number(trend[0], digits), number(trend[-1], digits)
+    level = f"The trend goes from {begin} to {end}" if begin != end else f"The level is {end}"
     season = f"the season spans {number(swing)}" if swing > 0.2 * spread else "any season is slight"
     columns = (time_column(grid, steps), *(Column(*item) for item in named.items()))
-    notes = ["The three parts add up to the hindcast and, beyond the dashed line, the forecast."]
+    notes = ["The parts add up to the hindcast and, beyond the dashed line, the forecast."]
+    notes += [f"The causes are {listed(list(parts.causes))}."] * bool(parts.causes)
+    notes += start.notes
     if first > first_step(record):
         notes.append(f"Only the latest {grid.duration(_LONGEST)} are shown.")
     return Answer(
@@ -53,4 +61,6 @@ def answer(study: Study) -> Work[Answer]:
     )
 
 
-SECTION = Section("parts", "Trend and season", answer, waits_for_full_fit=True)
+SECTION = Section(
+    "parts", "Trend and season", answer, waits_for_full_fit=True, also_reads=(ForecastSettings,)
+)

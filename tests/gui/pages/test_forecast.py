@@ -109,7 +109,7 @@ def test_the_hindcast_test_names_its_margin(study):
 
 def test_every_tab_draws(window, settle, study):
     window.document.load(study.with_settings(backtest.BacktestSettings(origins=1)))
-    for key in ("forecast", "parts", "adjusted", "backtest", "hindcast-test"):
+    for key in ("forecast", "parts", "causes", "adjusted", "backtest", "hindcast-test"):
         view = window.show_section(key)
         settle()
         for tab in {item.tab for item in (*view.answer.figures, *view.answer.tables)}:
