@@ -104,5 +104,6 @@ SECTION = Section(
     lambda study: answer(Project.of(study)),
     (_QUESTION, BUDGET, _TARGET, _COSTS, *GROUPS[1:], *_SAMPLES, _DATES),
     needs_fit=False,
+    basis="other",
     on_drag=_take_budget,
 )

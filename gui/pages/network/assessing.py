@@ -20,6 +20,7 @@ from engine.networks.neighbours import Anomalies
 from engine.records.record import Record
 from engine.sampling.plans import Plan
 from engine.work import Progress, Work, finish, portion
+from gui.analysis.doubts import doubts_work
 from gui.analysis.failures import sentence
 from gui.analysis.memory import forget, remembered, same
 from gui.analysis.pool import in_parallel
@@ -171,7 +172,17 @@ def _site(case: Case, fit: Fit) -> Work[Site]:
             reach, bound = verdict.reach, verdict.bound
     level, spread = (problem.factor * scale_of(fit.record, how) for how in ("level", "spread"))
     plans = tuple(plan_at(problem, interval) for interval in problem.intervals)
-    anomalies = Anomalies.of(record)
+    anomalies, doubts = Anomalies.of(record), (yield from doubts_work(fit)).fit
     return Site(
-        record.name, problem, plans, errors, replayed, reach, bound, level, spread, anomalies, ()
+        record.name,
+        problem,
+        plans,
+        errors,
+        replayed,
+        reach,
+        bound,
+        level,
+        spread,
+        anomalies,
+        doubts,
     )
