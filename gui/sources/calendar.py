@@ -40,7 +40,7 @@ class CalendarView(QWidget):
         self._places = _Places()
         self._asked: tuple[str, str] | None = None
         self.heading, self._body = fold_button("Holidays and events"), QWidget()
-        self.proposal = push_button("", "link", "The file's time zone lies in this country.")
+        self.proposal = push_button("", "link", "A guess from the file's time zone.")
         self.country = ChoiceEditor(
             Choice("holidays", "Holidays in", HOLIDAYS.tip, lambda _: self._places.countries)
         )
@@ -79,7 +79,7 @@ class CalendarView(QWidget):
         self.region.show_value(places.region, study)
         self.events.show_value(settings.events, study)
         code, name = places.proposed
-        self.proposal.setText(button_text(f"Use holidays of {name}"))
+        self.proposal.setText(button_text(f"Use holidays of {name}?"))
         self.proposal.setVisible(bool(code and asked == self._asked and not settings.holidays))
 
     def _unfold(self, opened: bool) -> None:

@@ -126,7 +126,7 @@ def test_the_zone_proposes_holidays_and_a_region_can_be_chosen(window, settle):
     window.open_record(series(replace(HOURS, zone="Europe/Berlin")))
     calendar = window.workspace.sources.calendar
     settle()
-    assert calendar.proposal.text() == "Use holidays of Germany"
+    assert calendar.proposal.text() == "Use holidays of Germany?"
     assert not window.document.study.causes.holidays
     calendar.proposal.click()
     settle()

@@ -74,9 +74,17 @@ GROUPS = (
         "Possible values",
         FitSettings,
         (
-            Number("lower_bound", "Lowest", f"No value can be lower. {_RANGE}", blank="automatic"),
             Number(
-                "upper_bound", "Highest", f"No value can be higher. {_RANGE}", blank="automatic"
+                "lower_bound",
+                "Lowest possible",
+                f"No value can be lower. {_RANGE}",
+                blank="automatic",
+            ),
+            Number(
+                "upper_bound",
+                "Highest possible",
+                f"No value can be higher. {_RANGE}",
+                blank="automatic",
             ),
         ),
         expert=True,

@@ -68,7 +68,8 @@ def answer(study: Study) -> Work[Answer]:
     untouched = settings.series == Preparation(interval=settings.series.interval)
     if bound_count(record) and untouched and (series.kind != "sum" or series.step == 1):
         layers = source_layers(record, "grey")  # the bounds themselves, and not their stand-ins
-    columns = [time_column(grid, series.times), Column(axis.label, series.values)]
+    heading = axis.label + ", bounds imputed" * bool(bound_count(record))
+    columns = [time_column(grid, series.times), Column(heading, series.values)]
     if settings.smoother != "none":
         yield Progress(0.3, "Smoothing")
         smoothed = smoothing.smooth(series.values, settings.smoother, window)

@@ -88,12 +88,14 @@ def shock_offers(study: Study, shown: tuple[Shown, ...], first: int, last: int) 
     """What can be done about shocks within these steps."""
     grid, settings = study.whole.grid, study.settings(CauseSettings)
     touched = [each for each in shown if each.steps[0] <= last and each.steps[1] >= first]
-    cleared = settings
-    for each in touched:
+    cleared = unshifted = settings
+    for each in touched:  # a new mark takes the place of those that it overlaps
         cleared = _without(cleared, grid, each)
+        if each.shock.last is None or each.shock.first <= first:
+            unshifted = _without(unshifted, grid, each)
     offers = [
         Offer("Mark as a shock", _with(cleared, grid, Shock(first, last))),
-        Offer(f"Mark a level shift at {grid.label(first)}", _with(cleared, grid, Shock(first))),
+        Offer(f"Mark a level shift at {grid.label(first)}", _with(unshifted, grid, Shock(first))),
     ]
     if len(touched) == 1:
         offers.append(Offer(f"Dismiss this {touched[0].kind.lower()}", cleared))

@@ -102,6 +102,7 @@ def test_a_found_shock_is_moved_or_dismissed_by_dragging(record):
 def test_a_selected_span_is_marked_dismissed_left_out_and_brought_back(record):
     marked = chosen(Study(record), "Mark as a shock", 9.6, 20.4)
     assert marked.causes.shocks == (Shock(10, 20),)
+    assert chosen(marked, "Mark a level", 4.5, 30).causes.shocks == (Shock(10, 20), Shock(5))
     dismissed = chosen(marked, "Dismiss", 12.2, 12.4)
     assert (dismissed.causes.shocks, dismissed.causes.dismissed) == ((), (Shock(10, 20),))
     assert chosen(dismissed, "Look for", 0, 30).causes == Causes()
