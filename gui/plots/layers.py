@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from functools import cache
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -116,7 +117,7 @@ def _polygon(x: Floats, y: Floats) -> QPolygonF:
     polygon = QPolygonF()
     polygon.resize(len(x))
     if len(x):  # written straight into Qt's memory, as a million QPointFs would take seconds
-        memory = VoidPtr(polygon.data(), 16 * len(x), True)
+        memory: Any = VoidPtr(polygon.data(), 16 * len(x), True)  # type: ignore[call-arg, arg-type]
         np.frombuffer(memory).reshape(-1, 2)[:] = np.column_stack([x, y])
     return polygon
 

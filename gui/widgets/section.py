@@ -78,10 +78,10 @@ class SectionView(QWidget):
             return
         section, fitter, study = self.section, self._fitter, self._fitter.study
         usable = fitter.full or (fitter.fit is not None and not section.waits_for_full_fit)
-        fitting = (study.fitted, usable, fitter.error) if section.needs_fit else None
+        fitting: object = (study.fitted, usable, fitter.error) if section.needs_fit else None
         if section.shows_fit:
             study = study if fitter.full else fitter.document.study
-            fitting = (study.fitted, usable, "") if fitter.full else fitter.error
+            fitting = (study.fitted, fitter.error)
         inputs = (fitting, self._reads(study))
         if same(inputs, self._inputs):
             return

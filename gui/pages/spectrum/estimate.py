@@ -8,8 +8,9 @@ import numpy as np
 
 from engine.arrays import Floats
 from engine.errors import MultirateError
-from engine.inference.diagnostics.checks import Finding, findings
+from engine.inference.diagnostics.checks import findings
 from engine.inference.diagnostics.cycles import notable_seasons, prior_decides
+from engine.inference.diagnostics.doubts import Finding
 from engine.inference.diagnostics.peaks import Peak, find_peaks
 from engine.inference.diagnostics.unexplained import unexplained
 from engine.inference.estimators.rivals import by_source

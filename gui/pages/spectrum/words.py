@@ -4,8 +4,9 @@ import numpy as np
 
 from engine.arrays import Floats
 from engine.band import Band
-from engine.inference.diagnostics.checks import FEWEST_ERRORS, Finding
+from engine.inference.diagnostics.checks import FEWEST_ERRORS
 from engine.inference.diagnostics.cycles import alias_odds, beside_seasons, is_faint
+from engine.inference.diagnostics.doubts import Finding
 from engine.inference.diagnostics.peaks import Peak
 from engine.inference.posterior.fit import Fit
 from gui.analysis.answer import Column, Table
