@@ -36,7 +36,13 @@ def parser() -> argparse.ArgumentParser:
         argument_default=argparse.SUPPRESS,
     )
     add = result.add_argument
-    add("files", nargs="*", type=Path, metavar="FILE", help="Parts of one series, or a project.")
+    add(
+        "files",
+        nargs="*",
+        type=Path,
+        metavar="FILE",
+        help="Parts of one series, a folder of sites, or a project.",
+    )
     add("--version", action="store_true", help="Show the version.")
     add("--example", choices=list(EXAMPLES), help="Take an example instead of files.")
     add(
@@ -65,7 +71,12 @@ def parser() -> argparse.ArgumentParser:
         choices=[*KINDS, *TABLE_KINDS, "none"],
         help="Of each report in a batch (default: html).",
     )
-    add("--jobs", type=_positive, metavar="N", help="Processes for a batch (default: all cores).")
+    add(
+        "--jobs",
+        type=_positive,
+        metavar="N",
+        help="Processes for a batch or a network (default: all cores).",
+    )
     add("--follow", action="store_true", help="Follow the files live in the window.")
     add("--compile", action="store_true", help="Compile now, so that first use is quick.")
     add("--desktop-entry", action="store_true", help="Add Multirate to a Linux desktop's menu.")

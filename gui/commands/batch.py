@@ -1,7 +1,7 @@
 """Each series of some files on all cores, with one summary table."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
@@ -36,6 +36,7 @@ from gui.storage.writing import check_target, write_whole
 
 Row = dict[str, Any]
 _COLUMNS = ("File", "Series", "Status", "Problem", "Values", "First", "Last", "Report")
+_ADVICE = ("Unit", "Interval now", "Error now", "Advised interval", "Error as advised")
 
 
 @dataclass(frozen=True)
@@ -110,7 +111,9 @@ def run_batch(given: Given) -> int:
     results = filter(None, in_parallel(_analyse, tasks, given.get("jobs", 0)))
     for index, row in tqdm(results, "Analysing", len(tasks), unit=" series", disable=None):
         rows[index] |= _failed(row) if isinstance(row, Exception) else row
-    names = list(dict.fromkeys([*_COLUMNS, *titles, *(name for row in rows for name in row)]))
+    names = list(
+        dict.fromkeys([*_COLUMNS, *_ADVICE, *titles, *(name for row in rows for name in row)])
+    )
     table = Table.of_rows("Summary", names, [[row.get(n, "") for n in names] for row in rows])
     write_whole(summary, finish(table_csv(table)), inputs)
     troubled = [row for row in rows if row["Status"] != "done"]
@@ -155,11 +158,20 @@ def _summary(study: Study, answers: Answers) -> Row:
         "Last": record.grid.label(record.length - 1),
     }
     for section, answer in answers:
+        if section.key == "decision" and "typical_errors" in answer.results:
+            row |= zip(_ADVICE, (record.unit, *_advice(answer.results)), strict=True)
         row[section.title] = "" if isinstance(answer, Failure) else answer.lead
         for name, value in answer.results.items():
             if isinstance(value, str | int | float):
                 row[f"{section.key}.{name}"] = value
     return row | {"Notes": " ".join(record.notes)}
+
+
+def _advice(results: Mapping[str, Any]) -> tuple[object, ...]:
+    """A target comes before prices, as in the headline. With neither there is no advice."""
+    errors = dict(zip(results["intervals"], map(float, results["typical_errors"]), strict=True))
+    now, advised = results["current"], results.get("target_interval", results.get("best_interval"))
+    return now, errors.get(now, ""), advised or "", errors.get(advised, "")
 
 
 def _failed(error: BaseException) -> Row:

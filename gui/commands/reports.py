@@ -4,6 +4,7 @@ from pathlib import Path
 
 from engine.work import Work
 from gui.analysis.causes import finer_step
+from gui.analysis.project import Project
 from gui.analysis.study import Study
 from gui.commands.arguments import Given
 from gui.commands.console import say, with_progress
@@ -30,7 +31,10 @@ def write_reports(given: Given) -> int:
     for target in targets:
         if target not in reports:
             save_project(project, target)
-    code = _of_series(project.study, reports)
+    if project.is_network:
+        code = _of_network(project, reports, given.get("jobs", 0))
+    else:
+        code = _of_series(project.study, reports)
     for target in targets:
         say(f"Wrote {target}")
     return code
@@ -43,6 +47,23 @@ def kind_of(target: Path) -> str:
 def content_of(target: Path, study: Study, answers: Answers) -> Work[bytes]:
     kind = kind_of(target)
     return series_file(kind, study) if kind in TABLE_KINDS else report_file(kind, study, answers)
+
+
+def _of_network(project: Project, reports: list[Path], workers: int) -> int:
+    from gui.pages import network
+    from gui.report.network import network_file
+
+    if not reports:
+        for site in project.unread:
+            say(f"{site.name}: {site.problem}", error=True)
+        return 3 if project.unread else 0
+    answer = with_progress(network.answer(project, workers))
+    for target in reports:
+        write_whole(target, with_progress(network_file(kind_of(target), project, answer)))
+    for doubt in answer.doubts:
+        say(doubt, error=True)
+    say(answer.lead)
+    return 3 if answer.results["problems"] else 0
 
 
 def _of_series(study: Study, reports: list[Path]) -> int:

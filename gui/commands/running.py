@@ -41,8 +41,10 @@ def run_command(arguments: list[str]) -> int:
     for one, other in _CLASHES:
         if one in given and other in given:
             options.error(f"--{one} and --{other} do not go together")
-    if "batch" not in given and given.keys() & {"format", "jobs"}:
-        options.error("--format and --jobs are for --batch")
+    if "format" in given and "batch" not in given:
+        options.error("--format is for --batch")
+    if "jobs" in given and not given.keys() & {"batch", "report"}:
+        options.error("--jobs is for --batch, or a network's --report")
     if not given.get("files") and ("batch" in given or "example" not in given):
         options.error("give a file" + " or --example" * ("batch" not in given))
     if "batch" in given:
