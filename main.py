@@ -8,6 +8,7 @@ from pathlib import Path
 
 from gui.analysis.failures import sentence, silence_warnings
 from gui.commands.console import prepare_console, say
+from gui.storage import SUFFIX
 
 
 def main(arguments: list[str] | None = None) -> int:
@@ -23,7 +24,8 @@ def main(arguments: list[str] | None = None) -> int:
     # The engine's matrices are small, so BLAS threads only cost time, at start-up too.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     try:
-        if any(argument.startswith("-") for argument in arguments):
+        lending = len(arguments) > 1 and any(a.lower().endswith(SUFFIX) for a in arguments)
+        if lending or any(argument.startswith("-") for argument in arguments):
             from gui.commands.running import run_command
 
             return run_command(arguments)

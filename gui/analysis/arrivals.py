@@ -9,7 +9,7 @@ from engine.errors import MultirateError
 from engine.records.matching import Entries, entries, extended, holds
 from engine.records.record import Record
 from engine.work import Work
-from gui.analysis.others import only_in_use
+from gui.analysis.others import name_given, only_in_use
 from gui.analysis.project import Project
 from gui.analysis.rereading import Surveys, read_again
 from gui.analysis.study import Origin, Study
@@ -48,14 +48,15 @@ def arrival_work(project: Project, known: Known) -> Work[Arrival]:
     sites = {site.whole.name: site.whole for site in project.sites if project.is_network}
     for place, site in enumerate(project.sites):
         used = only_in_use(site)
-        beside = tuple(other for other in used.others if other.name not in sites)
+        filed = {name_given(origin) for origin in used.origins if origin.beside}
+        beside = tuple(o for o in used.others if o.name in filed or o.name not in sites)
         try:
             yield from _compare(replace(used, others=beside), place, surveys, arrival)
         except MultirateError as error:
             arrival.problems.append(str(error))
     for other in {other for site in project.sites for other in site.others}:
         if (neighbour := sites.get(other.name)) and neighbour in arrival.records:
-            arrival.records[other] = arrival.records[neighbour]
+            arrival.records.setdefault(other, arrival.records[neighbour])
     return arrival
 
 

@@ -5,6 +5,7 @@ import os
 import warnings
 
 from engine.errors import MultirateError
+from engine.text import readable
 
 _DEBUG = "MULTIRATE_DEBUG"
 _log = logging.getLogger("multirate")
@@ -21,11 +22,13 @@ def silence_warnings() -> None:
 
 def sentence(error: BaseException) -> str:
     if isinstance(error, MultirateError):
-        return str(error)
+        return readable(str(error))
     if isinstance(error, MemoryError):
         return "There is not enough memory for this. Try a shorter range or a coarser base step."
     if isinstance(error, OSError) and error.strerror:
-        return f"{error.filename or 'A file'} could not be used: {error.strerror.lower()}."
+        return readable(
+            f"{error.filename or 'A file'} could not be used: {error.strerror.lower()}."
+        )
     _log.error("Unexpected error", exc_info=error)
     if isinstance(error, ArithmeticError):
         return "A number in the data or the settings is too large or too small to compute with."

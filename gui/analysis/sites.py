@@ -13,6 +13,7 @@ from engine.records.combining import combine
 from engine.records.errors import AmbiguousFileError
 from engine.records.options import ReadOptions
 from engine.records.reading import SUFFIXES, Contents, survey_file
+from engine.text import readable
 from engine.work import Progress, Work, portion
 from gui.analysis.failures import sentence
 from gui.analysis.loading import origin_of
@@ -74,7 +75,7 @@ def list_sites(places: Sequence[Path], options: ReadOptions) -> Work[Listing]:
         except (MultirateError, OSError) as error:
             if len(paths) == 1:
                 raise
-            unread.append(Unread(path.stem, sentence(error)))
+            unread.append(Unread(readable(path.stem), sentence(error)))
             question = error if isinstance(error, AmbiguousFileError) else question
     listing = sites_in(files)
     return replace(listing, unread=(*unread, *listing.unread), question=question)
@@ -148,7 +149,7 @@ def _name(files: Sequence[tuple[Path | None, Contents]]) -> str:
     """That of the one file, or of the folder."""
     if not (files and (path := files[0][0])):
         return "Network"
-    return path.stem if len(files) == 1 else path.resolve().parent.name
+    return readable(path.stem if len(files) == 1 else path.resolve().parent.name)
 
 
 def _site(name: str, places: list[Place]) -> Work[Study]:

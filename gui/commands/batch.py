@@ -8,7 +8,6 @@ from typing import Any
 
 from tqdm import tqdm
 
-from engine.errors import MultirateError
 from engine.records.reading import Contents
 from engine.text import readable
 from engine.work import finish
@@ -21,14 +20,21 @@ from gui.analysis.naming import short_names
 from gui.analysis.others import only_in_use
 from gui.analysis.pool import in_parallel
 from gui.analysis.project import Project
-from gui.analysis.sites import data_files
 from gui.analysis.study import Origin, Study
 from gui.commands.arguments import Given
+from gui.commands.columns import Columns, is_named
 from gui.commands.console import say
-from gui.commands.indicators import Indicator, is_indicator, read_indicators
+from gui.commands.indicators import Indicator, indicator_columns, read_indicators
 from gui.commands.lending import lent, survey_like, with_notes_on_loan
 from gui.commands.reports import content_of
-from gui.commands.studies import input_paths, prepared, split_project, stated_options, with_settings
+from gui.commands.studies import (
+    data_in,
+    input_paths,
+    prepared,
+    split_project,
+    stated_options,
+    with_settings,
+)
 from gui.formats import counted
 from gui.report.answers import Answers, Failure, answers_work, chosen_sections, is_read
 from gui.storage.tables import table_csv
@@ -55,20 +61,21 @@ class _Reader:
         except Exception as error:
             yield "", error
             return
+        columns, texts = Columns({path: contents}), indicator_columns(self.given)
         for index in indices:
-            if not is_indicator(self.given, contents, index):
+            if contents.options.series or not is_named(contents, index, texts):
                 try:
-                    yield contents.names[index], self._study(path, contents, index)
+                    yield contents.names[index], self._study(path, contents, index, columns)
                 except Exception as error:
                     yield contents.names[index], error
 
-    def _study(self, path: Path, contents: Contents, index: int) -> Study:
+    def _study(self, path: Path, contents: Contents, index: int, columns: Columns) -> Study:
         origin = origin_of(path, pinned(contents, index), index)
         study = Study(finish(contents.reading(index)).record, origins=(origin,))
         alike = (s for s in self.lender.sites if any(o.series == origin.series for o in s.origins))
         lender = next(alike, self.lender.study)
         study = lent(lender, study, stated_options(self.given))
-        study = finish(prepared(study, self.given, self.indicators, [contents]))
+        study = finish(prepared(study, self.given, self.indicators, columns))
         study = only_in_use(with_notes_on_loan(lender, study))
         return replace(study, origins=tuple(map(self._named, study.origins)))
 
@@ -85,7 +92,7 @@ def run_batch(given: Given) -> int:
     folder: Path = given["batch"]
     summary = folder / "summary.csv"
     beside = [Path(origin.path) for indicator in indicators for origin in indicator.origins]
-    paths = _data(places, beside)
+    paths = data_in(places, given)
     inputs = [path.absolute() for path in input_paths(given)]
     folder.mkdir(parents=True, exist_ok=True)
     check_target(summary, inputs)
@@ -122,19 +129,6 @@ def run_batch(given: Given) -> int:
         say(": ".join(filter(None, (row["File"], row["Series"], problem))), error=True)
     say(f"Wrote {summary}: {counted(len(rows), 'series', 'series')}, {len(troubled)} with problems")
     return 1 if all(row["Status"] == "failed" for row in rows) else 3 if troubled else 0
-
-
-def _data(places: list[Path], indicators: list[Path]) -> list[Path]:
-    """Each file once. An indicator's file that lies in a folder of data is none of them."""
-    files = {
-        path.resolve(): path
-        for place in places
-        for path in data_files(place)
-        if path == place or path.resolve() not in indicators
-    }
-    if not files:
-        raise MultirateError("There are no data files for the batch.")
-    return list(files.values())
 
 
 def _analyse(study: Study, target: Path | None, inputs: list[Path]) -> Row:
@@ -175,4 +169,4 @@ def _advice(results: Mapping[str, Any]) -> tuple[object, ...]:
 
 
 def _failed(error: BaseException) -> Row:
-    return {"Status": "failed", "Problem": readable(sentence(error))}
+    return {"Status": "failed", "Problem": sentence(error)}

@@ -1,7 +1,6 @@
 """The other series that the options name: columns of the data, or files of their own."""
 
 from collections.abc import Sequence
-from contextlib import suppress
 from dataclasses import dataclass, replace
 from os.path import isfile
 from pathlib import Path
@@ -12,18 +11,18 @@ from engine.records.combining import combine
 from engine.records.errors import AmbiguousFileError
 from engine.records.matching import entries
 from engine.records.options import ReadOptions
-from engine.records.reading import SUFFIXES, Contents, survey_file
+from engine.records.reading import SUFFIXES, survey_file
 from engine.records.record import Record
 from engine.text import readable
 from engine.work import Work
 from gui.analysis.causes import CauseSettings, named
 from gui.analysis.fields import field_types
-from gui.analysis.loading import origin_of, pinned
+from gui.analysis.loading import origin_of
 from gui.analysis.options import parse_value
 from gui.analysis.others import name_given, names_in_use
-from gui.analysis.rereading import column_of
 from gui.analysis.study import Origin, Study
 from gui.commands.arguments import Given
+from gui.commands.columns import Columns
 
 
 @dataclass(frozen=True, eq=False)
@@ -43,6 +42,11 @@ def indicator_files(given: Given) -> dict[str, tuple[Path, str]]:
         if cut is not None or Path(text).suffix.lower() in SUFFIXES:
             files[text] = Path(text[:cut]), readable(text[cut or len(text) :][1:])
     return files
+
+
+def indicator_columns(given: Given) -> list[str]:
+    files = indicator_files(given)
+    return [readable(text) for text in _named(given) if text not in files]
 
 
 def read_indicators(given: Given) -> Work[list[Indicator]]:
@@ -67,28 +71,10 @@ def read_indicators(given: Given) -> Work[list[Indicator]]:
     return indicators
 
 
-def is_indicator(given: Given, contents: Contents, index: int) -> bool:
-    """Whether the options name this column as one."""
-    for text in set(_named(given)) - indicator_files(given).keys():
-        with suppress(MultirateError):
-            if contents.find(text) == index:
-                return True
-    return False
-
-
-def with_target(given: Given, contents: Contents) -> Contents:
-    """Where the likeliest series is named as an indicator, the next likeliest is analysed."""
-    if contents.options.series or not is_indicator(given, contents, contents.chosen()):
-        return contents
-    rest = (i for i in range(len(contents.series)) if not is_indicator(given, contents, i))
-    index = next((i for i in rest if contents.series[i].has_values()), None)
-    return contents if index is None else pinned(contents, index)
-
-
 def with_others(
-    study: Study, given: Given, indicators: Sequence[Indicator], tables: Sequence[Contents]
+    study: Study, given: Given, indicators: Sequence[Indicator], columns: Columns
 ) -> Work[Study]:
-    """With each series that the options or settings name, read from `tables` if it is a column.
+    """With each series that the options or settings name, be it a file or a column.
 
     An indicator file brings newer values of a project's series of the same name.
     """
@@ -112,9 +98,10 @@ def with_others(
     more = [t for t in given.get("indicator", []) if t not in files or "--indicators" not in given]
     wanted = [added.get(text, readable(text)) for text in (*_listed(given, settings), *more)]
     study = study.with_settings(replace(settings, indicators=tuple(wanted)))
+    full = {}
     for name in names_in_use(study):
-        study = yield from _with_column(study, name, tables)
-    exact = dict.fromkeys(_found(study, name) for name in wanted)
+        study, full[name] = yield from _with_column(study, name, columns)
+    exact = dict.fromkeys(_found(study, full[name]) for name in wanted)
     return study.with_settings(replace(settings, indicators=tuple(exact)))
 
 
@@ -165,17 +152,13 @@ def _read(
             return record, origin_of(path, contents, index, beside=True)
 
 
-def _with_column(study: Study, name: str, tables: Sequence[Contents]) -> Work[Study]:
-    """Loading offers only the likeliest columns, and only those of the first file."""
-    if not tables or name in (name_given(origin) for origin in study.origins if origin.beside):
-        return study
-    try:
-        exact = name if name in tables[0].names else tables[0].names[tables[0].find(name)]
-    except MultirateError:
-        return study
-    if exact == study.whole.name or not (column := (yield from column_of(tables, exact))):
-        return study
-    return replace(study, others=(*(o for o in study.others if o.name != exact), column))
+def _with_column(study: Study, text: str, columns: Columns) -> Work[tuple[Study, str]]:
+    """With the column's full name. Loading offers only the likeliest ones of the first file."""
+    beside = (name_given(origin) for origin in study.origins if origin.beside)
+    if text in beside or not (column := (yield from columns.read(study, text))):
+        return study, text
+    others = (other for other in study.others if other.name != column.name)
+    return replace(study, others=(*others, column)), column.name
 
 
 def _found(study: Study, name: str) -> str:

@@ -64,7 +64,7 @@ def lent(lender: Study, study: Study, stated: Mapping[str, Any]) -> Study:
     A kind, a noise, a base step and seasons describe one series, and go to no other.
     """
     if not lender.loaded:
-        return replace(study, chosen=lender.chosen)
+        return replace(study, chosen={**study.chosen, **lender.chosen})
     old, new = lender.whole, study.whole
     if is_same_series(lender, study):
         new = carry_over(old, new, kinds="kind" not in stated)

@@ -15,18 +15,19 @@ from gui.analysis.catalogue import all_settings, check_settings, shared_types
 from gui.analysis.causes import named
 from gui.analysis.failures import sentence
 from gui.analysis.fields import with_field
-from gui.analysis.loading import study_of
+from gui.analysis.loading import pinned, study_of
 from gui.analysis.options import parse_value
 from gui.analysis.project import Project, Unread
-from gui.analysis.sites import data_files, load_sites
+from gui.analysis.sites import Listing, Place, data_files, list_sites, read_sites
 from gui.analysis.study import Study
 from gui.commands.arguments import Given
+from gui.commands.columns import Columns, is_named, unnamed_beside
 from gui.commands.indicators import (
     Indicator,
+    indicator_columns,
     indicator_files,
     read_indicators,
     with_others,
-    with_target,
 )
 from gui.commands.lending import (
     layout_options,
@@ -63,6 +64,20 @@ def split_project(given: Given) -> tuple[Project, list[Path]]:
     return project, [path for path in data if path.resolve() not in beside] or data
 
 
+def data_in(places: Sequence[Path], given: Given) -> list[Path]:
+    """Each file once. An indicator's file that lies in a folder of data is none of them."""
+    beside = {path.resolve() for path, _ in indicator_files(given).values()}
+    files = {
+        path.resolve(): path
+        for place in places
+        for path in data_files(place)
+        if path == place or path.resolve() not in beside
+    }
+    if not files:
+        raise MultirateError("There are no CSV, text or Excel files to read.")
+    return list(files.values())
+
+
 def load_project(given: Given) -> Work[Project]:
     """A project among data files lends them its choices."""
     project, paths = split_project(given)
@@ -72,8 +87,9 @@ def load_project(given: Given) -> Work[Project]:
         raise MultirateError("Give either files or --example.")
     indicators = yield from portion(read_indicators(given), 0, 0.1)
     network = "network" in given or project.is_network or any(path.is_dir() for path in paths)
+    columns = Columns({})
     if paths and network:
-        project = yield from portion(_new_sites(project, paths, given), 0.1, 1)
+        project, columns = yield from portion(_new_sites(project, paths, given), 0.1, 1)
     elif paths:
         study = yield from portion(_new_study(project.study, paths, given, indicators), 0.1, 1)
         project = Project.of(study)
@@ -85,18 +101,18 @@ def load_project(given: Given) -> Work[Project]:
     elif "network" in given and not project.is_network:
         raise MultirateError("--network needs at least two sites, and this is one series.")
     if project.is_network:
-        return (yield from _with_options_at_each(project, given, indicators))
+        return (yield from _with_options_at_each(project, given, indicators, columns))
     if paths and not network:
         return project
-    return Project.of((yield from prepared(project.study, given, indicators)))
+    return Project.of((yield from prepared(project.study, given, indicators, columns)))
 
 
 def prepared(
-    study: Study, given: Given, indicators: Sequence[Indicator], tables: Sequence[Contents] = ()
+    study: Study, given: Given, indicators: Sequence[Indicator], columns: Columns
 ) -> Work[Study]:
     """With all that the options say, and the other series that they name."""
     study = with_settings(study.with_record(_edited(study.whole, given)), given)
-    study = yield from with_others(study, given, indicators, tables)
+    study = yield from with_others(study, given, indicators, columns)
     check_settings(study)
     return study
 
@@ -116,7 +132,7 @@ def _new_study(
     for index, path in enumerate(paths):
         start, end = (0.7 * i / len(paths) for i in (index, index + 1))
         contents = yield from portion(survey_like(lender, path, stated), start, end)
-        files.append((path, with_target(given, (yield from with_series_of(lender, contents)))))
+        files.append((path, _with_target(given, (yield from with_series_of(lender, contents)))))
     try:
         study = yield from portion(study_of(files, insist="join" in given), 0.7, 1)
     except DifferentSeriesError as error:
@@ -125,15 +141,47 @@ def _new_study(
             "Or add --batch FOLDER to analyse each alone, --network if they are sites, "
             "or --join if they are one series after all."
         ) from None
-    tables = [contents for _, contents in files]
-    study = yield from prepared(lent(lender, study, stated), given, indicators, tables)
+    columns = Columns(dict(files))
+    study = yield from prepared(lent(lender, study, stated), given, indicators, columns)
     return with_notes_on_loan(lender, study)
 
 
-def _new_sites(lender: Project, paths: list[Path], given: Given) -> Work[Project]:
-    """A site that the lender lacks gets the question that its sites share."""
+def _with_target(given: Given, contents: Contents) -> Contents:
+    """Where the likeliest series is named as an indicator, the next likeliest is analysed."""
+    texts = indicator_columns(given)
+    if contents.options.series or not is_named(contents, contents.chosen(), texts):
+        return contents
+    index = unnamed_beside(contents, contents.chosen(), texts)
+    return contents if index is None else pinned(contents, index)
+
+
+def _new_sites(lender: Project, paths: list[Path], given: Given) -> Work[tuple[Project, Columns]]:
     stated = stated_options(given)
-    project = yield from load_sites(paths, layout_options(lender.study, paths[0], stated))
+    options = layout_options(lender.study, paths[0], stated)
+    listing = yield from portion(list_sites(data_in(paths, given), options), 0, 0.5)
+    listing = _without_indicators(listing, indicator_columns(given))
+    project = yield from portion(read_sites(listing), 0.5, 1)
+    files = {p.path: p.contents for places in listing.places.values() for p in places if p.path}
+    return _lent_to_sites(lender, project, stated), Columns(files)
+
+
+def _without_indicators(listing: Listing, texts: Sequence[str]) -> Listing:
+    """A site takes its next likeliest column instead. A wide file's has none, and is no site."""
+    taken = {(place.path, place.index) for places in listing.places.values() for place in places}
+    sites: dict[str, list[Place]] = {}
+    for name, places in listing.places.items():
+        for place in places:
+            if is_named(place.contents, place.index, texts):
+                index = unnamed_beside(place.contents, place.index, texts)
+                if index is None or (place.path, index) in taken:
+                    continue
+                place = replace(place, index=index)
+            sites.setdefault(name, []).append(place)
+    return replace(listing, places=sites)
+
+
+def _lent_to_sites(lender: Project, project: Project, stated: dict[str, Any]) -> Project:
+    """A site that the lender lacks gets the question that its sites share."""
     if not lender.is_network:
         return replace(project, sites=tuple(lent(lender.study, s, stated) for s in project.sites))
     known = dict(zip(lender.names, lender.sites, strict=True))
@@ -146,11 +194,11 @@ def _new_sites(lender: Project, paths: list[Path], given: Given) -> Work[Project
 
 
 def _with_options_at_each(
-    project: Project, given: Given, indicators: Sequence[Indicator]
+    project: Project, given: Given, indicators: Sequence[Indicator], columns: Columns
 ) -> Work[Project]:
     """A site that the options do not suit stops no other. One named as an indicator is no site."""
     sites, unread, first = [], list(project.unread), None
-    names = {name.casefold() for name in given.get("indicator", [])}
+    names = {name.casefold() for name in indicator_columns(given)}
     helpers = [site.whole for site in project.sites if site.whole.name.casefold() in names]
     for site in project.sites:
         if site.whole in helpers:
@@ -158,7 +206,7 @@ def _with_options_at_each(
         offered = {other.name for other in site.others}
         site = site.with_others(helper for helper in helpers if helper.name not in offered)
         try:
-            sites.append((yield from prepared(site, given, indicators)))
+            sites.append((yield from prepared(site, given, indicators, columns)))
         except MultirateError as error:
             unread.append(Unread(site.whole.name, sentence(error)))
             first = first or error
