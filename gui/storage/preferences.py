@@ -2,6 +2,7 @@
 
 import os
 from pathlib import Path
+from urllib.parse import quote, unquote_to_bytes
 
 from PySide6.QtCore import QSettings, QStandardPaths
 
@@ -21,10 +22,19 @@ def recent_files() -> list[list[Path]]:
     """Newest first. Files that were opened together stay together."""
     stored = preferences().value("recent", [], list)
     assert isinstance(stored, list)
-    return [[Path(name) for name in str(entry).split("\n")] for entry in stored]
+    return [[_path(name) for name in str(entry).split("\n")] for entry in stored]
 
 
 def remember_files(paths: list[Path]) -> None:
     newest = [path.resolve() for path in paths]
     entries = [newest, *(entry for entry in recent_files() if entry != newest)][:_RECENT]
-    preferences().setValue("recent", ["\n".join(map(str, entry)) for entry in entries])
+    preferences().setValue("recent", ["\n".join(map(_text, entry)) for entry in entries])
+
+
+def _text(path: Path) -> str:
+    """Qt drops a name's bytes that are not UTF-8. No full path starts with the mark used here."""
+    return str(path) if str(path).isprintable() else "%" + quote(os.fsencode(path))
+
+
+def _path(text: str) -> Path:
+    return Path(os.fsdecode(unquote_to_bytes(text[1:])) if text.startswith("%") else text)

@@ -82,7 +82,7 @@ def test_two_loggers_of_one_name_stay_two():
 
 
 def test_the_datas_options_answer_an_indicators_question_but_do_not_describe_it(capsys):
-    table("twice.csv", [*months(60), "2015-01-01"], rain=np.r_[RAIN, 1])
+    table("twice.csv", ["2015-01-01", *months(60)], rain=np.r_[1, RAIN])
     assert multirate("well.csv --indicator twice.csv --report a.json") == 1
     assert "--indicator-option 1 duplicates=first" in capsys.readouterr().err
     study = loaded("well.csv --indicator twice.csv --duplicates first --kind mean").study
