@@ -3,8 +3,10 @@
 from pathlib import Path
 
 from engine.work import Work
+from gui.analysis.catalogue import ReportSettings
 from gui.analysis.causes import finer_step
 from gui.analysis.project import Project
+from gui.analysis.section import pages
 from gui.analysis.study import Study
 from gui.commands.arguments import Given
 from gui.commands.console import say, with_progress
@@ -46,7 +48,18 @@ def kind_of(target: Path) -> str:
 
 def content_of(target: Path, study: Study, answers: Answers) -> Work[bytes]:
     kind = kind_of(target)
-    return series_file(kind, study) if kind in TABLE_KINDS else report_file(kind, study, answers)
+    if kind in TABLE_KINDS:
+        return (yield from series_file(kind, study))
+    if kind == "json" and not study.settings(ReportSettings).sections:
+        answers = answers + (yield from _of_models(study, answers))
+    return (yield from report_file(kind, study, answers))
+
+
+def _of_models(study: Study, answers: Answers) -> Work[Answers]:
+    """Programs may want the models, which a report for people leaves out."""
+    given = {section.key for section, _ in answers}
+    keys = tuple(section.key for section in pages()["models"] if section.key not in given)
+    return (yield from answers_work(study.with_settings(ReportSettings(keys)))) if keys else []
 
 
 def _of_network(project: Project, reports: list[Path], workers: int) -> int:

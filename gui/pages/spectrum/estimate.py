@@ -145,7 +145,12 @@ def _answer(
         (*notes, *words.check_notes(fit, checks)),
         hint=words.dots_hint(fit, adjusted=picture.values is not fit.record),
         method=words.method(fit),
-        results={"peaks": peaks, "lines": fit.lines, "shares": fit.shares, "findings": checks},
+        results={
+            "peaks": peaks,
+            "lines": fit.lines,
+            "shares": vars(fit.shares) | {"log_scale": fit.shares.log_scale},
+            "findings": checks,
+        },
         detail=next((rival.knots for rival in found if rival.kind == "spline"), ()),
     )
 

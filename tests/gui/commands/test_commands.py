@@ -1,6 +1,7 @@
 """The command line, as a user types it."""
 
 import csv
+import json
 import os
 import shlex
 import shutil
@@ -91,6 +92,19 @@ def test_a_project_and_the_reports_own_command_both_repeat_the_work():
     assert results("a.json") == results("b.json") == results("c.json")
     assert multirate("a.multirate --start '' --report d.json") == 0
     assert results("d.json") != results("a.json")
+
+
+def test_json_holds_what_programs_written_for_the_release_read():
+    assert multirate("quarterly.csv monthly.csv --report a.json") == 0
+    whole = json.loads(Path("a.json").read_text(encoding="utf-8"))
+    assert (whole["format"], whole["version"]) == ("multirate results", 1)
+    assert whole["files"][0].keys() >= {"path", "sha256", "choices"}
+    usual = ("decision", "data", "spectrum", "forecast", "parts", "mean", "state-space", "regimes")
+    for section in map(whole["sections"].__getitem__, usual):
+        assert section.keys() >= {"title", "lead", "notes", "method", "results", "tables"}
+    shares = whole["sections"]["spectrum"]["results"]["shares"]
+    assert shares.keys() >= {"families", "trend", "season", "log_scale"}
+    assert whole["sections"]["decision"]["results"].keys() >= {"intervals", "typical_errors"}
 
 
 def test_a_batch_goes_on_past_bad_series_and_files(folder, capsys):

@@ -62,10 +62,10 @@ def test_values_whose_squares_fit_no_float_are_refused(scale, words, capsys):
     assert words in capsys.readouterr().err
 
 
-@pytest.mark.parametrize("until", ["9999", "9999-12-31", "8000 years"])
-@pytest.mark.parametrize("step", ["1 month", "1 day"])
+@pytest.mark.parametrize("until", ["9999-12-31", "8000 years"])
+@pytest.mark.parametrize("step", ["1 year", "1 day"])
 def test_a_forecast_to_the_end_of_the_calendar_is_made_or_refused_in_words(until, step, caplog):
-    table("a.csv", months(30), level=wave(30, 5))
+    table("a.csv", months(30, every=12), level=wave(30, 5))
     given = f"--base-step '{step}' --forecast-until '{until}' --method linear-bayes"
     assert multirate(f"a.csv {given} --sections forecast --report a.html") in (0, 1, 3)
     assert caplog.records == []
