@@ -16,12 +16,18 @@ from engine.inference.model import priors
 from engine.inference.model.catalogue import Catalogue
 from engine.inference.model.components import Structure
 from engine.inference.model.process import Model
+from engine.inference.model.seasons import Harmonics
 from engine.inference.posterior.draws import Draws
 from engine.work import Work, portion
 
 
 def average(problem: Problem) -> Work[tuple[Draws, ...]]:
     piloted = yield from portion(pilots(problem), 0, 0.15)
+    design = piloted[0].data.design.only(lambda b: isinstance(b, Harmonics) and b.role == "season")
+    used = (b for b, own in design.parts(design.variances) if own.any())
+    if shown := tuple(b.season for b in used if isinstance(b, Harmonics) and b.aliased):
+        problem = replace(problem, shown=shown)
+        piloted = yield from portion(pilots(problem), 0.15, 0.15)
     catalogue = yield from portion(_catalogue(problem, piloted[0]), 0.15, 0.15)
     modes = yield from portion(_modes(problem, piloted, catalogue), 0.15, 0.6)
     layout, seed = problem.layout, problem.settings.seed

@@ -17,7 +17,7 @@ from engine.inference.model.indicator_values import IndicatorValues
 from engine.inference.model.indicators import indicator_choices
 from engine.inference.model.observations import Observations, unlike_rows
 from engine.inference.model.rows import OUTAGE, Rows
-from engine.inference.model.seasons import Harmonics, season_blocks
+from engine.inference.model.seasons import Harmonics, daily_by_yearly, season_blocks
 from engine.inference.model.shocks import marked_shock
 from engine.inference.model.transforms import Scaling
 from engine.inference.settings import FitSettings, Presence
@@ -32,6 +32,7 @@ class Problem:
     causes: Causes
     scalings: list[Scaling]
     indicators: dict[str, IndicatorValues]
+    shown: tuple[float, ...] = ()  # the aliased seasons that the data have been found to show
 
     @cached_property
     def seasons(self) -> list[Harmonics]:
@@ -64,6 +65,7 @@ class Problem:
             replace(level, size=0.0 if short else 100 * scaling.level_variance),
             replace(slope, size=0.0) if short or self.settings.trend == "no" else slope,
             *(replace(b, size=0.0) if short and not b.aliased else b for b in self.seasons),
+            *daily_by_yearly(self.rows, self.record.grid, self.seasons),
         ]
         return (*((block,) for block in blocks), *self.outside(scaling))
 
@@ -82,9 +84,14 @@ class Problem:
         span = int((rows.ends[bounds[1:] - 1] - rows.starts[bounds[:-1]]).max()) + 1
         trend = trend_terms(span, rows.interval)
         season = season_terms([b for b in self.seasons if not b.aliased], rows.interval)
-        short = self.layout.exact
+        shown = season_terms([b for b in self.seasons if b.season in self.shown], rows.interval)
+        drifts, short = tuple(term for term in shown if not term.fixed), self.layout.exact
         return [
-            Structure(tuple(t for t in trend * trends + season * seasonal if short or not t.fixed))
+            Structure(
+                tuple(
+                    t for t in trend * trends + season * seasonal + drifts if short or not t.fixed
+                )
+            )
             for seasonal in _options(settings.season if season else "no")
             for trends in _options(settings.trend)
         ]

@@ -37,10 +37,12 @@ class Term:
         return not self.rates.any()
 
     def autocovariance(self, lags: int) -> Floats:
-        tau, total = np.arange(lags), np.zeros(lags)
-        for weight, rate, frequency in zip(self.weights, self.rates, self.frequencies, strict=True):
-            total += weight * np.exp(-rate * tau) * np.cos(2 * np.pi * frequency * tau)
-        return total
+        # Each lag is a multiple of `size` plus a rest, so the sum is one product of small matrices.
+        size, exponents = int(lags**0.5) + 1, 2j * np.pi * self.frequencies - self.rates
+        coarse = self.weights * np.exp(np.outer(size * np.arange(size), exponents))
+        return np.asarray(
+            (coarse @ np.exp(np.outer(exponents, np.arange(size)))).real.ravel()[:lags]
+        )
 
     def density(self, frequencies: Floats) -> Floats:
         total = np.zeros(len(frequencies))

@@ -39,7 +39,9 @@ MOST_HARMONICS = 84  # all of a week in hours
 LONG_SEASON, LONG_SEASON_HARMONICS = 200, 24  # a year in days has no detail under a fortnight
 VALUES_PER_HARMONIC = 12  # that slow data need to show detail which they see only through aliases
 SEASON_LOG_ODDS = -3.0  # pays for choosing a pattern's prior from the data
-HIDDEN_SEASON = 0.1  # of the semivariance: most series have no such cycle, and a few a large one
+# A season that the sampling hides: its mean variance as a share of the semivariance at half its
+# cycle, and the chance that there is one. Wells and rivers have no weekly cycle, and traffic has.
+HIDDEN_SEASON, HIDDEN_CHANCE = 0.1, 0.07
 
 # A peak in slow data keeps even odds among its aliases, and so costs the hindcast dearly if false.
 PEAK_LOG_ODDS = 1.0
@@ -75,8 +77,8 @@ CALENDAR_LOG_ODDS = {True: -1.5, False: -4.0}  # of trading days and Easter: in 
 SHOCK_CHANCE = 0.02
 SHOCK_SCORE = 5.0  # and it is this many standard deviations, which Gaussian records never reach
 MOST_SHOCKS = 8
-SHOCK_VALUES = 24  # for which a shock may go on bringing surprises: two years of months
-SHOCK_DECAY = 0.7  # of a temporary change, per value (Chen and Liu, 1993)
+SHOCK_VALUES = 36  # for which a shock may go on bringing surprises: three years of months
+SHOCK_DECAYS = (0.6, 0.92)  # per value, of a quick and a slow recovery; Chen and Liu use 0.7
 
 # No family is exactly true, so evidence counts to this power among models. Calibrated.
 TEMPERING = 0.75

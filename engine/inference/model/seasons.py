@@ -1,5 +1,6 @@
 """Which seasons a record can show, and their harmonics as columns of the design."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import partial
 
@@ -12,8 +13,12 @@ from engine.inference.model import priors
 from engine.inference.model.blocks import Block
 from engine.inference.model.rows import Rows
 from engine.inference.settings import Presence
+from engine.records.clocks import YEAR
+from engine.records.grid import Grid
+from engine.records.zones import DAY
 
 _SMOOTHNESS = (0.0, 1.0, 2.0, 3.0, 4.0, 6.0)  # powers by which the harmonics' variances may fall
+_MODULATED = (5, 3)  # harmonics of the day, and of the year by which each changes
 _LEAST_SHOWN = 0.02  # of a harmonic's variance, that must be left among the values
 
 
@@ -77,6 +82,32 @@ def season_blocks(rows: Rows, seasons: tuple[float, ...], presence: Presence) ->
         )  # fmt: skip
         blocks.append(_hidden(block, rows) if block.aliased else block)
     return blocks
+
+
+def daily_by_yearly(rows: Rows, grid: Grid, seasons: list[Harmonics]) -> list[Block]:
+    """How the daily cycle changes through the year, as daylight and temperature do."""
+    day, year = DAY / grid.seconds, YEAR / grid.seconds
+    daily = [b for b in seasons if b.role == "season" and np.isclose(b.season, day)]
+    if not daily or rows.span < year / 2:
+        return []
+    hours, months = daily[0].orders[: _MODULATED[0]], np.arange(1.0, _MODULATED[1] + 1)
+
+    shapes = [
+        np.outer(np.tile(hours, 2) ** -by_hour, np.tile(months, 2) ** -by_month).ravel()
+        for by_hour in (1.0, 2.5, 4.0)
+        for by_month in (1.0, 3.0)
+    ]
+    columns = partial(
+        _products, partial(_columns, day, hours, 0.0), partial(_columns, year, months, 0.0)
+    )
+    return [Block("Day by year", "season", columns, np.array(shapes), priors.SEASON_LOG_ODDS)]
+
+
+def _products(
+    left: Callable[[Ints], Floats], right: Callable[[Ints], Floats], steps: Ints
+) -> Floats:
+    products = left(steps)[:, :, None] * right(steps)[:, None]
+    return products.reshape(len(steps), products.shape[1] * products.shape[2])
 
 
 def sized(block: Block, autocovariance: Floats | None) -> Block:

@@ -22,9 +22,10 @@ from engine.inference.model.rows import Rows
 
 EARLIER = 3  # values before its largest surprise at which a shock may have begun
 _MOST_KNOTS = 60
-# The variances of (one-off, temporary change, level shift), and how they fall from value to value.
-_SINGLE = ((0.0, 1.0, 1.0), (1.0, 0.0, 0.0), (0.0, 0.0, 1.0), (0.0, 1.0, 0.0))
-_LASTING = tuple(product(((0.1, 1.0, 0.02), (0.05, 1.0, 0.3)), (0.3, 0.55, 0.7, 0.82)))
+# The variances of (one-off, quick and slow temporary change, level shift), and how they fall from
+# value to value.
+_SINGLE = ((0.0, 1.0, 1.0, 1.0), (1.0, 0.0, 0.0, 0.0), (0.0, 0.0, 0.0, 1.0), (0.0, 1.0, 0.0, 0.0))
+_LASTING = tuple(product(((0.1, 1.0, 0.1, 0.02), (0.05, 0.7, 1.0, 0.1)), (0.3, 0.55, 0.72, 0.85)))
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -48,7 +49,7 @@ def found_shock(rows: Rows, row: int, *, wild: bool = False) -> Episode:
         profile = (ages >= onset) * fall ** np.maximum(ages - max(onset, 0), 0)
         shapes.append(np.outer(mix, profile * (profile > 1e-3)))
     columns = partial(_outliers, before, starts, ends, rows.interval)
-    lasting = np.repeat([0.0, 0.0, 1.0], len(starts))
+    lasting = np.repeat([0.0, 0.0, 0.0, 1.0], len(starts))
     table = np.reshape(shapes, (len(shapes), -1))
     return Episode(
         "Shock", "shock", columns, table, -4.0, starts=starts, ends=ends, lasting=lasting
@@ -124,13 +125,14 @@ def _steps(before: Ints, starts: Ints, steps: Ints) -> Floats:
 
 
 def _outliers(before: Ints, starts: Ints, ends: Ints, interval: float, steps: Ints) -> Floats:
-    columns = np.zeros((len(steps), 3, len(starts)))
-    columns[steps > before[0], 2] = 1
-    near = (steps > before[0]) & (steps < ends[-1] + 60 * interval)
+    columns = np.zeros((len(steps), 4, len(starts)))
+    columns[steps > before[0], 3] = 1
+    near = (steps > before[0]) & (steps < ends[-1] + 200 * interval)
     shifts = _steps(np.r_[before, ends[-1]], np.r_[starts, ends[-1] + 1], steps[near])
-    fading = priors.SHOCK_DECAY ** ((steps[near, None] - ends).clip(min=0) / interval)
-    columns[near] = np.stack([-np.diff(shifts), shifts[:, :-1] * fading, shifts[:, :-1]], axis=1)
-    return columns.reshape(len(steps), -1)
+    ages, begun = (steps[near, None] - ends).clip(min=0) / interval, shifts[:, :-1]
+    fading = (begun * decay**ages for decay in priors.SHOCK_DECAYS)
+    columns[near] = np.stack([-np.diff(shifts), *fading, begun], axis=1)
+    return columns.reshape(len(steps), 4 * len(starts))
 
 
 def _hats(knots: Floats, steps: Ints) -> Floats:

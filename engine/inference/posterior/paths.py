@@ -13,6 +13,7 @@ from scipy import linalg
 from engine.arrays import Floats, Ints
 from engine.errors import MultirateError
 from engine.inference.likelihood.gaussian import evenly
+from engine.inference.model.priors import HIDDEN_CHANCE
 from engine.inference.model.rows import Rows, Sums
 from engine.inference.posterior import kriging
 from engine.inference.posterior.ensemble import Member, cholesky
@@ -47,7 +48,7 @@ def paths(members: list[Member], times: Ints, count: int, seed: int) -> Work[Flo
     for part in kriging.conditioned(members, Sums.even(unknown)):
         k = part.member
         if k not in normals:
-            normals[k] = random.standard_normal((part.extra.shape[1], shares[k]))
+            normals[k] = _normals(members[k], shares[k], random)
         means[k, part.index], doubts[k][part.index] = part.mean, part.extra @ normals[k]
         variances[k, part.index] = part.variance + (part.extra**2).sum(axis=1)
         yield Progress(0.0, "Drawing sample paths")
@@ -61,6 +62,15 @@ def paths(members: list[Member], times: Ints, count: int, seed: int) -> Work[Flo
         )
         yield Progress((k + 1) / len(members), "Drawing sample paths")
     return result if np.array_equal(steps, times) else result[:, places]
+
+
+def _normals(member: Member, count: int, random: np.random.Generator) -> Floats:
+    """Scores for the doubt about β. Most paths have no hidden season, and a few a large one."""
+    design = member.coefficients.design
+    normals = random.standard_normal((len(design.used), count))
+    hidden = np.isin(design.used, design.only(lambda block: block.role == "hidden season").used)
+    normals[hidden] *= (random.random(count) < HIDDEN_CHANCE) / np.sqrt(HIDDEN_CHANCE)
+    return normals
 
 
 def _stretches(rows: Rows, steps: Ints) -> Iterator[tuple[Ints, Ints, slice]]:

@@ -3,10 +3,12 @@ import pytest
 from statsmodels.tsa.arima_process import arma_acovf
 
 from engine.inference.model.catalogue import Catalogue
+from engine.spectra.matern import Matern
 from engine.spectra.narrow import Narrow, Spike
 from engine.spectra.sarma import Sarma
 
-FAMILIES = list(Catalogue(1000, 12).weights(False) | Catalogue(1000, 12).weights(True))
+EVERY = Catalogue(1, 1000, 12).weights(False) | Catalogue(1, 1000, 12).weights(True)
+FAMILIES = [family for family in EVERY if not isinstance(family, Matern)]
 PEAKED = Narrow(Sarma(1), (Spike(0.1, 0.002, 3.0), Spike(0.48, 0.01, 0.5)))
 GRID = np.linspace(0, 0.5, 8193)
 every_family = pytest.mark.parametrize("family", FAMILIES, ids=lambda family: family.name)
@@ -29,7 +31,7 @@ def test_narrow_peaks_autocovariance_is_the_transform_of_their_density():
     np.testing.assert_allclose(PEAKED.autocovariance(some(PEAKED), 60)[0], expected, atol=1e-8)
 
 
-@pytest.mark.parametrize("family", [*FAMILIES, PEAKED], ids=lambda family: family.name)
+@pytest.mark.parametrize("family", [*EVERY, PEAKED], ids=lambda family: family.name)
 def test_jacobian_matches_differences(family):
     theta, nudges = some(family), 1e-4 * np.eye(family.size)
     gamma, slopes = family.jacobian(theta[0], 40)
@@ -43,6 +45,15 @@ def test_mirror_reflects_the_spectrum_about_a_quarter(family):
     theta = some(family)
     mirrored = family.log_density(family.mirror(theta), GRID)
     np.testing.assert_allclose(mirrored, family.log_density(theta, 0.5 - GRID), atol=1e-9)
+
+
+@pytest.mark.parametrize("interval", [1.0, 7.0])
+def test_matern_terms_have_unit_semivariance_and_the_density_of_their_autocovariance(interval):
+    family = Matern(interval)
+    gamma = family.autocovariance(some(family), 60)[0]
+    expected = np.fft.irfft(np.exp(family.log_density(some(family), GRID)[0]))[:60]
+    np.testing.assert_allclose(gamma, expected, rtol=1e-5)
+    assert gamma[0] - gamma[int(interval)] == pytest.approx(1)
 
 
 def test_sarma_matches_statsmodels():
