@@ -89,6 +89,8 @@ def answer(study: Study) -> Work[Answer]:
         *(Column(f"{n}, smoothed", result.smoothed.states[:, i]) for i, n in enumerate(names)),
         *[Column("Season", season)] * bool(found.seasons),
     )
+    states = yield from _states(record, result, names)
+    yield Progress(0.99, "Drawing")
     checks = (*_updates(record, result, names), _innovations(record, result))
     notes = [
         f"Without noise the series now stands at {quantity(signal[now - 1], unit, 4)} (standard "
@@ -111,7 +113,7 @@ def answer(study: Study) -> Work[Answer]:
         f"For {grid.label(last)}, the {title} expects {with_chance(band, -1, unit, _LEVEL)}.",
         (
             Figure("State-space forecast", shown, step_axis(record), layers, tab="Series"),
-            *_states(record, result, names),
+            *states,
             *_season(record, found.seasons, x[:now], season[:now]),
             *(replace(figure, in_report=False) for figure in checks),
             correlogram_figures(errors, lags, "Innovations", in_report=False)[0],
@@ -130,13 +132,14 @@ def answer(study: Study) -> Work[Answer]:
     )
 
 
-def _states(record: Record, result: Smoothed, names: tuple[str, ...]) -> list[Figure]:
+def _states(record: Record, result: Smoothed, names: tuple[str, ...]) -> Work[list[Figure]]:
     grid, figures = record.grid, []
     past = slice(len(result.observations.weights))
     x = grid.positions(result.steps[past])
     # Until there is a value for each state, the filter shows only its vague start.
     informed = np.arange(len(x)) >= result.observations.times[: len(names)][-1]
     for index, name in enumerate(names):
+        yield Progress(0.98, "Drawing")
         own = result.filtered.state(index, _LEVEL)
         filtered = Band(*(np.where(informed, v[past], np.nan) for v in vars(own).values()))
         layers = (
