@@ -116,6 +116,9 @@ class ChoiceEditor(Editor):
             QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon
         )
         self.box.activated.connect(self._choose)
+        # At once, since a widget that has no parent would outlive its window.
+        self.grid.addWidget(self.label, 0, 0)
+        self.grid.addWidget(self.box, 0, 1)
 
     def show_value(self, value: Any, study: Study) -> None:
         options = list(self._control.options_for(study))

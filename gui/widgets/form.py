@@ -104,8 +104,6 @@ class Form(QWidget):
                 layout.addWidget(widget)
                 self._rows.append((group, control, widget))
                 field = getattr(widget, "field", widget)
-                if isinstance(widget, Editor) and field.parent() is None:
-                    field.setParent(widget)
                 QWidget.setTabOrder(previous, field)
                 previous = field
         self.refresh()
