@@ -53,10 +53,12 @@ def backtest(
     origins: int = ORIGINS,
     horizon: float | None = None,
     causes: Causes = NO_CAUSES,
+    brief: bool = False,
 ) -> Work[Backtest]:
     """Forecast the latest rate `horizon` base steps ahead. Each origin gives a partial result.
 
     The fit sees every source up to the origin. The rivals take one rate, and see that one.
+    A `brief` one has only the simple rules, and keeps the fit's parameters as for a long record.
     """
     series = _target(record)
     earlier = int(np.flatnonzero(series.seen)[len(series.observed) // 2])  # before every origin
@@ -65,7 +67,8 @@ def backtest(
     if horizon is not None:
         leads = max(1, round(horizon / series.step))
     chosen = _origins(series, origins, leads, season)
-    methods = {n: rival for n, rival in RIVALS.items() if season or n != "Seasonal naive"}
+    offered, settled_values = (SIMPLE_RULES, 1) if brief else (RIVALS, SETTLED_VALUES)
+    methods = {n: rival for n, rival in offered.items() if season or n != "Seasonal naive"}
     actual = series.values[chosen[:, None] + np.arange(1, leads + 1)]
     forecasts = np.full((1 + len(methods), 3, len(chosen), leads), np.nan)
 
@@ -81,7 +84,7 @@ def backtest(
         edges = (index + np.r_[0, 0.5, np.linspace(0.6, 1, 1 + len(methods))]) / len(chosen)
         history, step = series.head(origin + 1), int(series.times[origin])
         past, known = record.between(0, step), causes_by(causes, record, step)
-        if fitted_to < SETTLED_VALUES or len(history.observed) > GROWTH * fitted_to:
+        if fitted_to < settled_values or len(history.observed) > GROWTH * fitted_to:
             fitted_to, kept = len(history.observed), dict[object, object]()
             work = fit_work(past, settings, known, preview=False)
             fit = settled = yield from portion(work, *edges[:2])

@@ -13,7 +13,7 @@ from engine.inference.settings import FitSettings
 from engine.records.record import Record
 from engine.work import Work
 from gui.analysis.answer import Answer, Column, Table
-from gui.analysis.controls import Duration, Group, Number
+from gui.analysis.controls import Duration, Group, Number, Tick
 from gui.analysis.memory import remembered
 from gui.analysis.section import Section
 from gui.analysis.study import Study
@@ -41,23 +41,33 @@ _LOOKS: dict[str, tuple[Colour, Dash]] = {
     "Two regimes": ("sky", "dashed"),
     "Bayesian mean": ("grey", "dashed"),
 }
+_FULL = (
+    "At each origin every method is chosen and fitted from the values and indicators up to it, so "
+    "none sees the future. ETS and ARIMA are statsmodels' models, each the best of a few forms by "
+    "AICc on the latest 300 values."
+)
+_BRIEF = (
+    "This brief backtest sets the fit against simple rules only. At each origin it sees the values "
+    "and indicators up to it, and its parameters are renewed when those have grown by half."
+)
 
 
 @dataclass(frozen=True)
 class BacktestSettings:
     origins: int = ORIGINS
     horizon: str = ""
+    brief: bool = False
 
 
 def answer(study: Study) -> Work[Answer]:
     record, settings = study.record, study.settings(BacktestSettings)
     horizon = record.grid.parse_duration(settings.horizon) if settings.horizon else None
     choices, causes = study.settings(FitSettings), study.causes
-    work = remembered(backtest, record, choices, settings.origins, horizon, causes)
-    return presenting(work, lambda found: _answer(record, found))
+    work = remembered(backtest, record, choices, settings.origins, horizon, causes, settings.brief)
+    return presenting(work, lambda found: _answer(record, found, settings.brief))
 
 
-def _answer(record: Record, found: Backtest) -> Answer:
+def _answer(record: Record, found: Backtest, brief: bool) -> Answer:
     scores, grid, series = found.scores, record.grid, found.series
     leads = series.step * np.arange(1, scores.actual.shape[1] + 1)
     x, ahead = leads * grid.units_per_step, Axis(f"Horizon ({grid.unit}s)")
@@ -100,10 +110,8 @@ def _answer(record: Record, found: Backtest) -> Answer:
             Table("Mean error at each horizon", by_horizon, tab="By horizon"),
         ),
         tuple(notes),
-        method="At each origin every method is chosen and fitted from the values and indicators "
-        "up to it, so none sees the future. Errors are absolute. ETS and ARIMA are statsmodels' "
-        "models, each the best of a few forms by AICc on the latest 300 values. A method wins only "
-        "by a margin that Diebold and Mariano's test puts beyond chance.",
+        method=f"{_BRIEF if brief else _FULL} Errors are absolute. A method wins only by a margin "
+        "that Diebold and Mariano's test puts beyond chance.",
         results={
             "origins": series.times[found.origins],
             "best": scores.ranked[0].name,
@@ -170,6 +178,9 @@ SECTION = Section(
             BacktestSettings,
             (
                 Duration("horizon", "Horizon", "How far each forecast reaches.", blank="automatic"),
+                Tick(
+                    "brief", "Brief", "Only the simple rules, and fewer fits. It is much quicker."
+                ),
                 Number(
                     "origins",
                     "Origins",
