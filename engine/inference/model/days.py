@@ -29,11 +29,12 @@ KINDS = (
     "Christmas week",
     "weekend of Christmas week",
     "Christmas Eve",
+    "Christmas Day",
     "New Year's Eve",
     "days before Christmas",
     "days after New Year",
 )
-_FEWEST_REGIONS = 0.2  # a holiday that a smaller share of a country's regions keep is left out
+_FEWEST_REGIONS = 0.08  # a holiday that a smaller share of a country's regions keep is left out
 _YEARS = range(1800, 2101)  # the package's rules end there
 _DAILY_HARMONICS = 3
 _EPOCH = date(1970, 1, 1).toordinal()
@@ -205,6 +206,7 @@ def _kinds(days: Ints, off: Floats, weekend: Bools, christmas: bool) -> Floats:
             working * week,
             weekend * week,
             within(-8, -8),
+            within(-7, -7),
             within(-1, -1),
             plain * within(-11, -9) * (since_new_year + 12) / 3,
             plain * within(1, 5) * (6 - since_new_year) / 5,

@@ -1,6 +1,5 @@
 """Holidays as columns of the design: like a Sunday, until the data say otherwise."""
 
-from collections import Counter
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import product
@@ -18,7 +17,7 @@ from engine.records.record import Record
 from engine.records.zones import DAY
 
 HOLIDAYS = "Holidays"
-MOST_OWN = 20  # holidays or events that have a column of their own
+MOST_OWN = 24  # holidays or events that have a column of their own
 
 _WEEKS = 104  # the latest, which show what a day of rest is like
 _SLOTS = 48  # of the day, at most
@@ -30,9 +29,10 @@ def holiday_block(record: Record, country: Country, rows: Rows, scaling: Scaling
     shares = np.array([priors.SUNDAY_SHARES.get(kind, 0.0) for kind in KINDS])
     own, kinds = len(holidays.named), len(KINDS)
     hours = daily_waves(record.grid, np.zeros(1, np.int64)).shape[1]
+    major = np.isin(KINDS, ["holiday", "Christmas week", "Christmas Eve", "Christmas Day"])
     shapes = np.array(
         [
-            np.r_[1, np.full(kinds - 1, near), np.full(own, apart), np.full(hours, 0.2)]
+            np.r_[np.where(major, 1, near), np.full(own, apart), np.full(hours, 0.2)]
             for near, apart in product((0.3, 0.03), (1, 0.1))
         ]
     )
@@ -44,7 +44,7 @@ def holiday_block(record: Record, country: Country, rows: Rows, scaling: Scaling
         "calendar",
         holidays.columns,
         shapes,
-        priors.HOLIDAY_LOG_ODDS,
+        np.inf,  # a series that keeps the week is taken to keep holidays
         means=np.r_[np.zeros(shapes.shape[1] - kinds), shares],
         least_size=priors.HOLIDAY_SD**2,
     )
@@ -62,9 +62,10 @@ class _Holidays:
     def named(self) -> list[str]:
         """The commonest holidays of the record and of the year after it."""
         ends = walls(self.record.grid, np.array([0, self.record.length])) // DAY
-        counts = Counter(self.country.days(int(ends[0]), int(ends[1]) + 366).names)
-        del counts[""]
-        return [name for name, _ in counts.most_common(MOST_OWN)]
+        days = self.country.days(int(ends[0]), int(ends[1]) + 366)
+        names, places = np.unique(days.names, return_inverse=True)
+        counts = np.bincount(places, days.kind("holiday") + days.kind("holiday on a weekend"))
+        return [str(names[k]) for k in np.argsort(-counts, kind="stable")[:MOST_OWN] if names[k]]
 
     def columns(self, steps: Ints) -> Floats:
         grid = self.record.grid
@@ -80,8 +81,16 @@ class _Holidays:
         sizes = np.sqrt(np.mean(self.rest**2, axis=0))
         sizes = np.hypot(sizes, np.sqrt(np.mean(sizes**2))) / np.sqrt(2)
         weekdays, slots = _places(self.record, steps, len(sizes))
-        towards = table[:, : len(KINDS)] * self.rest[weekdays, slots, None]
-        return np.hstack([table * sizes[slots, None], waves * sizes.mean(), towards])
+        weekend = np.isin(np.arange(7), self.country.weekend)[:, None]
+        rest = np.where(weekend, self.rest[~weekend[:, 0]].mean(axis=0), self.rest)[weekdays, slots]
+        kinds, own = np.hsplit(table, [len(KINDS)])
+        # The series may keep a holiday of some regions fully, or not at all.
+        share = kinds[:, KINDS.index("holiday")]
+        either = np.sqrt(share * (1 - share)) / priors.HOLIDAY_SD * rest
+        own = own * sizes[slots, None] + (own > 0) * either[:, None]
+        return np.hstack(
+            [kinds * sizes[slots, None], own, waves * sizes.mean(), kinds * rest[:, None]]
+        )
 
     def _daily(self, first: int, last: int) -> Floats:
         days = self.country.days(first, last)
@@ -107,7 +116,7 @@ def _rest(record: Record, country: Country, rows: Rows, scaling: Scaling) -> Flo
         return None
     single &= rows.ends > rows.ends[single][-1] - _WEEKS * week
     steps, values = rows.ends[single], scaling.forward(rows.per_step[single])
-    ordinary = ~over_days(grid, steps, lambda *days: country.days(*days).kinds).any(axis=1)
+    ordinary = over_days(grid, steps, lambda *days: country.days(*days).kinds).max(axis=1) < 0.5
     steps, values = steps[ordinary], values[ordinary]
     slots = int(np.clip(round(week / 7), 1, _SLOTS))
     weeks = np.unique(steps // week, return_inverse=True)[1]

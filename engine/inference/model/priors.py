@@ -59,18 +59,21 @@ INDICATOR_LOG_ODDS = {
     "with a drifting coefficient": -3.0,
 }
 ELASTICITY_SDS = (0.4, 0.3, 0.5)  # about proportion: of an indicator's course, season and noise
-# How far each kind of day goes towards being a Sunday, in traffic, load and the like.
+# How far each kind of day goes from a working day towards a Sunday, or past it, in traffic, load
+# and the like.
 SUNDAY_SHARES = {
     "holiday": 0.9,
     "bridge day": 0.25,
     "Christmas week": 0.5,
     "Christmas Eve": 0.25,
+    "Christmas Day": 0.4,
+    "holiday on a weekend": 0.1,
+    "weekend of Christmas week": 0.15,
     "New Year's Eve": 0.25,
     "days before Christmas": 0.1,
     "days after New Year": 0.15,
 }
 HOLIDAY_SD = 0.25  # the least doubt about those, as a share of a Sunday's difference
-HOLIDAY_LOG_ODDS = 2.0  # they were asked for, and the series is known to keep a week
 CALENDAR_LOG_ODDS = {True: -1.5, False: -4.0}  # of trading days and Easter: in totals, and not
 
 # A shock is one of a kind: the tails of the record's other errors give it this chance at most.
