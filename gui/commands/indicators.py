@@ -86,7 +86,7 @@ def with_others(
         origins=tuple(o for o in study.origins if not (o.beside and name_given(o) in replaced)),
     )
     files = indicator_files(given)
-    added = {}
+    added: dict[str, str] = {}
     for indicator in indicators:
         study = study.with_others([indicator.record])
         name = study.others[-1].name

@@ -5,6 +5,8 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
+import numpy as np
+
 from engine.errors import MultirateError
 from engine.records.errors import AmbiguousFileError, ReadError, UnusableFileError
 from engine.records.matching import carry_over, counterpart, entries, overlap
@@ -96,8 +98,8 @@ def with_notes_on_loan(lender: Study, study: Study) -> Study:
         saved.end and selection.end == saved.end
     ):
         ranged = study.with_settings(Selection(selection.start, selection.end)).record
-        inside, known = (set(entries(record).real) for record in (ranged, lender.whole))
-        if hidden := len(set(entries(study.whole).real) - inside - known):
+        accounted = np.r_[entries(ranged).real, entries(lender.whole).real]
+        if hidden := len(np.setdiff1d(entries(study.whole).real, accounted)):
             ends = {"from": selection.start, "up to": selection.end}
             span = " ".join(f"{word} {end}" for word, end in ends.items() if end)
             notes.append(

@@ -6,6 +6,7 @@ import numpy as np
 
 from engine.arrays import Floats
 from engine.band import Band, band_of_draws
+from engine.errors import MultirateError
 from engine.forecasting.exploring.correlation import correlogram
 from engine.forecasting.exploring.distribution import Distribution, distribution
 from engine.forecasting.models import beliefs
@@ -92,6 +93,8 @@ def _variance_axis(unit: str) -> Axis:
 
 def _bulk(draws: Floats, level: float, share: float) -> tuple[Distribution, Span]:
     """The histogram of that share of the draws, and their interval."""
+    if not np.isfinite(draws).all():
+        raise MultirateError("The prior is too far from these values to compute with.")
     bulk, band = band_of_draws(draws, share), band_of_draws(draws, level)
     shape = distribution(draws[(bulk.lower <= draws) & (draws <= bulk.upper)])
     lower, upper = float(band.lower), float(band.upper)
