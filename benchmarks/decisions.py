@@ -15,8 +15,11 @@ from benchmarks.measure import Result, seconds
 from benchmarks.regret import Game
 from engine.arrays import Ints
 from engine.decisions.goal import ValueKind
+from engine.decisions.target import Target
 from engine.inference.posterior.fit import Fit
 from engine.records.record import Grid, Record
+from engine.work import finish
+from gui.examples import EXAMPLES
 from gui.pages.decision.costs import CostSettings
 from gui.window import Window
 
@@ -49,11 +52,11 @@ def in_engine() -> Iterator[Result]:
             yield Result(f"Full advice, {count:,} {name}", took, "s")
 
 
-def redraw(window: Window, costs: CostSettings) -> float:
+def redraw(window: Window, settings: object) -> float:
     """From an entry until the new advice is painted."""
     view = window.show_section("decision")
     before, start = view.answer, time.perf_counter()
-    window.document.set(costs, "Change a cost")
+    window.document.set(settings, "Change an entry")
     while view.answer is before:
         QEventLoop().processEvents(QEventLoop.ProcessEventsFlag.WaitForMoreEvents)
     view.repaint()
@@ -74,6 +77,15 @@ def in_window() -> Iterator[Result]:
             times = [redraw(window, replace(costs, **{field: 110 + 20 * k})) for k in range(7)]  # type: ignore[arg-type]
             name = f"Redraw of tab “{tab}” after a change of the {field} cost"
             yield Result(name, median(times), "s", at_most=0.03)
+        window.document.load(finish(EXAMPLES["river"].load()))
+        settle(window)
+        view.view.show_tab("Error")
+        times = [redraw(window, Target(f"{share}%")) for share in (0.5, 1, 1.5, 3, 5, 8, 2)]
+        name = "Redraw after a change of the target, 3,653 daily readings"
+        yield Result(name, median(times), "s", at_most=0.05)
+        redraw(window, costs)
+        times = [redraw(window, replace(costs, sample=110 + 20 * k)) for k in range(7)]
+        yield Result("The same after a change of a sample's cost", median(times), "s", at_most=0.05)
         window.close()
 
 

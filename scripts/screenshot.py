@@ -20,11 +20,12 @@ from gui.window import Window
 IMAGES = Path(__file__).parents[1] / "docs" / "images"
 MANUAL = {
     "start": "start",
-    "data": "data --example sea",
+    "data": "data --example river",
     "window": "spectrum --example aliased",
     "likelihood": "likelihood --example aliased --likelihood-fast 1",
-    "forecast": "forecast --example sea",
-    "decision": "decision --example sea --cost-error-size 0.5 --cost-error 1000 --cost-sample 300",
+    "forecast": "forecast --example river",
+    "decision": "decision --example river",
+    "evidence": "decision --example river --tab Evidence",
     "import": "import --example sea",
 }
 

@@ -120,6 +120,7 @@ def _variants(fit: Fit, found: Findings) -> Work[tuple[Variant, ...]]:
     problem, plain = found.problem, found.problem.estimator == "plain"
     other = replace(problem, estimator="fit" if plain else "plain")
     variants = [Variant("estimator", other, found.own if plain else found.plain)]
+    variants *= problem.has_plain_estimate
     if problem.aim == "forecast":
         for lead in sorted({problem.intervals[0], problem.goal.interval} - {problem.goal.lead}):
             other = replace(problem, goal=replace(problem.goal, lead=lead))

@@ -48,9 +48,14 @@ class Problem:
 
     @property
     def usable(self) -> tuple[int, ...]:
-        """The intervals that leave no period without a sample."""
-        longest = self.goal.interval if self.aim in PERIOD_AIMS else inf
+        """The intervals that leave no period without a sample, unless the current one does."""
+        longest = max(self.goal.interval, self.current) if self.aim in PERIOD_AIMS else inf
         return tuple(interval for interval in self.intervals if interval <= longest)
+
+    @property
+    def has_plain_estimate(self) -> bool:
+        """At the current rate."""
+        return self.aim not in PERIOD_AIMS or self.current <= self.goal.interval
 
     @property
     def samples_per_period(self) -> Floats:

@@ -93,6 +93,7 @@ def lengths_for(record: Record, question: Question, also: Sequence[str] = ()) ->
         offered = tuple(sorted({1, *offered}))
     if aim in PERIOD_AIMS:
         offered = tuple(rate for rate in offered if rate <= max(due / 1.9, current))
+        offered = (due, *offered) if 1 <= due < offered[0] / 1.2 else offered
     candidates = (*(listed or offered), *map(steps, also))
     # The record's own choice of lead, unless nobody asked about that rate.
     lead = min((current, *candidates), key=lambda rate: abs(rate - usual.around(current)[0]))
@@ -135,10 +136,13 @@ def pose(record: Record, question: Question, also: Sequence[str] = ()) -> Proble
         aim == "limit" and question.side == "below",
         question.rotating,
     )
-    if problem.current not in problem.usable:
-        raise MultirateError(
-            "A period needs at least one sample. Choose a period as long as the time between them."
-        )
+    if not problem.has_plain_estimate:
+        if question.estimator == "plain":
+            raise MultirateError(
+                "A plain estimate needs a sample in each period. Choose a longer period, or "
+                "Multirate's estimate."
+            )
+        problem = replace(problem, estimator="fit")
     delays = _delays(record, question, problem) if aim == "forecast" else ()
     return replace(problem, noises=_noises(record, question, problem), delays=delays)
 

@@ -21,7 +21,8 @@ class Failure(Answer):
 
 def report_order() -> list[Section]:
     """The advice comes first, as it is what the reader came for, and then the evidence for it."""
-    first = [*(section.key for section in pages()["decision"]), *_TESTS]
+    advice, *others = (section.key for section in pages()["decision"])
+    first = [advice, *_TESTS, *others]
     return [
         *(sections()[key] for key in first),
         *(section for key, section in sections().items() if key not in first),

@@ -23,7 +23,7 @@ from gui.plots.figure import Figure
 from gui.report.answers import Answers
 from gui.report.results import versions
 
-_MOST_ROWS = 40
+_MOST_ROWS, _FIRST_ROWS = 60, 12  # a table of more rows is for a spreadsheet, so is only begun
 
 
 @dataclass(frozen=True)
@@ -134,8 +134,8 @@ def _method(answer: Answer) -> list[Text]:
 
 
 def cells(table: Table, most: int = 1000) -> Cells:
-    rows = range(min(len(table), most))
-    cut = f" (the first {most} of {len(table):,} rows)" if len(table) > most else ""
+    rows = range(len(table) if len(table) <= most else _FIRST_ROWS)
+    cut = f" (the first {len(rows)} of {len(table):,} rows)" if len(table) > most else ""
     return Cells(
         table.title + cut,
         [column.name for column in table.columns],
@@ -224,12 +224,13 @@ def _relevant(kind: type, study: Study, shown: list[Section]) -> list[Setting]:
 def described(setting: Setting, study: Study) -> str:
     value = setting.value(study)
     label, text = setting.path.replace("_", " "), option_text(value)
-    for control in setting.controls[:1]:
+    shown = [c for c in setting.controls if c.when is None or c.when(study)]
+    for control in [*shown, *setting.controls][:1]:
         if not (isinstance(control, Tick) and control.member is not None):
             label = control.label
         if isinstance(control, Choice):
             text = next((name for v, name in control.options_for(study) if v == value), text)
         elif isinstance(control, Entry):
             blank = control.blank(study) if callable(control.blank) else control.blank
-            text = control.text(value) or blank
+            text = control.text(value) or ("" if blank.startswith("such as") else blank)
     return f"{label}: {text or 'none'}"

@@ -51,7 +51,10 @@ def report_pdf(outline: Outline) -> Work[bytes]:
         pages.text("title", outline.title)
         pages.text("method", outline.subtitle)
         for index, chapter in enumerate(outline.chapters):
-            pages.make_room(150)
+            # A heading stays with its sentences and, where that comes next, its first figure.
+            first = next((b for b in chapter.blocks if not isinstance(b, Text)), None)
+            figure = printed_size(first).height() if isinstance(first, Figure) else 0
+            pages.make_room(150 + figure)
             pages.y += 18 * (pages.y > _MARGIN)
             pages.text("heading", chapter.title)
             for block in chapter.blocks:

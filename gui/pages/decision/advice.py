@@ -1,6 +1,5 @@
 """The Advice section. Each slow stage is remembered, so a new target or price only redoes sums."""
 
-from collections.abc import Callable
 from dataclasses import replace
 from math import floor, log10
 
@@ -14,7 +13,7 @@ from engine.decisions.problem import Problem
 from engine.decisions.target import Verdict, right_verdicts, within_target
 from engine.decisions.valuation import Valuation
 from engine.sampling.results import Promises
-from engine.work import Progress, Result, Work, portion
+from engine.work import Work, portion
 from gui.analysis.answer import Answer
 from gui.analysis.memory import remembered
 from gui.analysis.section import Click
@@ -29,7 +28,7 @@ from gui.pages.decision import (
     trend,
     words,
 )
-from gui.pages.decision.case import Case, fit_for
+from gui.pages.decision.case import Case, fit_for, meanwhile
 from gui.pages.decision.costs import CostSettings
 from gui.pages.decision.results import results
 from gui.pages.decision.settings import asked
@@ -88,25 +87,12 @@ def _advice(study: Study) -> Work[Answer]:
 
     # Advice by prices waits for the trials, so that it never takes back what it has said.
     early = None if case.priced else sketch
-    findings = yield from _meanwhile(findings_for(fit, problem), early, 0.45, 0.65)
+    findings = yield from meanwhile(findings_for(fit, problem), early, 0.45, 0.65)
     if case.entered.error is None:
         return sketch()
-    outlook = yield from _meanwhile(outlook_for(fit, problem, trials=True), early, 0.65, 0.85)
-    prices = yield from _meanwhile(remembered(price_map, outlook, others, extent), sketch, 0.85, 1)
+    outlook = yield from meanwhile(outlook_for(fit, problem, trials=True), early, 0.65, 0.85)
+    prices = yield from meanwhile(remembered(price_map, outlook, others, extent), sketch, 0.85, 1)
     return _answer(case, findings, outlook, prices, size, len(fit.shocks))
-
-
-def _meanwhile(
-    work: Work[Result], sketch: Callable[[], Answer] | None, start: float, end: float
-) -> Work[Result]:
-    """The work, after a rough answer to show if it is not done at once."""
-    try:
-        first = next(work)
-    except StopIteration as done:
-        result: Result = done.value
-        return result
-    yield Progress(start, first.text, sketch() if sketch else None)
-    return (yield from portion(work, start, end))
 
 
 def _answer(
@@ -130,7 +116,12 @@ def _answer(
     doubts += caveats.locks(case, findings, [rate, rate + 1, problem.now])
     doubts += caveats.other_views(case, findings, shown) + caveats.unseen(case, findings)
     # The window has room for only a few lines, so the usual cautions are left to the report.
-    notes = [*support, *doubts, *words.savings(case, findings, shown)]
+    notes = [
+        *support,
+        words.failing(case, findings),
+        *doubts,
+        *words.savings(case, findings, shown),
+    ]
     usual = caveats.range_ahead(case, findings, shown) + caveats.other_uses(case, rate)
     notes.append(words.replay(case, findings, shown))
 
@@ -143,7 +134,8 @@ def _answer(
     drawn.append(figures.replay_figure(case, findings))
     listed.append(tables.replay_table(case, findings))
     if advice and advice.curves:
-        drawn.append(price_figures.trial_figure(case, advice))
+        close = advice.action == "trial" or advice.tie is not None
+        drawn.append(replace(price_figures.trial_figure(case, advice), in_report=close))
         listed.append(tables.trial_table(case, advice))
     if len(outlook.intervals) > 1:
         priced = case.entered.error is not None or not verdict

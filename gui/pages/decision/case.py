@@ -1,5 +1,6 @@
 """The page's entries turned into the engine's terms, and the engine's terms into the user's."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 from fractions import Fraction
 from functools import cached_property
@@ -25,7 +26,8 @@ from engine.inference.settings import FitSettings
 from engine.records.grid import counted as counted_text
 from engine.records.record import KIND_NAMES, Grid, Record
 from engine.sampling.futures import remembered
-from engine.work import Work, portion
+from engine.work import Progress, Result, Work, portion
+from gui.analysis.answer import Answer
 from gui.analysis.study import Study
 from gui.formats import MISSING, counted, number, percent, quantity
 from gui.pages.decision.costs import CostSettings, priced_intervals, rate_prices, usual_horizon
@@ -259,6 +261,19 @@ def _ordinal(value: float) -> str:
     text = number(value, 6)
     suffixes = {} if text[-2:-1] == "1" else {"1": "st", "2": "nd", "3": "rd"}
     return text + suffixes.get(text[-1], "th")
+
+
+def meanwhile(
+    work: Work[Result], sketch: Callable[[], Answer] | None, start: float, end: float
+) -> Work[Result]:
+    """The work, after a rough answer to show if it is not done at once."""
+    try:
+        first = next(work)
+    except StopIteration as done:
+        result: Result = done.value
+        return result
+    yield Progress(start, first.text, sketch() if sketch else None)
+    return (yield from portion(work, start, end))
 
 
 def fit_for(study: Study, grid: Grid) -> Work[Fit]:

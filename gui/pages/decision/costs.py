@@ -81,7 +81,7 @@ def _money(field: str, label: str, tip: str, blank: str = "0") -> Number:
     return Number(field, label, tip, minimum=0, maximum=MOST, blank=blank, unit=currency)
 
 
-def _error_unit(study: Study) -> str:
+def error_unit(study: Study) -> str:
     question = study.settings(Question)
     if study.loaded and question.aim == "limit":
         return pose(study.record, question, priced_intervals(study)).time_unit[0]
@@ -97,7 +97,7 @@ _COSTS = (
         minimum=1 / MOST,
         maximum=MOST,
         blank="1",
-        unit=_error_unit,
+        unit=error_unit,
     ),
     _money(
         "error",

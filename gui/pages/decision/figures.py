@@ -52,21 +52,23 @@ def error_figure(case: Case, findings: Findings, reach: Band, verdict: Verdict |
     shown = Band(*(scale * part for part in (reach.centre, reach.lower, reach.upper)))
     name = "Plain estimate" if plain else "Multirate's estimate"
     layers = banded(problem.intervals, shown, name, "blue")
-    colours = iter(_VARIANT_COLOURS)
+    colours, highest = iter(_VARIANT_COLOURS), np.nanmax(finite(shown.upper), initial=0)
     for variant in findings.variants:
         other = variant.promises.within(case.target.share, relative=case.relative).centre
         estimator = variant.differs == "estimator"
         name = capital(condition(case, variant).removeprefix("if the figure were "))
         name = ("Multirate's estimate" if plain else "Plain estimate") if estimator else name
         colour = "orange" if estimator else next(colours)
-        layers.append(Curve(x, scale * finite(other), name, colour, dash="dashed"))
+        y = scale * finite(other)
+        near = bool(np.nanmax(y, initial=0) < 2 * highest)  # or it would flatten the answer
+        layers.append(Curve(x, y, name, colour, dash="dashed", in_range=near))
     if case.tolerance:
         layers.append(Rule(scale * case.tolerance.size, "target", "ink", vertical=False))
     if verdict and verdict.rate is not None:
         at = slice(verdict.rate, verdict.rate + 1)
         layers.append(Points(x[at], shown.centre[at], "Advised", symbol="diamond", size=13))
     least = 1.1 * scale * case.tolerance.size if case.tolerance else 0.0
-    top = least if least > np.nanmax(finite(shown.upper), initial=0) else None
+    top = least if least > highest else None
     label = "Margin of error" + (" (%)" if case.relative else case.in_unit)
     caption = (
         f"The error in {case.subject} stays below the line {case.odds}. The band shows how unsure "
@@ -95,5 +97,9 @@ def replay_figure(case: Case, findings: Findings) -> Figure:
         f"{ahead}, 9 times in 10. A replay thins the record's own values at every starting phase; "
         "the promise draws on it and on the fit."
     )
+    title = "Promised and replayed errors"
+    if case.problem.estimator != "plain":
+        title += " of the plain estimate"
+        caption += " The hindcast test and the backtest try Multirate's own estimate."
     y = Axis(f"Typical error{case.in_unit}", limits=(0, None))
-    return against_interval(case, "Promised and replayed errors", y, layers, "Evidence", caption)
+    return against_interval(case, title, y, layers, "Evidence", caption)

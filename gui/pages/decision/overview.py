@@ -1,6 +1,7 @@
 """Until the user says what the samples are for: each goal's error at each usual interval."""
 
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 
@@ -19,7 +20,7 @@ from gui.analysis.section import Click
 from gui.analysis.study import Study
 from gui.formats import MISSING
 from gui.pages.decision import caveats, figures, words
-from gui.pages.decision.case import Case, capital, chance, fit_for, rough
+from gui.pages.decision.case import Case, capital, chance, fit_for, meanwhile, rough
 from gui.pages.decision.results import error_results
 from gui.pages.decision.trend import per
 from gui.plots.figure import Axis, Layer, series_colour
@@ -41,7 +42,8 @@ def answer(study: Study) -> Work[Answer]:
     for index, aim in enumerate(aims):
         try:
             case = Case.of(study.with_settings(replace(question, aim=aim)))
-            work = portion(_row(study, case), index / len(aims), (index + 1) / len(aims))
+            sketch = partial(_answer, rows, {}) if rows else None
+            work = meanwhile(_row(study, case), sketch, index / len(aims), (index + 1) / len(aims))
             name, margins, found[aim] = yield from work
         except MultirateError as error:
             refusal = error

@@ -14,7 +14,7 @@ from engine.records.record import KIND_NAMES, Kind
 from gui.analysis.controls import Choice, Duration, Entry, Group, Number, Options, Tick
 from gui.analysis.study import Study
 from gui.formats import number
-from gui.pages.decision.costs import CostSettings, cost_groups, priced_intervals
+from gui.pages.decision.costs import CostSettings, cost_groups, error_unit, priced_intervals
 
 GOAL_NAMES: dict[Aim, str] = {
     "mean": "A period's mean",
@@ -76,9 +76,7 @@ class QuestionText(Entry):
 class Tolerance(Entry):
     def check(self, value: Any, study: Study) -> None:
         if study.loaded:
-            limit = asked(study) == "limit"
-            unit = pose(study.record, study.settings(Question)).time_unit[0] if limit else ""
-            Target(value).tolerance(unit or study.loaded.unit)
+            Target(value).tolerance(error_unit(study))
 
 
 def _suggested(field: str) -> Callable[[Study], str]:
@@ -217,9 +215,10 @@ _GOAL = (
 _TARGET = (
     Tolerance(
         "within",
-        "Within ±",
+        "Within",
         "The error that you can live with, as a number or as a percentage of the figure.",
         blank="such as 10%",
+        unit=lambda study: f"{unit} or %" if (unit := error_unit(study)) not in ("", "%") else "",
         when=_aim_is(*_WITH_ERRORS),
     ),
     _percentage(

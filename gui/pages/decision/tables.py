@@ -46,8 +46,9 @@ def error_table(
     columns += [
         Column(f"{share.numerator:,} in {share.denominator:,} within", reach.centre, margin),
         Column("By Multirate" if plain else "Plain", other.centre, case.margin),
-        Column("Spared", findings.saved(findings.plain), _spared),
     ]
+    if plain:
+        columns.append(Column("Spared", findings.saved(findings.plain), _spared))
     if findings.unaided:
         columns.append(Column("By indicators", findings.saved(findings.unaided), _spared))
     if case.allowance is not None:
@@ -58,7 +59,8 @@ def error_table(
         ]
     elif verdict:
         columns.append(Column("Meets target", verdict.chances, _chance))
-    title = "Margin of error at each rate, and the samples that Multirate's estimate would spare"
+    title = "Margin of error at each rate"
+    title += ", and the samples that Multirate's estimate would spare" * plain
     return Table(title, tuple(columns), tab="Error", highlight=advised)
 
 
@@ -88,7 +90,7 @@ def replay_table(case: Case, findings: Findings) -> Table:
         Column("By the fit", [p.replay.fitted if p.replay else None for p in plain], rough),
         Column("Replayed on", [_replayed_on(case, findings, r) for r in range(len(ranges))]),
     )
-    return Table(f"Promised and replayed errors{case.in_unit}", columns, tab="Evidence")
+    return Table(f"Typical errors of the plain estimate{case.in_unit}", columns, tab="Evidence")
 
 
 def _replayed_on(case: Case, findings: Findings, rate: int) -> str:

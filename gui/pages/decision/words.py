@@ -151,6 +151,15 @@ def other_targets(case: Case, found: Verdict) -> list[str]:
     return [f"{capital('; '.join(clauses))}."] if clauses else []
 
 
+def failing(case: Case, findings: Findings) -> str:
+    """Wrong passes are rare wherever true failures are, so the reader needs to know of those."""
+    if case.allowance is None:
+        return ""
+    share = findings.plain.verdicts(case.allowance).failing[0]
+    share = min(max(share, 0.001), 0.999)
+    return f"Each {case.period_noun} has {chance(share)} of truly going over its allowance."
+
+
 def replay(case: Case, findings: Findings, rate: int) -> str:
     promise = findings.plain.each[rate]
     if not (found := promise.replay) or case.problem.estimator != "plain":

@@ -91,7 +91,7 @@ def test_each_aim_has_its_own_goal():
         {"current": "1e999"},
         {"lead": "1e999"},
         {"lead": "500 years"},
-        {"aim": "mean", "due": "1 week", "current": "1 month"},
+        {"aim": "mean", "due": "1 week", "current": "1 month", "estimator": "plain"},
         {"aim": "percentile", "percentile": 100},
         {"noise": "-1"},
         {"noise": "5 days: 2%"},

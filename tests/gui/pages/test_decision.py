@@ -189,7 +189,7 @@ def test_the_first_page_has_the_question_the_answer_one_figure_and_the_caveats(s
     assert sum(isinstance(block, Figure) for block in answer.blocks) == 1
     assert caveats.ends_page and "wrong rate" in caveats.blocks[0].text
     tables = {block.title: block for block in evidence.blocks if isinstance(block, Cells)}
-    assert "Promised and replayed errors (t)" in tables
+    assert "Typical errors of the plain estimate (t)" in tables
     assert dict(tables["Assumptions"].rows)["Planned for"].startswith("500 years")
 
 

@@ -108,6 +108,14 @@ def test_no_period_goes_without_a_sample_however_dear_samples_are(daily):
         assert found["typical_errors"][-1] == np.inf
 
 
+def test_periods_that_the_present_rate_misses_get_the_own_estimate(daily):
+    question = Question("mean", due="1 week", current="1 month")
+    found = ask(daily, question, CostSettings(1, 1, 0.01)).results
+    assert (found["estimator"], found["intervals"][0]) == ("fit", "1 day")
+    assert found["plain_errors"][-1] == np.inf > found["typical_errors"][-1] > 0
+    assert found["best_interval"] == "1 day"
+
+
 def test_prices_rest_on_the_same_errors_as_a_target_and_count_calendar_samples(daily):
     answer = ask(daily, MEAN, CostSettings(1, 100, 2))
     errors, costs = answer.results["typical_errors"], answer.tables[0].columns[3].values
