@@ -7,13 +7,15 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from engine.arrays import Floats
+from engine.band import Band
 from engine.errors import MultirateError
 from engine.inference.posterior.fit import Fit
 from engine.networks.neighbours import Anomalies, find_neighbours, step_length
 from engine.networks.network import Allocation, Network
 from engine.networks.planning import least_cost_at_each, least_error
+from engine.networks.shrinkage import doubt_of, shrunk
 from engine.records.record import Record
-from engine.sampling.futures import remembered
+from engine.sampling.futures import remembered, underlying
 from engine.sampling.plans import checked_length
 from engine.sampling.precision import precision
 from engine.sampling.promises import usual_horizon
@@ -37,6 +39,7 @@ def allocate(
     relative: Relative = "no",
     neighbours: bool = False,
     current: ArrayLike | None = None,
+    shrink: bool = True,
     **options: Any,
 ) -> Allocation:
     """The least weighted sum of squared errors at a cost per `period` within the budget.
@@ -45,6 +48,7 @@ def allocate(
     are those of `precision`; with no `period`, costs are per base step. The goal may also be
     "trend", whose error is the least slope that is found within the `horizon`. A site counts as
     one of the `neighbours` only while it is sampled at its `current` interval, or more often.
+    For a budget over eight sites or more, errors `shrink` toward the network's by their doubt.
     """
     fits = list(fits)
     if (budget is None) == (target is None):
@@ -76,10 +80,14 @@ def allocate(
     )
     now = each([_latest_interval(fit) for fit in fits] if current is None else current, "current")
     weighed = each(weights, "weights")
-    errors = np.array([_errors(fit, goal, lengths, options) for fit in fits])
+    records = {fit.record for fit in fits}
+    bands = [_errors(_apart(fit, records), goal, lengths, options) for fit in fits]
+    errors = np.array([band.centre for band in bands])
     errors /= np.array([[scale_of(fit.record, relative)] for fit in fits])
+    if shrink and target is None:
+        errors = shrunk(lengths, errors, np.array([doubt_of(band) for band in bands]))
     found = None
-    if neighbours:
+    if neighbours and goal != "trend":
         sites = [Anomalies.of(fit.record) for fit in fits]
         found = finish(find_neighbours(sites, lengths * steps[0]))
     kept = np.searchsorted(lengths, now * 1.02, "right") - 1
@@ -114,14 +122,24 @@ def _latest_interval(fit: Fit) -> float:
     return max(fit.record.active, key=lambda source: source.times[-1]).interval
 
 
-def _errors(fit: Fit, goal: str, intervals: Floats, options: dict[str, Any]) -> Floats:
+def _apart(fit: Fit, sites: set[Record]) -> Fit:
+    """Without its indicators if one is a site, which the plan may thin."""
+    return (
+        fit
+        if sites.isdisjoint(fit.causes.indicators)
+        else finish(underlying(fit, indicators=False))
+    )
+
+
+def _errors(fit: Fit, goal: str, intervals: Floats, options: dict[str, Any]) -> Band:
     """Kept with the fit, so that another budget, cost or weight needs no simulation."""
 
-    def work() -> Work[Floats]:
+    def work() -> Work[Band]:
         if goal != "trend":
-            return precision(fit, goal, intervals, **options).centre
+            return precision(fit, goal, intervals, **options | {"level": 0.9})
         horizon = options.get("horizon") or usual_horizon(fit.record)
-        return (yield from trends_work(fit, horizon, intervals.tolist(), others=False)).smallest()
+        least = (yield from trends_work(fit, horizon, intervals.tolist(), others=False)).smallest()
+        return Band(least, least, least)
 
     asked = tuple((name, tuple(np.ravel(value))) for name, value in sorted(options.items()))
     return finish(remembered(fit, ("errors", goal, tuple(intervals), asked), work))

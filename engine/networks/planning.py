@@ -14,6 +14,7 @@ from engine.networks.network import NOBODY, Allocation, Network
 _ALL_TRIED = 128  # ways of keeping neighbours; with more, they are chosen one at a time
 _PRICES = (0.3, 1.0, 3.0)  # times the multiplier without neighbours, which using them moves
 _PASSES = 4
+_NEAR = 1.1
 
 # From squared errors (infinite where not allowed) at some sites to what each site would minimise.
 Score = Callable[[Floats, Ints], Floats]
@@ -57,13 +58,16 @@ def least_cost(network: Network, error: float) -> Allocation:
 
 
 def least_cost_at_each(network: Network, targets: Floats) -> Allocation:
-    """The least cost with each error within its site's target, or else as near as it can come."""
+    """The least cost with each error within its site's target.
+
+    A site that cannot meet it is kept near its least error, but is not paid for the last of that.
+    """
     dear = 1 + float(network.costs.sum())
+    nearly = np.maximum(targets**2, _NEAR**2 * _alone(network).min(axis=1))
 
     def score(squares: Floats, rows: Ints) -> Floats:
-        misses = squares / targets[rows, None] ** 2
-        missed = dear * (1 + 1e3 * np.log(np.maximum(misses, 1)))
-        return network.costs[rows] + np.where(misses > 1, missed, 0)
+        misses = sum(squares > bound[rows, None] for bound in (targets**2, nearly))
+        return np.where(np.isfinite(squares), network.costs[rows] + dear * misses, np.inf)
 
     def total(plan: Allocation) -> float:
         squares = np.broadcast_to(plan.errors[:, None] ** 2, network.costs.shape)

@@ -2,10 +2,12 @@
 
 from __future__ import annotations
 
+from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from pathlib import Path
 
 from gui.analysis.catalogue import shared_types
+from gui.analysis.causes import CauseSettings
 from gui.analysis.study import Settings, Study
 
 
@@ -68,3 +70,22 @@ class Project:
     def with_settings(self, *settings: object) -> Project:
         """With these settings at every site."""
         return replace(self, sites=tuple(site.with_settings(*settings) for site in self.sites))
+
+    def without_current(self) -> Project:
+        sites = self.sites[: self.current] + self.sites[self.current + 1 :]
+        return replace(self, sites=sites, current=min(self.current, len(sites) - 1))
+
+    def with_neighbours(self, pairs: Mapping[str, str]) -> Project:
+        """With each of these sites taking the one that it maps to as an indicator."""
+        by_name = dict(zip(self.names, self.sites, strict=True))
+
+        def helped(site: Study, name: str) -> Study:
+            causes = site.settings(CauseSettings)
+            others = (*(o for o in site.others if o.name != name), by_name[name].record)
+            indicators = tuple(dict.fromkeys([*causes.indicators, name]))
+            return replace(site, others=others).with_settings(
+                replace(causes, indicators=indicators)
+            )
+
+        sites = (helped(s, pairs[name]) if name in pairs else s for name, s in by_name.items())
+        return replace(self, sites=tuple(sites))

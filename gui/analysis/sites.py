@@ -21,7 +21,7 @@ from gui.analysis.project import Project, Unread
 from gui.analysis.study import Study
 
 MOST_SITES = 5000
-_MOST_OTHERS = 40
+_MOST_OTHERS = 100  # sites that each is offered as indicators: those next to it in the list
 
 
 @dataclass(frozen=True, eq=False)

@@ -17,9 +17,11 @@ from engine.inference.posterior.fit import Fit
 from engine.networks.allocation import scale_of
 from engine.networks.intervals import shared_question, typical
 from engine.networks.neighbours import Anomalies
+from engine.networks.shrinkage import doubt_of
 from engine.records.record import Record
 from engine.sampling.plans import Plan
 from engine.work import Progress, Work, finish, portion
+from gui.analysis.causes import CauseSettings
 from gui.analysis.doubts import doubts_work
 from gui.analysis.failures import sentence
 from gui.analysis.memory import forget, remembered, same
@@ -48,6 +50,7 @@ class Site:
     problem: Problem
     plans: tuple[Plan, ...]
     errors: Floats
+    variance: float  # of the log of an error
     replayed: Bools  # whether thinning the record bears on the error
     reach: Floats | None
     bound: float
@@ -79,15 +82,14 @@ def assess_sites(project: Project, asked: Asked, workers: int = 0) -> Work[list[
     store = yield from remembered(_store)
     for gone in store.keys() - {site.whole for site in project.sites}:
         store.pop(gone, None)
-    kept = []
-    for site in project.sites:
+    names, kept = set(project.names), []
+    studies = [_apart(site, names) for site in project.sites]
+    for site in studies:
         if site.whole not in store or not same(store[site.whole].inputs, site.fit_inputs):
             store[site.whole] = _Kept(site.fit_inputs)
         kept.append(store[site.whole])
     found = {i: each.answers[asked] for i, each in enumerate(kept) if asked in each.answers}
-    due = {
-        i: (_light(s), asked, kept[i].fit) for i, s in enumerate(project.sites) if i not in found
-    }
+    due = {i: (s, asked, kept[i].fit) for i, s in enumerate(studies) if i not in found}
     room = _KEPT_BYTES - sum(len(each.fit) for each in kept)
 
     def keep(index: int, result: tuple[Site | Unread, bytes] | MultirateError) -> None:
@@ -106,7 +108,7 @@ def assess_sites(project: Project, asked: Asked, workers: int = 0) -> Work[list[
             share = len(found) / len(kept)
             keep(index, (yield from portion(_assess(*task), share, share + 1 / len(kept))))
     else:
-        with closing(in_parallel(_assess_apart, due, workers)) as results:
+        with closing(in_parallel(_assess_in_worker, due, workers)) as results:
             for result in results:
                 if result:
                     keep(*result)
@@ -121,15 +123,17 @@ def _store() -> Work[dict[Record, _Kept]]:
     return {}
 
 
-def _light(study: Study) -> Study:
-    """Without the other series that its fit does not use."""
+def _apart(study: Study, sites: set[str]) -> Study:
+    """Without the indicators that are sites, which the plan may thin, and without unused series."""
     try:
-        return replace(study, others=study.causes.indicators)
+        outside = tuple(each for each in study.causes.indicators if each.name not in sites)
     except MultirateError:
         return study
+    causes = replace(study.settings(CauseSettings), indicators=tuple(r.name for r in outside))
+    return replace(study, others=outside).with_settings(causes)
 
 
-def _assess_apart(study: Study, asked: Asked, saved: bytes) -> tuple[Site | Unread, bytes]:
+def _assess_in_worker(study: Study, asked: Asked, saved: bytes) -> tuple[Site | Unread, bytes]:
     try:
         return finish(_assess(study, asked, saved))
     finally:
@@ -153,7 +157,7 @@ def _assess(study: Study, asked: Asked, saved: bytes) -> Work[tuple[Site | Unrea
 
 def _site(case: Case, fit: Fit) -> Work[Site]:
     record, problem = case.record, case.problem
-    reach, bound, replayed = None, 0.0, np.zeros(len(problem.intervals), bool)
+    reach, bound, variance, replayed = None, 0.0, 0.0, np.zeros(len(problem.intervals), bool)
     if problem.aim == "trend":
         found = yield from detect(fit, record, case.question, problem, case.target)
         errors = found.smallest
@@ -161,7 +165,7 @@ def _site(case: Case, fit: Fit) -> Work[Site]:
             reach, bound = errors, abs(found.size.absolute(found.level))
     else:
         promises = yield from promises_for(fit, problem)
-        errors, share = promises.errors, case.target.share
+        errors, variance, share = promises.errors, doubt_of(promises.band()), case.target.share
         replayed = np.array([each.replay_weight > 0 or not each.error for each in promises])
         verdict = None
         if case.tolerance:
@@ -178,6 +182,7 @@ def _site(case: Case, fit: Fit) -> Work[Site]:
         problem,
         plans,
         errors,
+        variance,
         replayed,
         reach,
         bound,

@@ -21,6 +21,7 @@ from engine.networks.planning import (
     least_error,
     uniform_plans,
 )
+from engine.networks.shrinkage import shrunk
 from engine.records.grid import Grid
 from engine.work import Progress, Work
 from gui.analysis.memory import remembered
@@ -157,6 +158,8 @@ class Case:
             scale = {"no": 1.0, "level": site.level, "spread": site.spread}[self.relative]
             sizes = site.reach if self.has_target and site.reach is not None else site.errors
             errors[row, columns], current[row] = sizes / scale, columns[site.problem.now]
+        if not self.has_target:
+            errors = shrunk(lengths, errors, np.array([site.variance for site in self.sites]))
         shortest, longest = self._stated("shortest", 0), self._stated("longest", np.inf)
         allowed = (lengths * _SLACK >= shortest) & (lengths <= longest * _SLACK)
         weights = self._stated("weights", 1)[:, 0]
@@ -172,6 +175,8 @@ class Case:
             usual[np.abs(np.log(lengths / self.length(interval))).argmin()] = cost
         own_costs = self._stated("costs", np.nan)
         costs = np.where(np.isnan(own_costs), usual, own_costs) * self.period[1] / lengths
+        if self.asked.question.goal == "trend":  # a neighbour's trend is not the site's
+            return Network(lengths, costs, errors, weights, allowed, current)
         anomalies = tuple(site.anomalies for site in self.sites)
         neighbours = yield from remembered(_neighbours, anomalies, tuple(self.intervals))
         return Network(lengths, costs, errors, weights, allowed, current, neighbours)
@@ -231,9 +236,9 @@ def plans_for(case: Case) -> Work[Plans]:
                 f"The budget is too small: the cheapest plan is {least}."
             ) from None
         advised = least_error(used, np.inf)
-    if way == "same error" and reference.cost * (1 - _WORTH) < advised.cost <= reference.cost:
+    if way == "same error" and reference.cost * (1 - _WORTH) <= advised.cost <= reference.cost:
         way, advised = "same cost", plan(used, "same cost")
-        if advised.error > reference.error * (1 - _WORTH) and _is_allowed(reference):
+        if advised.error >= reference.error * (1 - _WORTH) and _is_allowed(reference):
             advised = reference
     yield Progress(1, "Choosing the plan")
     try:

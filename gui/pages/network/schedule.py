@@ -21,8 +21,9 @@ _MOST_AT_A_SITE = 20_000
 def schedule(case: Case, plan: Allocation) -> Work[Table]:
     """By default from the network's last value on, for a cost period or two longest intervals."""
     grid, lengths = case.grid, plan.intervals
-    after = [study.whole.grid.stamps([study.whole.length]) for study in case.studies]
-    start = grid.stamps([np.ceil(grid.steps_of(np.concatenate(after)).max() - 1e-6)])
+    sources = ((study.whole, source) for study in case.studies for source in study.whole.active)
+    ends = np.array([(r.periods(s)[1][-1], s.kind == "point") for r, s in sources])
+    start = grid.stamps([np.ceil((grid.steps_of(ends[:, 0]) + ends[:, 1]).max() - 1e-6)])
     chosen = case.project.settings(ScheduleSettings)
     start = grid.stamps([moment_step(grid, chosen.start)]) if chosen.start else start
     most = min(_MOST_DATES / (1 / lengths).sum(), _MOST_AT_A_SITE * lengths.min())
@@ -40,6 +41,7 @@ def schedule(case: Case, plan: Allocation) -> Work[Table]:
             yield Progress(1, "Listing the dates")
             record = on_grid(study.whole, site.problem.grid)
             first = float(record.grid.steps_of(start)[0])
+            first += round(visits.interval) - 1 if visits.pooled else 0  # a total's last step
             known[key] = schedule_stamps(record, visits, np.floor(horizon / step), first)
         parts.append(known[key])
     steps = np.rint(grid.steps_of(np.concatenate(parts))).astype(np.int64)

@@ -113,7 +113,8 @@ def terms(case: Case) -> Table:
 def neighbours(case: Case, plans: Plans) -> Iterator[Table]:
     """Each site at its advised interval, or the next longer than its neighbour's if that is not."""
     network, rows, scale = plans.network, [], _scale(case)
-    assert network.neighbours
+    if network.neighbours is None:
+        return
     squares, helpers = network.helped(network.current)
     for site, advised in enumerate(plans.advised.chosen):
         options = np.flatnonzero((helpers[site] != NOBODY) & np.isfinite(squares[site]))

@@ -19,7 +19,9 @@ _NOTICEABLE = 0.01
 METHOD = (
     "Each site was fitted alone, and its error at each interval was found as on the Decision page: "
     "by laying the schedule over simulated years and, where the record has faster values, over the "
-    "record itself. The overall error is the weighted root mean square of the sites' errors. The "
+    "record itself. With eight sites or more and no target, the errors were then drawn toward the "
+    "network's mean by their doubt, so that the plan does not chase chance differences. "
+    "The overall error is the weighted root mean square of the sites' errors. The "
     "plan is the best of all combinations of the intervals, found as a multiple-choice knapsack. A "
     "neighbour's share is the cross-validated R² between two sites' departures from straight lines "
     "between visits, with the seasons taken out."
@@ -100,9 +102,13 @@ def lead(case: Case, plans: Plans) -> str:
         return f"For {case.money(advised.cost)}, an overall {error}{against}: {visits}."
     if plans.way == "target":
         missed = len(_missed(case, advised))
-        who = f"All but {counted(missed, 'site')} can" if missed else "Every site can"
+        who = (
+            f"{len(case.sites) - missed:,} of {len(case.sites):,} sites can"
+            if missed
+            else "Every site can"
+        )
         if missed == len(case.sites):
-            return f"No site can meet the target at any of these rates. To come nearest, {visits}."
+            return f"No site can meet the target at any of these rates. To come near it, {visits}."
         return f"{who} meet the target for {case.money(advised.cost)}{_than_now(plans)}: {visits}."
     if (advised.chosen == reference.chosen).all():
         if present:
@@ -166,7 +172,7 @@ def caveats(case: Case, plans: Plans) -> Iterator[str]:
 def doubts(case: Case, plans: Plans) -> Iterator[str]:
     if left := case.left_out:
         more = " The tab “Left out” has the reasons." if len(left) > 1 else f" {left[0].problem}"
-        yield f"The plan leaves out {some([site.name for site in left])}.{more}"
+        yield f"The plan and its cost leave out {some([site.name for site in left])}.{more}"
     if plans.way == "target" and 0 < len(missed := _missed(case, plans.advised)) < len(case.sites):
         yield f"No allowed rate meets the target at {some(missed)}."
     known = {"", *(name.casefold() for name in case.project.names)}
@@ -191,7 +197,7 @@ def _about_neighbours(case: Case, plans: Plans) -> Iterator[str]:
     if case.settings.neighbours:
         yield (
             f"Neighbours take {gain}. For that, {counted(leaning, 'site')} must be estimated with "
-            "their neighbours as indicators, and those must not be thinned."
+            "their neighbours as indicators, which the Edit menu sets up."
         )
     else:
         yield f"Counting on neighbours would take {gain}."

@@ -74,11 +74,10 @@ def test_no_site_counts_on_a_neighbour_that_the_plan_thins(seed):
     assert plan.loss < 0.95 * least_error(alone, budget).loss
 
 
-def test_a_site_that_cannot_meet_its_target_comes_as_near_as_it_may():
-    network = network_of(0, linked=False)
-    plan = least_cost_at_each(network, np.array([1e-9, 1e9, 1e9, 1e9]))
-    assert plan.chosen[0] == np.flatnonzero(network.allowed[0])[0]
-    assert plan.chosen[1] == np.flatnonzero(network.allowed[1])[-1]
+def test_a_site_that_cannot_meet_its_target_comes_near_it_without_waste():
+    errors = np.array([[1, 2, 3, 4], [1, 1.01, 1.05, 2], [0.1, 0.2, 0.3, 0.4], [0.4, 0.5, 0.52, 1]])
+    network = replace(network_of(0, linked=False), errors=errors, allowed=errors > 0)
+    assert least_cost_at_each(network, np.full(4, 0.5)).intervals.tolist() == [7, 61, 182, 30]
 
 
 def test_a_uniform_plan_keeps_to_each_sites_limits():

@@ -101,6 +101,11 @@ def test_a_neighbour_saves_visits_and_keeps_its_own(project):
     assert helped.results["neighbours"]
     for helper in helped.results["neighbours"].values():
         assert helped.results["intervals"][helper] in ("2 weeks", "3 weeks", "1 month")
+    tied = project.with_neighbours(helped.results["neighbours"])
+    for site, helper in helped.results["neighbours"].items():
+        assert [r.name for r in tied.sites[NAMES.index(site)].causes.indicators] == [helper]
+    own = replace(MONTHLY, estimator="fit")
+    assert answer(tied, own).results == answer(project, own).results
     assert set(table(alone, "Neighbours")["Site"]) == {"Well 1", "Well 2"}
 
 
@@ -118,7 +123,7 @@ def test_a_bad_site_stops_no_other_and_only_a_changed_site_is_fitted_again(proje
     monkeypatch.setattr(assessing, "refit", lambda *given: fitted.append(given) or refit(*given))
     found = answer(project.with_study(project.study.with_settings(Selection(end="2012-01-02"))))
     assert (found.results["sites"], found.results["problems"]) == (2, 1)
-    assert found.doubts[0].startswith("The plan leaves out Well 1.")
+    assert found.doubts[0].startswith("The plan and its cost leave out Well 1.")
     assert all(study.whole.name == "Well 1" for study, *_ in fitted)
 
 
@@ -178,6 +183,8 @@ def test_from_a_file_to_a_plan_in_the_window(window, settle, path, tmp_path):
     assert view.lead.text() in (tmp_path / "plan.html").read_text()
     view.view.row_clicked.emit("Well 2")
     assert (workspace.current.section.key, window.document.study.whole.name) == ("data", "Well 2")
+    window.entries["Remove this site"].trigger()
+    assert window.document.project.names == ["Well 1", "Well 3"]
     window.open_study(Study())
     assert workspace.sites.isHidden()
     assert not window.entries["Network"].isVisible()
