@@ -120,14 +120,6 @@ def read_work(path: str | PathLike[str], options: ReadOptions = _NO_OPTIONS) -> 
     return [replace(first, notes=(*first.notes, *faults[:5])), *records]
 
 
-def read_series(
-    path: str | PathLike[str], options: ReadOptions = _NO_OPTIONS, *, growing: bool = False
-) -> Work[Record]:
-    """The one series that the options choose."""
-    contents = yield from portion(survey_file(path, options, growing=growing), 0, 0.7)
-    return (yield from portion(contents.reading(contents.chosen()), 0.7, 1)).record
-
-
 def survey_file(
     path: str | PathLike[str], options: ReadOptions = _NO_OPTIONS, *, growing: bool = False
 ) -> Work[Contents]:

@@ -61,7 +61,7 @@ class _Reader:
         except Exception as error:
             yield "", error
             return
-        columns, texts = Columns({path: contents}), indicator_columns(self.given)
+        columns, texts = Columns({path: contents}), indicator_columns(self.given, self.lender)
         for index in indices:
             if contents.options.series or not is_named(contents, index, texts):
                 try:

@@ -20,6 +20,7 @@ from gui.analysis.fields import field_types
 from gui.analysis.loading import origin_of
 from gui.analysis.options import parse_value
 from gui.analysis.others import name_given, names_in_use
+from gui.analysis.project import Project
 from gui.analysis.study import Origin, Study
 from gui.commands.arguments import Given
 from gui.commands.columns import Columns
@@ -44,9 +45,12 @@ def indicator_files(given: Given) -> dict[str, tuple[Path, str]]:
     return files
 
 
-def indicator_columns(given: Given) -> list[str]:
+def indicator_columns(given: Given, lender: Project | None = None) -> list[str]:
+    """Those that the options name, and those that a lender uses at all of its sites."""
     files = indicator_files(given)
-    return [readable(text) for text in _named(given) if text not in files]
+    lent = [set(_listed(given, s.settings(CauseSettings))) for s in lender.sites] if lender else []
+    texts = [*_named(given), *(set.intersection(*lent) if lent else ())]
+    return [readable(text) for text in texts if text not in files]
 
 
 def read_indicators(given: Given) -> Work[list[Indicator]]:

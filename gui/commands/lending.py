@@ -15,6 +15,7 @@ from engine.records.reading import Contents, survey_file
 from engine.work import Work
 from gui.analysis.loading import pinned
 from gui.analysis.others import name_given, others_in_use
+from gui.analysis.project import Project
 from gui.analysis.rereading import NoSuchSeriesError, locate
 from gui.analysis.study import Origin, Selection, Study
 from gui.formats import counted
@@ -52,6 +53,13 @@ def with_series_of(lender: Study, contents: Contents) -> Work[Contents]:
     except NoSuchSeriesError as error:
         raise MultirateError(f"{error} Choose one with --series.") from None
     return pinned(contents, index) if len(contents.series) > 1 else contents
+
+
+def measure_of(lender: Project) -> str:
+    """The column that all of a network's sites came from, if that is one: “Level: Well 1”."""
+    parts = (origin for site in lender.sites for origin in site.origins if not origin.beside)
+    measures = {origin.series.partition(": ")[0] for origin in parts}
+    return measures.pop() if lender.is_network and len(measures) == 1 else ""
 
 
 def is_same_series(lender: Study, study: Study) -> bool:

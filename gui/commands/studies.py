@@ -32,6 +32,7 @@ from gui.commands.indicators import (
 from gui.commands.lending import (
     layout_options,
     lent,
+    measure_of,
     survey_like,
     with_notes_on_loan,
     with_series_of,
@@ -157,9 +158,9 @@ def _with_target(given: Given, contents: Contents) -> Contents:
 
 def _new_sites(lender: Project, paths: list[Path], given: Given) -> Work[tuple[Project, Columns]]:
     stated = stated_options(given)
-    options = layout_options(lender.study, paths[0], stated)
+    options = layout_options(lender.study, paths[0], {"series": measure_of(lender)} | stated)
     listing = yield from portion(list_sites(data_in(paths, given), options), 0, 0.5)
-    listing = _without_indicators(listing, indicator_columns(given))
+    listing = _without_indicators(listing, indicator_columns(given, lender))
     project = yield from portion(read_sites(listing), 0.5, 1)
     files = {p.path: p.contents for places in listing.places.values() for p in places if p.path}
     return _lent_to_sites(lender, project, stated), Columns(files)

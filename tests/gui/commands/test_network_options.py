@@ -58,6 +58,8 @@ def test_a_wide_files_indicator_serves_all_sites_and_is_none():
     assert sorted(project.names) == sorted(WELLS)
     (rain,) = {record for site in project.sites for record in site.causes.indicators}
     assert values(rain) == list(RAIN["east"])
+    again = loaded("a.multirate wells.csv")
+    assert (again.names, again.unread) == (project.names, ())
 
 
 def test_a_networks_choices_go_to_new_data_site_by_site():
@@ -70,6 +72,18 @@ def test_a_networks_choices_go_to_new_data_site_by_site():
         s.whole.name: (s.whole.length, s.whole.sources[0].noise, s.settings(FitSettings).seed)
         for s in project.sites
     } == {"north": (60, 0.5, 3), "south": (60, 0.5, 3), "east": (60, 0, 0)}
+
+
+@pytest.mark.parametrize("measure", ["rain", "depth"])
+def test_a_network_takes_its_own_column_from_a_new_long_table(measure):
+    columns = {"rain": RAIN, "depth": WELLS}
+    stacked = {name: np.concatenate(list(each.values())) for name, each in columns.items()}
+    table("all.csv", months(60) * 3, site=np.repeat(list(WELLS), 60), **stacked)
+    assert multirate(f"all.csv --network --series {measure} --report a.multirate") == 0
+    sites = loaded("a.multirate all.csv").sites
+    assert {site.whole.name: values(site.whole) for site in sites} == {
+        name: list(series) for name, series in columns[measure].items()
+    }
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="Other systems refuse such names.")
