@@ -15,7 +15,7 @@ from timeit import repeat
 from benchmarks.measure import Result
 from gui.examples import EXAMPLES
 
-# Run in a new process, as main.py would be. It takes an example as soon as the pages are there.
+# Run in a new process, as main.py would be. It takes the first example as soon as the pages are there.
 _USE = """
 import json, sys, time
 import main
@@ -32,11 +32,12 @@ class Probe(QObject):
 def use(window):
     marks = {"paint": time.time()}
     from benchmarks.driving import Watch, settle
+    from gui.examples import EXAMPLES
     watch = Watch(window)
     settle(window, lambda: window.workspace)
     marks |= {"ready": time.time(), "warm-up": watch.stall}
     watch.reset()
-    window.open_example("sea")
+    window.open_example(next(iter(EXAMPLES)))
     settle(window, lambda: window.workspace.current.answer)
     marks["answer"] = time.time()
     settle(window, lambda: window.workspace.current.current and window.fitter.full)
@@ -84,7 +85,7 @@ def _window(
         ("first paint", "paint", "start", 1.0),
         ("pages loaded", "ready", "start", None),
         ("stall while warming up", "warm-up", "", 0.3),
-        ("from a click on an example to its first answer", "answer", "ready", answer),
+        ("from a click on the first example to an answer", "answer", "ready", answer),
         ("from that click to the finished answer", "done", "ready", answer),
         ("longest stall meanwhile", "stall", "", 0.05),
     ):

@@ -41,7 +41,7 @@ class Rehearsal:
             with ExitStack() as stack:
                 processes = [self._start(part, stack) for part in _PARTS]
                 while any(process.poll() is None for process in processes):
-                    yield Progress(sum(self._fractions.values()) / len(_PARTS), TEXT)
+                    yield Progress(min(self._fractions.values()), TEXT)
                     self._ended.wait(_POLL)
             if not any(process.returncode for process in processes):
                 compiling.stamp()
@@ -93,8 +93,9 @@ def part_work(part: str) -> Work[None]:
     # From the last page back, so that backtests come when the other part has compiled the fit.
     rest = [section for section in reversed(own) if not section.in_report]
     first, *others = [finish(example.load()) for example in EXAMPLES.values()]
-    steps = [(first, rest), *((study, usual) for study in (*others, *_invented()))]
-    steps.append((others[0], rest))
+    short = sorted(others, key=lambda study: study.whole.length)[:2]
+    steps = [(study, usual) for study in (*others, *_invented())]
+    steps += [(study, rest) for study in short]
     yield from portion(analyse(first, usual), 0, _USUAL)
     edges = np.linspace(_USUAL, 1, len(steps) + 1)
     for step, start, end in zip(steps, edges, edges[1:], strict=False):

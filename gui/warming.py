@@ -40,12 +40,14 @@ def warm_up(window: Shell) -> None:
     rehearsal, jobs, label = Rehearsal(), window.jobs, text_label(role="muted")
     label.setWordWrap(False)
     window.statusBar().insertPermanentWidget(0, label)
+    label.hide()
 
     def show(progress: Progress) -> None:
         label.setText(f"{progress.text}: {percent(round(progress.fraction, 2))}")
+        label.setVisible(jobs.progress is None)
 
     def load(_: object) -> None:
-        label.clear()
+        label.hide()
         if not (window.document.study.loaded or jobs.channels):
             jobs.start("compile", _first_example(), _ignore, failed=_ignore, quiet=True)
             window.document.opened.connect(lambda: jobs.cancel("compile"))

@@ -86,8 +86,6 @@ def run(command: list[str]) -> NoReturn:
 def provide_system(testing: bool, on_x: bool) -> None:
     """Install missing system packages as root. Others are told how, and go on if they can."""
     vital = unloadable(QT_LIBRARIES | (X_LIBRARIES if on_x else {}))
-    if not any(path.is_file() for path in Path("/usr/share/fonts").rglob("*.[ot]t[fc]")):
-        vital["font(:lang=en)"] = "fonts-liberation"
     if not (PYTHON.exists() or importlib.util.find_spec("ensurepip")):
         vital["python3-pip"] = f"python3.{sys.version_info.minor}-venv"
     missing = dict(vital)
