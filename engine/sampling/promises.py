@@ -27,7 +27,7 @@ from engine.work import Progress, Work, portion
 Estimator = Literal["plain", "fit"]
 
 _USUAL_YEARS = 5
-_REACH = 2_200  # steps that are simulated and replayed, unless the question needs more
+_REACH = 20_000  # steps that are simulated and replayed, unless the question needs more
 _LEAST_INTERVALS = 4
 
 
