@@ -1,25 +1,26 @@
-"""Simulated futures of a fit, on the grid on which the series itself counts as known."""
+"""Simulated futures and pasts of a fit, on the grid on which the series itself counts as known."""
 
 from collections.abc import Callable, Hashable
 from dataclasses import dataclass, replace
+from functools import partial
 from typing import Any, TypeVar
 from weakref import WeakKeyDictionary
 
 import numpy as np
 
-from engine.arrays import Floats
+from engine.arrays import Bools, Floats, Ints
 from engine.inference.causes import Causes, Shock
 from engine.inference.fitting.fit import fit_work
 from engine.inference.posterior.fit import Fit
 from engine.records.clocks import SECONDS
 from engine.records.record import Record
 from engine.sampling.axis import Axis, whole_cycles
-from engine.work import Progress, Work, portion
+from engine.work import Work, portion
 
 Value = TypeVar("Value")
 
 _CELLS = 240_000  # simulated values, unless that leaves too few paths
-_MOST_CELLS = 8_000_000
+_MOST_CELLS = 2_000_000
 _FEWEST_PATHS, _MOST_PATHS = 32, 200
 _MOST_DAYS = 80_000  # in a record that is put on a daily grid
 _KEPT_BYTES = 64_000_000
@@ -37,37 +38,75 @@ def remembered(fit: Fit, key: Hashable, work: Callable[[], Work[Value]]) -> Work
     memory[key] = value
     size = 0
     for age, (old, kept) in enumerate(reversed(list(memory.items()))):
-        size += kept.values.nbytes if isinstance(kept, Futures) else 0
-        if age > _KEPT_RESULTS or (age and isinstance(kept, Futures) and size > _KEPT_BYTES):
+        size += (own := getattr(kept, "nbytes", 0))
+        if age > _KEPT_RESULTS or (age and own and size > _KEPT_BYTES):
             memory.pop(old, None)
     return value
 
 
 @dataclass(frozen=True, eq=False)
-class Futures:
-    """(paths, steps) values from the end of the record on."""
+class Paths:
+    """(paths, steps) values on an axis."""
 
     values: Floats
     axis: Axis
     cycles: tuple[int, ...]
 
-    def first(self, length: int) -> "Futures":
+    @property
+    def nbytes(self) -> int:
+        return self.values.nbytes
+
+    def first(self, length: int) -> "Paths":
         length = min(length, self.axis.length)
         values = np.ascontiguousarray(self.values[:, :length])
-        return Futures(values, replace(self.axis, length=length), self.cycles)
+        return Paths(values, replace(self.axis, length=length), self.cycles)
 
 
-def futures_of(fit: Fit, length: int) -> Work[Futures]:
-    def simulate() -> Work[Futures]:
-        yield Progress(0.0, "Simulating the years ahead")
-        record = fit.record
-        count = np.clip(_CELLS // length, _FEWEST_PATHS, _MOST_PATHS)
-        count = max(4, min(int(count), _MOST_CELLS // length))
-        values = fit.paths(record.length + np.arange(length), count, fit.settings.seed)
-        axis = Axis(record.grid, record.length, length, record.length)
-        return Futures(values, axis, whole_cycles(record.grid, record.seasons))
+def futures_of(fit: Fit, length: int) -> Work[Paths]:
+    """From the end of the record on."""
+    key, count = ("futures", length), _count(length, 1)
+    return remembered(fit, key, partial(_simulated, fit, fit.record.length, length, count))
 
-    return remembered(fit, ("futures", length), simulate)
+
+def pasts_of(fit: Fit, most: int) -> Work[Paths]:
+    """The record's last `most` steps, with the fit's draws wherever it has no exact value.
+
+    The steps of shocks are NaN, since the fit takes shocks not to recur.
+    """
+    record = fit.record
+    first = max(record.length - most, min(int(s.times[0] - s.widths[0]) + 1 for s in record.active))
+    length = record.length - first
+
+    def simulate() -> Work[Paths]:
+        exact = sum(
+            np.count_nonzero((s.times >= first) & (s.widths == 1)) * (not s.noise)
+            for s in record.active
+        )
+        count = 1 if exact >= length else 4 if exact > 0.8 * length else _count(length, 2)
+        paths = yield from _simulated(fit, first, length, count)
+        paths.values[:, shocked(fit, first + np.arange(length))] = np.nan
+        return paths
+
+    return remembered(fit, ("pasts", length), simulate)
+
+
+def shocked(fit: Fit, steps: Ints) -> Bools:
+    found = np.zeros(len(steps), bool)
+    for shock in fit.shocks:
+        found |= (shock.first <= steps) & (steps <= max(shock.first, shock.last or 0))
+    return found
+
+
+def _count(length: int, shared_by: int) -> int:
+    count = int(np.clip(_CELLS // length, _FEWEST_PATHS, _MOST_PATHS))
+    return max(4, min(count, _MOST_CELLS // length) // shared_by)
+
+
+def _simulated(fit: Fit, first: int, length: int, count: int) -> Work[Paths]:
+    record = fit.record
+    values = yield from fit.paths_work(first + np.arange(length), count, fit.settings.seed)
+    axis = Axis(record.grid, first, length, record.length)
+    return Paths(np.ascontiguousarray(values), axis, whole_cycles(record.grid, record.seasons))
 
 
 def steps_per_base_step(record: Record) -> float:

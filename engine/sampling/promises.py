@@ -1,34 +1,25 @@
-"""A plan's error: simulated on the fit's paths, and corrected by replay on the record."""
+"""What plans promise for a goal, asked and answered in the record's base steps."""
 
 from collections.abc import Iterable
 from dataclasses import replace
-from functools import partial
-from math import ceil, log2
 from typing import Literal
 
 import numpy as np
 
-from engine.arrays import Floats
 from engine.errors import MultirateError
 from engine.inference.posterior.fit import Fit
 from engine.records.clocks import SECONDS
 from engine.records.record import Record
-from engine.sampling.axis import whole_cycles
-from engine.sampling.futures import Futures, futures_of, remembered, steps_per_base_step, underlying
+from engine.sampling.futures import steps_per_base_step, underlying
 from engine.sampling.goals import Forecast, Goal
-from engine.sampling.goals.goal import Cases
-from engine.sampling.plans import Plan, Schedule, is_pooled
-from engine.sampling.replay import Stretch, replayed, stretches_of
+from engine.sampling.plans import Plan, is_pooled
 from engine.sampling.results import Promise, Promises
-from engine.sampling.smoothing import Smoother
-from engine.sampling.weighing import Correction, correction, promised
-from engine.work import Progress, Work, portion
+from engine.sampling.scoring import own_promise, plain_promise
+from engine.work import Work, portion
 
 Estimator = Literal["plain", "fit"]
 
 _USUAL_YEARS = 5
-_REACH = 20_000  # steps that are simulated and replayed, unless the question needs more
-_LEAST_INTERVALS = 4
 
 
 def promises_work(
@@ -54,14 +45,18 @@ def promises_work(
     settled = [settle(plan, fit.record, ratio) for plan in asked]
     if (goal.stretched(ratio).span or 1) < 1:
         raise MultirateError("A period lasts at least one base step.")
-    used = yield from portion(underlying(fit, indicators=indicators and estimator == "fit"), 0, 0.3)
+    used = plain = yield from portion(underlying(fit, indicators=False), 0, 0.2)
+    if indicators and estimator == "fit":
+        used = yield from portion(underlying(fit, indicators=True), 0.2, 0.3)
     each = []
     for index, (plan, own) in enumerate(zip(asked, settled, strict=True)):
         target = goal.stretched(ratio)
         if isinstance(target, Forecast):
             target = Forecast(target.lead + own.delay)
-        key = target, replace(own, delay=0.0), estimator, horizon * ratio
-        work = remembered(used, key, partial(_promise, used, *key))
+        key = target, replace(own, delay=0.0), horizon * ratio
+        work = (
+            plain_promise(plain, *key) if estimator == "plain" else own_promise(used, plain, *key)
+        )
         ends = 0.3 + 0.7 * np.array([index, index + 1]) / len(asked)
         each.append(_in_base_steps((yield from portion(work, *ends)), plan, goal, fit, used))
     return Promises(tuple(each))
@@ -116,79 +111,3 @@ def _in_base_steps(promise: Promise, plan: Plan, goal: Goal, fit: Fit, used: Fit
         )
     promise = replace(promise, plan=plan, horizon=promise.horizon / ratio, replay=replay)
     return promise.scaled(factor)
-
-
-def setting(fit: Fit, horizon: float, least: float = 1) -> Work[tuple[Futures, list[Stretch]]]:
-    """Paths of `least` steps or more that hold the horizon, and the stretches to replay.
-
-    Lengths grow in big jumps, so that goals and plans share their paths.
-    """
-    record = fit.record
-    reach = _REACH * 2 ** max(0, ceil(log2(least / _REACH)))
-    cycles = whole_cycles(record.grid, record.seasons)
-    stretches = stretches_of(record, fit.seasons, cycles, reach)
-    ends = [stretch.reach + 1 - record.length for stretch in stretches]
-    length = max([ceil(min(1.2 * horizon, reach)), *ends])
-    length *= 2 ** max(0, ceil(log2(least / length)))
-    return (yield from futures_of(fit, length)), stretches
-
-
-def _promise(
-    fit: Fit, goal: Goal, plan: Plan, estimator: Estimator, horizon: float
-) -> Work[Promise]:
-    span = goal.span or 0
-    least = max(2 * span, _LEAST_INTERVALS * (plan.interval + (goal.ahead or 0)), 16)
-    futures, stretches = yield from setting(fit, horizon, least)
-    yield Progress(0.3, "Comparing sampling rates")
-    ahead = futures.first(ceil(max(horizon + span, least)))
-    if span:
-        edges = ahead.axis.periods(span)
-        ahead = ahead.first(
-            int(edges[: max(1, round(horizon / span)) + 1][-1]) or ahead.axis.length
-        )
-        ahead = (
-            ahead if estimator == "plain" else futures.first(max(ahead.axis.length, ceil(least)))
-        )
-    if estimator == "plain" and span and plan.interval > span * (1 + 1e-6):
-        return Promise.certain(
-            plan, np.inf, horizon, goal.figures(ahead.values, ahead.axis)[0][:, 0]
-        )
-    schedule = Schedule.of(plan, ahead.axis, ahead.cycles, goal.span)
-    exact, noisy = _simulated(goal, plan, estimator, ahead, schedule)
-    yield Progress(0.6, "Replaying the record")
-    found = yield from remembered(
-        fit,
-        (goal, plan.interval, plan.rotating, plan.pooled, futures.axis.length),
-        partial(_corrected, goal, plan, futures, stretches),
-    )
-    floor = goal.least_square(plan.interval, ahead.values.size)
-    promise = promised(plan, exact, noisy, found, floor, horizon)
-    return promise if estimator == "plain" else replace(promise, replay=None)
-
-
-def _simulated(
-    goal: Goal, plan: Plan, estimator: Estimator, futures: Futures, schedule: Schedule
-) -> tuple[Cases, Cases | None]:
-    """The cases from exact samples, and from noisy ones if the plan has noise."""
-    values, samples = futures.values, schedule.take(futures.values)
-    noise: Floats | None = None
-    if plan.noise or plan.relative_noise:
-        sds = np.hypot(plan.noise or 0.0, plan.relative_noise * samples)
-        noise = sds * np.random.default_rng(2).standard_normal(samples.shape)
-    if estimator == "plain" or (noise is None and plan.interval == 1 and not goal.ahead):
-        exact = goal.cases(values, schedule, samples)
-        return exact, None if noise is None else goal.cases(values, schedule, samples + noise)
-    smoother = Smoother.of(values, linear=schedule.pooled)
-    exact = smoother.cases(goal, values, schedule, None)
-    return exact, None if noise is None else smoother.cases(goal, values, schedule, noise)
-
-
-def _corrected(
-    goal: Goal, plan: Plan, futures: Futures, stretches: list[Stretch]
-) -> Work[Correction]:
-    replays = []
-    for stretch in stretches:
-        yield Progress(0.7, "Replaying the record")
-        if found := replayed(stretch, futures, goal, plan):
-            replays.append(found)
-    return correction(replays)

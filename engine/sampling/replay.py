@@ -6,15 +6,17 @@ from math import ceil
 import numpy as np
 
 from engine.arrays import Floats, Ints
+from engine.inference.posterior.fit import Fit
 from engine.records.grid import Grid
-from engine.records.record import Record, Source
-from engine.sampling.axis import Axis
-from engine.sampling.futures import Futures
+from engine.records.record import Source
+from engine.sampling.axis import Axis, whole_cycles
+from engine.sampling.futures import Paths, shocked
 from engine.sampling.goals import Goal
 from engine.sampling.plans import Plan, Schedule
 
 _FEWEST_VALUES = 12
 _FEWEST_INTERVALS = 3
+_FEWEST_PATHS, _CELLS = 8, 50_000
 
 
 @dataclass(frozen=True)
@@ -52,12 +54,13 @@ class Stretch:
         """The last future step that stands in for one of its own."""
         return int(self.ends[-1]) + self.shift
 
-    def beside(self, futures: Futures) -> Floats:
+    def beside(self, futures: Paths) -> Floats:
         """(1 + paths, steps): the record's values, then each path's, with the same gaps."""
         ends = self.ends + self.shift - futures.axis.start
-        paths = futures.values[:, ends]
+        values = futures.values[: max(_FEWEST_PATHS, _CELLS // self.axis.length)]
+        paths = values[:, ends]
         if self.widths.max() > 1:
-            running = np.pad(futures.values.cumsum(axis=1), ((0, 0), (1, 0)))
+            running = np.pad(values.cumsum(axis=1), ((0, 0), (1, 0)))
             paths = (running[:, ends + 1] - running[:, ends + 1 - self.widths]) / self.widths
         if self.noise:
             paths = paths + self.noise * np.random.default_rng(1).standard_normal(paths.shape)
@@ -66,19 +69,15 @@ class Stretch:
         return rows
 
 
-def stretches_of(
-    record: Record, seasons: tuple[float, ...], cycles: tuple[int, ...], most: int
-) -> list[Stretch]:
+def stretches_of(fit: Fit, most: int) -> list[Stretch]:
     """The last `most` steps of each source that is long enough to thin, fastest first."""
-    sources = [s for s in record.active if s.kind != "filter"]
-    found = [_stretch(source, record, seasons, cycles, most) for source in sources]
-    return sorted(filter(None, found), key=lambda stretch: (stretch.spacing, -len(stretch.ends)))
+    found = [_stretch(source, fit, most) for source in fit.record.active if source.kind != "filter"]
+    return sorted(filter(None, found), key=lambda each: (round(each.spacing), -len(each.ends)))
 
 
-def _stretch(
-    source: Source, record: Record, seasons: tuple[float, ...], cycles: tuple[int, ...], most: int
-) -> Stretch | None:
-    kept = source.times - source.widths >= source.times[-1] - most
+def _stretch(source: Source, fit: Fit, most: int) -> Stretch | None:
+    record = fit.record
+    kept = (source.times - source.widths >= source.times[-1] - most) & ~shocked(fit, source.times)
     ends, widths = source.times[kept], source.widths[kept]
     if len(ends) < _FEWEST_VALUES:
         return None
@@ -89,7 +88,8 @@ def _stretch(
     axis = Axis(record.grid, first, length, record.length)
     if spacing != 1 or widths.max() > 1:
         axis = Axis(Grid(), 0, length, length)
-    longest, shift = max(seasons, default=1.0), record.length - first
+    longest, shift = max(fit.seasons, default=1.0), record.length - first
+    cycles = whole_cycles(record.grid, record.seasons)
     whole = max((cycle for cycle in cycles if cycle <= longest), default=1)
     moved = round(ceil(shift / longest) * longest / whole) * whole
     mass = widths if source.kind == "sum" else 1
@@ -100,7 +100,7 @@ def _stretch(
 
 
 def replayed(
-    stretch: Stretch, futures: Futures, goal: Goal, plan: Plan
+    stretch: Stretch, futures: Paths, goal: Goal, plan: Plan
 ) -> tuple[Replay, Floats] | None:
     """The replay nearest to the plan, and its mean squared error on each path."""
     axis, interval = stretch.axis, plan.interval / stretch.spacing

@@ -34,7 +34,8 @@ class Promise:
     truths: Floats
     misses: Floats
     replay: Replay | None = None
-    replay_weight: float = 0.0  # the share of the doubt about the fit that replay has removed
+    replay_weight: float = 0.0  # of the record's own years, against the fit's futures
+    fitted: float = 0.0  # the error on those futures alone
 
     @classmethod
     def certain(cls, plan: Plan, error: float, horizon: float, truths: Floats) -> "Promise":
@@ -49,6 +50,7 @@ class Promise:
         return replace(
             self,
             error=factor * self.error,
+            fitted=factor * self.fitted,
             squares=factor**2 * self.squares,
             realised=factor * self.realised,
             truths=factor * self.truths,
@@ -58,7 +60,7 @@ class Promise:
 
     def sizes(self, *, relative: bool) -> Floats:
         sizes = np.abs(self.misses)
-        if not relative:
+        if not relative or self.error == np.inf:
             return sizes
         infinite = np.where(sizes > 0, np.inf, 0.0)
         return np.divide(sizes, np.abs(self.truths), out=infinite, where=self.truths != 0)
@@ -111,7 +113,9 @@ class Promises:
         ends = np.ones((len(centre), 2))
         for row, promise in zip(ends, self, strict=True):
             if 0 < promise.error < np.inf:
-                row[:] = _quantiles(promise.squares, tails(level)) ** 0.5 / promise.error
+                row[:] = (
+                    _quantiles(promise.squares, tails(level)) / np.median(promise.squares)
+                ) ** 0.5
         return Band(centre, *_around(centre, centre[:, None] * ends))
 
     def chances(self, tolerance: float, *, relative: bool = False) -> Floats:
@@ -124,7 +128,7 @@ class Promises:
         for promise in self:
             fails, seems = promise.truths > allowance, promise.truths + promise.misses > allowance
             chances = [np.mean(fails & ~seems), np.mean(~fails & seems)]
-            rows.append([*(chances if promise.error < np.inf else [np.nan] * 2), fails.mean()])
+            rows.append([*chances, fails.mean()] if promise.error < np.inf else [np.nan] * 3)
         return Verdicts(*np.array(rows).reshape(-1, 3).T)
 
 

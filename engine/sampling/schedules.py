@@ -14,7 +14,8 @@ from engine.records.zones import DAY, instants_of, wall_clock
 from engine.sampling.axis import whole_cycles, whole_units
 from engine.sampling.futures import steps_per_base_step, underlying
 from engine.sampling.plans import Plan, checked_length, locked_spans, rotation
-from engine.sampling.promises import setting, settle, usual_horizon
+from engine.sampling.promises import settle, usual_horizon
+from engine.sampling.scoring import setting
 from engine.work import Work
 
 USUAL = (
@@ -77,14 +78,16 @@ def lock_work(fit: Fit, plan: Plan | float) -> Work[Lock | None]:
     if own.pooled or own.rotating or not spans:
         return None
     cycle, span = list(spans.items())[-1]
-    futures = (yield from setting(used, usual_horizon(fit.record) * ratio, 8 * span))[0]
+    futures = (yield from setting(used, usual_horizon(fit.record) * ratio, 8 * span)).futures
     values = futures.values[:, : futures.axis.length // (2 * span) * 2 * span]
     halves = values.reshape(len(values), 2, -1, span).mean(axis=2)
     halves -= halves.mean(axis=2, keepdims=True)
     # Chance differs between the two halves of a path, so their product holds only what lasts.
-    risk = max(0.0, float(np.mean(halves[:, 0] * halves[:, 1]))) ** 0.5
+    squares = np.mean(halves[:, 0] * halves[:, 1], axis=1)
+    risk = max(0.0, float(np.minimum(squares, np.quantile(squares, 0.97)).mean())) ** 0.5
     starts = fit.record.grid.steps_of(record.grid.stamps(record.length + np.arange(span)))
-    return Lock(cycle / ratio, starts, halves.mean(axis=(0, 1)), risk, float(values.mean()))
+    biases, level = np.median(halves.mean(axis=1), axis=0), np.median(values.mean(axis=1))
+    return Lock(cycle / ratio, starts, biases, risk, float(level))
 
 
 def schedule_stamps(

@@ -12,6 +12,7 @@ from scipy import fft, special
 from engine.arrays import Floats, Ints
 from engine.sampling.goals.goal import Cases, Goal
 from engine.sampling.plans import Schedule
+from engine.work import Progress, Work
 
 _PHASES = 4
 _CORE, _MARGIN = 64, 32  # samples whose gaps are filled at once, and their neighbours on each side
@@ -29,6 +30,11 @@ class Smoother:
     knots: tuple[Floats, Floats] | None  # values and their normal scores; None is the identity
 
     @classmethod
+    def work(cls, values: Floats, *, linear: bool) -> Work["Smoother"]:
+        yield Progress(0.0, "Weighing the samples")
+        return cls.of(values, linear=linear)
+
+    @classmethod
     def of(cls, values: Floats, *, linear: bool) -> "Smoother":
         scores, knots = values, None
         centred = values - values.mean()
@@ -41,13 +47,20 @@ class Smoother:
             scores.flat[order] = normal
             at = np.unique(np.searchsorted(normal, np.linspace(normal[0], normal[-1], _KNOTS)))
             knots = values.ravel()[order[at]], normal[at]
-        rest = scores - scores.mean(axis=0)
+        rest = scores - np.roll(scores, len(scores) // 2, axis=0)
         rest -= rest.mean(axis=1, keepdims=True)
+        # A few wild paths must not set the weights for all.
+        sizes = np.diff(rest).std(axis=1, keepdims=True)
+        rest *= np.median(sizes) / sizes.clip(min=np.finfo(float).tiny)
         place = (np.arange(values.shape[1]) + 0.5) / values.shape[1]
         taper = np.sin(np.pi / 2 * (np.minimum(place, 1 - place) / 0.2).clip(max=1)) ** 2
         size = fft.next_fast_len(2 * values.shape[1], real=True)
         power = np.mean(np.abs(fft.rfft(rest * taper, size)) ** 2, axis=0)
-        return cls(scores, fft.irfft(power, size)[: len(taper)] / (taper @ taper), knots)
+        return cls(scores, fft.irfft(power, size)[: len(taper)] / (2 * taper @ taper), knots)
+
+    @property
+    def nbytes(self) -> int:
+        return self.scores.nbytes
 
     def cases(self, goal: Goal, values: Floats, schedule: Schedule, noise: Floats | None) -> Cases:
         """`noise` is the (paths, phases, samples) measurement error. Paths share the phases out."""

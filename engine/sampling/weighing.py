@@ -1,10 +1,11 @@
-"""Weigh the fit's paths against replay, each by how much it knows.
+"""Weigh the record's own years against the fit's futures, each by how much it knows.
 
-On the log scale the true error is the paths' plus an unknown discrepancy. A replay measures that
-discrepancy, with the scatter that the same replay shows from path to path.
+All is on the scale of the log of a root mean square error, where doubts are standard deviations.
 """
 
 from dataclasses import dataclass
+from functools import cache, cached_property
+from math import exp
 
 import numpy as np
 from scipy import special
@@ -12,79 +13,194 @@ from scipy import special
 from engine.arrays import Floats
 from engine.sampling.goals.goal import Cases
 from engine.sampling.plans import Plan
-from engine.sampling.replay import Replay
 from engine.sampling.results import DRAWS, Promise
 
-# Standard deviations of the log of an error.
-_DISCREPANCY = 0.5  # between a fit and its series
-_DRIFT = 0.15  # of a real series from one span of years to the next, beyond what a fit shows
+_MISFIT = 0.3  # between a fit's paths and its series
+_DRIFT = 0.15  # of a real series from one span of years to the next, beyond chance
+_TRIAL_DRIFT = 0.2  # the same for a stretch that may cover only part of a year
+_GROSS = 1.5  # futures that are further than this from the record's years are little believed
+_TAILS = 4  # the degrees of freedom of all these
+_BLOCKS = 6
 _KEPT_CASES = 4_000
+
+
+@dataclass(frozen=True, eq=False)
+class Errors:
+    """(paths, cases) signed errors, and their (paths, blocks) mean squares over `length` steps.
+
+    `floor` is a mean square too small to have shown.
+    """
+
+    truths: Floats
+    misses: Floats
+    blocks: Floats
+    length: float
+    floor: float
+
+    @classmethod
+    def of(cls, cases: Cases, span: float, floor: float) -> "Errors | None":
+        """None if no case is known."""
+        known = np.flatnonzero(~np.isnan(cases.estimates[0] - cases.truths[0]))
+        if not len(known):
+            return None
+        known = known[np.argsort(cases.steps[known], kind="stable")]
+        truths, steps = cases.truths.take(known, axis=1), cases.steps[known]
+        misses = cases.estimates.take(known, axis=1) - truths
+        if np.abs(misses).max() <= 1e-11 * np.abs(truths).max():
+            misses[:] = 0
+        starts = np.flatnonzero(np.diff(steps, prepend=steps[0] - 1))
+        cuts = starts[np.unique(np.arange(_BLOCKS) * len(starts) // _BLOCKS)]
+        blocks = np.add.reduceat(misses**2, cuts, axis=1) / np.diff(cuts, append=len(steps))
+        length = len(starts) * span if span else float(steps[-1] - steps[0] + 1)
+        shares = np.diff(cuts, append=len(steps)) / len(steps)
+        blocks *= (blocks @ shares / blocks.mean(axis=1).clip(min=1e-300))[:, None]
+        return cls(truths, misses, blocks, length, floor)
+
+    @cached_property
+    def logs(self) -> Floats:
+        return np.log(self.blocks.mean(axis=1) + self.floor + 1e-300) / 2
+
+    @cached_property
+    def centre(self) -> float:
+        return float(np.median(self.logs))
+
+    @cached_property
+    def spread(self) -> float:
+        return robust_sd(self.logs)
+
+    @cached_property
+    def chance(self) -> float | None:
+        """The variance of a path's log that its blocks show, times its length."""
+        count = self.blocks.shape[1]
+        if count < 3:
+            return None
+        shares = self.blocks + self.floor + 1e-300
+        shares /= shares.mean(axis=1, keepdims=True)
+        return float(shares.var(axis=1, ddof=1).mean()) / (4 * count) * self.length
+
+    @cached_property
+    def growth(self) -> float:
+        """The steady change in the log per step, shrunk to nothing unless it is clear."""
+        logs = np.median(np.log(self.blocks + self.floor + 1e-300), axis=0) / 2
+        if len(logs) < 5:
+            return 0.0
+        times = (np.arange(len(logs)) - (len(logs) - 1) / 2) * self.length / len(logs)
+        slope = logs @ times / (times @ times)
+        variance = np.var(logs - slope * times, ddof=2) / (times @ times)
+        return float(slope * max(0.0, 1 - 4 * variance / slope**2)) if slope else 0.0
+
+
+def robust_sd(draws: Floats) -> float:
+    low, high = np.quantile(draws, (0.16, 0.84))
+    return float(high - low) / 2
 
 
 @dataclass(frozen=True)
 class Correction:
-    """The mean and standard deviation of the discrepancy."""
+    """What the fit's errors are to be raised by, and the variance left in that."""
 
-    shift: float
-    sd: float
-    replay: Replay | None
+    shift: float = 0.0
+    variance: float = _MISFIT**2
 
-
-def correction(replays: list[tuple[Replay, Floats]]) -> Correction:
-    precision, total = _DISCREPANCY**-2, 0.0
-    for replay, squares in replays:
-        if not (floor := 0.02 * squares.mean()):
-            continue
+    @classmethod
+    def of(cls, error: float, squares: Floats, floor: float) -> "Correction":
+        """From a replay's error, and the mean squares of the same replay on the fit's paths."""
+        floor += 0.02 * float(np.median(squares))
+        if not floor:
+            return cls()
         logs = np.log(squares + floor) / 2
-        variance = logs.var() + 0.05**2
-        precision += 1 / variance
-        total += (np.log(replay.error**2 + floor) / 2 - logs.mean()) / variance
-    return Correction(total / precision, precision**-0.5, replays[0][0] if replays else None)
+        gain = _MISFIT**2 / (_MISFIT**2 + robust_sd(logs) ** 2 + _TRIAL_DRIFT**2)
+        surprise = np.log(error**2 + floor) / 2 - np.median(logs)
+        return cls(float(gain * surprise), (1 - gain) * _MISFIT**2)
+
+
+@dataclass(frozen=True, eq=False)
+class Belief:
+    """The log of the long-run error: its centre, and (DRAWS,) deviations from that.
+
+    `chance` is the variance that one step's luck would add. `weight` is the record's share.
+    """
+
+    centre: float
+    deviations: Floats
+    chance: float
+    weight: float
+    fitted: float  # the error on the futures alone
+
+
+def belief(future: Errors, past: Errors | None, found: Correction, share: float) -> Belief:
+    """`share` of the squared error comes from sampling; the rest is known measurement error."""
+    chances = [each.chance for each in (future, past) if each and each.chance is not None]
+    chance = float(np.mean(chances)) if chances else future.spread**2 * future.length
+    # A short span's typical error falls below the long run's.
+    ahead = future.centre + min(chance / future.length, 0.1)
+    doubt = max(future.spread**2 - chance / future.length, 0.0)
+    if past is None:
+        rest = share**2 * found.variance
+        draws = _deviations(future, doubt, rest)
+        return Belief(ahead + share * found.shift, draws, chance, 0.0, exp(ahead))
+    gap = ahead - past.centre
+    # The past's trend is carried on as far as the futures agree.
+    growth = past.growth * (past.length + future.length) / 2
+    growth = float(np.clip(growth, min(gap, 0), max(gap, 0)))
+    luck = chance / past.length + (share * _DRIFT) ** 2
+    hidden = 25 * (past.floor * np.exp(-2 * past.centre)) ** 2  # a limit that was never crossed
+    own = past.spread**2 + luck + hidden
+    other = future.spread**2 + (share * _MISFIT) ** 2 + ((gap - growth) / _GROSS) ** 2
+    weight = own / (own + other) if own else 0.5
+    move = growth + weight * (gap - growth)
+    rest = (1 - weight) * luck + weight * (share * _DRIFT) ** 2 + (weight * gap) ** 2 / 4
+    rest += share**2 * found.variance + (1 - weight) ** 2 * min(hidden, 1.0)
+    return Belief(
+        past.centre + move + share * found.shift,
+        _deviations(past, past.spread**2, rest),
+        chance,
+        1 - (move / gap if gap else weight),
+        exp(ahead),
+    )
+
+
+def _deviations(errors: Errors, among_paths: float, rest: float) -> Floats:
+    """Ranks tie a path's draws together from plan to plan, however wild the path."""
+    ranks = (np.argsort(np.argsort(errors.logs)) + 0.5) / len(errors.logs)
+    scores = np.resize(special.ndtri(ranks), DRAWS)
+    return np.asarray(among_paths**0.5 * scores + rest**0.5 * _heavy(0))
+
+
+@cache
+def _uniform(seed: int) -> Floats:
+    return (np.random.default_rng(seed).permutation(DRAWS) + 0.5) / DRAWS
+
+
+@cache
+def _heavy(seed: int) -> Floats:
+    """Student's law, with the 68% interval of a standard normal, and no further out than 4."""
+    return np.asarray(special.stdtrit(_TAILS, _uniform(seed)) / 1.134).clip(-4, 4)
 
 
 def promised(
-    plan: Plan, exact: Cases, noisy: Cases | None, found: Correction, floor: float, horizon: float
+    plan: Plan, held: Belief, future: Errors, past: Errors | None, horizon: float
 ) -> Promise:
-    known = ~np.isnan(exact.estimates[0] - exact.truths[0])
-    truths, steps = exact.truths[:, known], exact.steps[known]
-    misses = exact.estimates[:, known] - truths
-    picks = np.random.default_rng(3).integers(truths.size, size=_KEPT_CASES)
-    if np.abs(misses).max() <= 1e-11 * np.abs(truths).max():
-        misses[:] = 0
-        if noisy is None and not floor:
-            return Promise.certain(plan, 0.0, horizon, truths.flat[picks])
-    added = 0.0 * misses if noisy is None else (noisy.estimates - exact.estimates)[:, known]
-    scale = np.exp(found.shift)
-    sampling = scale**2 * np.mean(misses**2)
-    misses = scale * misses + added
-    squared = misses**2
-    floor += 0.02 * float(np.median(squared.mean(axis=1)))
-    logs = np.log(squared.mean(axis=1) + floor + 1e-300) / 2
-    early = steps < (steps[0] + steps[-1]) / 2
-    chance = logs.var() / 2
-    if early.any():
-        halves = [
-            np.log(squared.mean(axis=1, where=half) + floor + 1e-300) / 2
-            for half in (early, ~early)
-        ]
-        chance = min(np.var(halves[0] - halves[1]) / 4, logs.var())
-    means = squared.mean(axis=1)
-    error = max(float(np.minimum(means, np.quantile(means, 0.9)).mean()), 1e-300) ** 0.5
-    share = min(1.0, sampling / squared.mean()) if squared.any() else 1.0
-    normal = special.ndtri((np.random.default_rng(4).permutation(DRAWS) + 0.5) / DRAWS)
-    paths = np.resize(logs - logs.mean(), DRAWS)
-    lasting = (1 - chance / logs.var()) ** 0.5 if logs.var() else 0.0
-    squares = np.exp(2 * (lasting * paths + share * found.sd * normal))
-    realised = np.exp(logs.mean() + paths + share * np.hypot(found.sd, _DRIFT) * normal)
+    random, truths, misses = np.random.default_rng(3), [], []
+    weight = held.weight if past else 0.0
+    for errors, share in (future, 1 - weight), (past, weight):
+        if errors:
+            picks = random.integers(errors.misses.size, size=round(share * _KEPT_CASES))
+            truths.append(errors.truths.flat[picks])
+            misses.append(errors.misses.flat[picks] * np.exp(min(held.centre - errors.centre, 9)))
+    error, squares = float(np.exp(held.centre)), np.exp(2 * held.deviations)
+    # A mean square over the horizon is taken to have a gamma law, which is χ² for one case.
+    variance = float(np.clip(held.chance / horizon, 1e-6, 0.5))
+    luck = special.gammaincinv(0.25 / variance, _uniform(1)) * 4 * variance
     return Promise(
         plan,
         error,
-        squares * error**2 / squares.mean(),
-        realised,
-        float(chance**0.5),
+        error**2 * squares / squares.mean(),
+        error * np.sqrt(squares * luck) * np.exp(_DRIFT * _heavy(2)),
+        (held.chance / horizon) ** 0.5,
         horizon,
-        truths.flat[picks],
-        misses.flat[picks],
-        found.replay,
-        1 - (found.sd / _DISCREPANCY) ** 2,
+        np.concatenate(truths),
+        np.concatenate(misses),
+        replay_weight=weight,
+        fitted=held.fitted,
     )

@@ -41,7 +41,7 @@ class Goal(ABC):
         return 1.0
 
     def least_square(self, interval: float, steps: int) -> float:
-        """A squared error that could go unnoticed in so many simulated steps."""
+        """A squared error that could go unnoticed in so many steps."""
         return 0.0
 
     def stretched(self, ratio: float) -> Self:
@@ -102,6 +102,10 @@ class Periodic(Goal):
         places = schedule.before(phases, edges) + phases * samples.shape[2]
         flat = samples.reshape(len(samples), -1)
         estimates = self._between(flat, places[:-1].ravel(), places[1:].ravel())[0]
+        if schedule.pooled:  # a total with a gap is missing, and so would be its period's figure
+            steps = edges[:, 0] - half
+            whole = self._between(values[:1], steps[:-1], steps[1:])[1] == np.diff(steps)
+            truths = np.where(whole, truths, np.nan)
         each = len(phases)
         return Cases(np.repeat(truths, each, axis=1), estimates, np.repeat(starts, each))
 

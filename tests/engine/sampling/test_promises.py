@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 
 import engine
+from engine.inference.causes import Shock
 from engine.sampling.goals import GOALS, Exceedance, Fill, Mean
 from engine.sampling.plans import Plan
 from engine.sampling.promises import promises_work
@@ -33,7 +34,8 @@ def test_promises_come_true_on_new_years_of_the_same_process(plain_fit, series):
     found = promises(plain_fit, Mean(120), [12], horizon=600)
     band, realised = found.band(), rms(misses, axis=1)
     assert band.centre == pytest.approx(rms(misses), rel=0.12)
-    assert 0.85 < np.mean((band.lower < realised) & (realised < band.upper)) < 0.995
+    assert np.mean((band.lower < realised) & (realised < band.upper)) > 0.9
+    assert band.upper < 3 * band.lower
     assert np.mean(np.abs(misses) < found.within(0.9).centre) == pytest.approx(0.9, abs=0.05)
     assert found.chances(found.within(0.9).centre[0]) == pytest.approx(0.9, abs=0.001)
     assert found.squares.mean() == pytest.approx(band.centre**2)
@@ -150,12 +152,43 @@ def test_wrong_verdicts_match_their_frequency(plain_fit, series):
 
 
 def test_replay_is_thinning_and_corrects_a_wrong_fit(plain_fit):
+    def timid(times, *arguments):
+        paths = yield from plain_fit.paths_work(times, *arguments)
+        return np.where(times < 1500, paths, paths / 3)
+
+    wrong = replace(plain_fit)
+    wrong.__dict__["paths_work"] = timid
+    found = promises(wrong, Mean(100), [10])
+    values = plain_fit.record.sources[0].values
+    assert found.replayed == pytest.approx(rms(thinned_means(values, 10, 100)))
+    assert found.errors == pytest.approx(found.replayed, rel=0.1)
+    assert found.each[0].replay.fitted == pytest.approx(found.replayed[0] / 3, rel=0.2)
+
+
+def test_errors_that_have_grown_steadily_are_promised_to_go_on_growing(series):
+    steps = np.arange(4000)
+    x = np.exp(steps / 2000 + 0.1 * series(0.6, 4000, 11))
+    fit = engine.fit(engine.Record.from_arrays(steps[:2000], x[:2000]))
+    promised = engine.precision(fit, "mean", 10, period=50, horizon=2000).centre
+    assert promised == pytest.approx(rms(thinned_means(x[2000:], 10, 50)), rel=0.25)
+
+
+def test_a_limit_that_the_series_is_about_to_reach_is_no_certainty(series):
+    steps = np.arange(2000)
+    x = 50 + steps / 200 + series(0.3, 2000, 12)
+    fit = engine.fit(engine.Record.from_arrays(steps[:1000], x[:1000]))
+    promised = engine.precision(fit, "exceedance", 10, period=100, threshold=58.5).centre
+    assert x[:1000].max() < 58.5
+    assert promised == pytest.approx(rms(thinned_means(x[1000:] > 58.5, 10, 100)), rel=0.5)
+
+
+def test_a_shock_is_not_promised_to_recur(plain_fit):
     source = plain_fit.record.sources[0]
-    tripled = replace(plain_fit, record=engine.Record.from_arrays(source.times, 3 * source.values))
-    tripled.__dict__["paths"] = plain_fit.paths
-    found = promises(tripled, Mean(100), [10])
-    assert found.replayed == pytest.approx(3 * rms(thinned_means(source.values, 10, 100)))
-    assert found.errors == pytest.approx(found.replayed, rel=0.2)
+    values = source.values + 40 * (np.abs(source.times - 700) < 10)
+    record = engine.Record.from_arrays(source.times, values)
+    fit = engine.fit(record, scale="linear", trend="no", shocks=[Shock(691, 709)])
+    shocked, calm = (engine.precision(f, "fill", 12).centre for f in (fit, plain_fit))
+    assert shocked == pytest.approx(calm, rel=0.1)
 
 
 def test_a_short_trial_is_replayed_on_shorter_periods(series):
