@@ -18,7 +18,7 @@ from engine.sampling.smoothing import Smoother
 from engine.sampling.weighing import Correction, Errors, belief, promised
 from engine.work import Progress, Work, portion
 
-_REACH = 20_000  # steps that are simulated and replayed, unless the question needs more
+REACH = 20_000  # steps that are simulated and replayed, unless the question needs more
 _LEAST_PERIODS = 3
 _LEAST_INTERVALS = 4
 _NOISY_PATHS = 8
@@ -36,7 +36,7 @@ def setting(fit: Fit, horizon: float, least: float) -> Work[Setting]:
 
     Lengths grow in big jumps, so that goals and plans share their paths.
     """
-    reach = _REACH * 2 ** max(0, ceil(log2(least / _REACH)))
+    reach = REACH * 2 ** max(0, ceil(log2(least / REACH)))
     stretches = stretches_of(fit, reach)
     ends = [stretch.reach + 1 - fit.record.length for stretch in stretches]
     length = max([ceil(min(1.2 * horizon, reach)), *ends])

@@ -15,13 +15,15 @@ from scipy import fft, special
 from engine.arrays import Floats
 from engine.errors import MultirateError
 from engine.inference.posterior.fit import Fit
-from engine.sampling.futures import steps_per_base_step, underlying
+from engine.sampling.futures import Paths, pasts_of, steps_per_base_step, underlying
 from engine.sampling.plans import LONGEST, Plan, checked_length
 from engine.sampling.promises import settle
+from engine.sampling.scoring import REACH
 from engine.work import Progress, Work, finish, portion
 
 _CELLS = 3_000_000
 _HARMONICS = 2
+_STEADY_ODDS = 8.0  # for a spectrum that is flat at the lowest frequencies of the record
 
 
 @dataclass(frozen=True, eq=False)
@@ -81,10 +83,11 @@ def trends_work(
     asked = [settle(p if isinstance(p, Plan) else Plan(p), fit.record, ratio) for p in plans]
     spans = horizon * (2.0 ** np.arange(-4, 3.01, 0.25) if others else np.ones(1))
     spans = spans[spans * ratio <= LONGEST]
-    used = yield from portion(underlying(fit, indicators=False), 0, 0.5)
+    used = yield from portion(underlying(fit, indicators=False), 0, 0.3)
     lags = ceil(spans[-1] * ratio) + 1
     count = int(np.clip(_CELLS // (8 * horizon * ratio), 8, 100))
-    gamma = used.thinned(count).autocovariance_draws(lags)
+    pasts = yield from portion(pasts_of(used, REACH), 0.3, 0.5)
+    gamma = _autocovariances(used.thinned(count), pasts, lags)
     latest = max(used.record.active, key=lambda source: source.times[-1])
     recent = (latest.values / (latest.widths if latest.kind == "sum" else 1))[-1000:]
     errors = np.empty((len(asked), len(spans), len(gamma)))
@@ -98,6 +101,26 @@ def trends_work(
             count = min(int(span * ratio / plan.interval + 0.5), sampled.shape[1])
             errors[index, place] = ratio * _slope_errors(sampled[:, :count], plan.interval, seasons)
     return Trends(spans, errors, horizon)
+
+
+def _autocovariances(fit: Fit, pasts: Paths, lags: int) -> Floats:
+    """(draws, lags), scaled to vary as the record does, since a spectrum knows no skew or zeros."""
+    length = pasts.axis.length
+    # Changes over whole seasons are free of the seasonal pattern.
+    longest = max((season for season in fit.seasons if season < 0.9 * length), default=1.0)
+    whole = max((cycle for cycle in pasts.cycles if cycle <= longest), default=1)
+    lag = whole * max(1, round(longest * ceil(length / 32 / longest) / whole))
+    gamma = fit.autocovariance_draws(max(lags, lag + 1))
+    changes = pasts.values[:, lag:] - pasts.values[:, :-lag]
+    changes = changes[:, ~np.isnan(changes[0])]
+    if changes.shape[1] > 1 and (seen := np.median(changes.var(axis=1))):
+        gamma *= seen / np.median(2 * (gamma[:, 0] - gamma[:, lag]))
+    # The test allows for a wandering level only as far as the record calls for one.
+    span = fit.record.length - min(int(source.times[0]) for source in fit.record.active)
+    low, high = fit.log_spectrum_draws([0.25 / (span + 8), 2 / (span + 8)]).T
+    weights = np.cumsum(np.where(low - high < np.log(2), _STEADY_ODDS, 1.0))
+    picks = np.searchsorted(weights, (np.arange(len(gamma)) + 0.5) / len(gamma) * weights[-1])
+    return gamma[picks, :lags]
 
 
 def _sampled(gamma: Floats, plan: Plan) -> Floats:
