@@ -28,14 +28,15 @@ def run() -> Iterator[Result]:
 
 
 def _load(count: int, grid: Grid) -> tuple[Record, list[Record]]:
-    """Demand that falls on days off. One indicator acts at once, one late, and one not at all."""
+    """Demand with its days off. One indicator acts at once, one late, and one not at all."""
     steps, random = np.arange(count), np.random.default_rng(count)
     noise = signal.lfilter([0.4], [1, -0.9], random.normal(size=(4, count)))
     days = grid.stamps(steps) / 86_400
     whole = days.astype(int)
     holiday = country_named("DE").days(whole[0], whole[-1]).kind("holiday")[whole - whole[0]]
     off = np.maximum(holiday, (whole + 3) % 7 >= 5)
-    values = 100 - 15 * off - 10 * np.cos(2 * np.pi * days) + 2 * noise[0] + 3 * noise[1]
+    daytime = np.sin(np.pi * (days + grid.seconds / 172_800)) ** 2
+    values = 100 + (20 - 12 * off) * daytime + 2 * noise[0] + 3 * noise[1]
     values += signal.lfilter([0.5], [1, -0.9], noise[2])
 
     def record(series: Floats) -> Record:

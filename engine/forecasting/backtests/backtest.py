@@ -22,8 +22,9 @@ from engine.work import Progress, Work, portion
 
 ORIGINS = 10
 FEWEST_VALUES = 16
-# Parameters fitted to this many values serve until the record has grown by this factor.
-SETTLED_VALUES, GROWTH = 2000, 1.5
+# Parameters fitted to this many values serve every later origin, and a few draws stand for them.
+SETTLED_VALUES, SETTLED_DRAWS = 2000, 4
+GROWTH = 1.5  # of a shorter record, after which even a brief backtest fits afresh
 SIMPLE_RULES: dict[str, Rival] = {
     "Naive": rivals.naive,
     "Seasonal naive": rivals.seasonal_naive,
@@ -58,7 +59,7 @@ def backtest(
     """Forecast the latest rate `horizon` base steps ahead. Each origin gives a partial result.
 
     The fit sees every source up to the origin. The rivals take one rate, and see that one.
-    A `brief` one has only the simple rules, and keeps the fit's parameters as for a long record.
+    A `brief` one has only the simple rules, and keeps the fit's parameters from origin to origin.
     """
     series = _target(record)
     earlier = int(np.flatnonzero(series.seen)[len(series.observed) // 2])  # before every origin
@@ -67,7 +68,7 @@ def backtest(
     if horizon is not None:
         leads = max(1, round(horizon / series.step))
     chosen = _origins(series, origins, leads, season)
-    offered, settled_values = (SIMPLE_RULES, 1) if brief else (RIVALS, SETTLED_VALUES)
+    offered, growth = (SIMPLE_RULES, GROWTH) if brief else (RIVALS, 1)
     methods = {n: rival for n, rival in offered.items() if season or n != "Seasonal naive"}
     actual = series.values[chosen[:, None] + np.arange(1, leads + 1)]
     forecasts = np.full((1 + len(methods), 3, len(chosen), leads), np.nan)
@@ -84,10 +85,11 @@ def backtest(
         edges = (index + np.r_[0, 0.5, np.linspace(0.6, 1, 1 + len(methods))]) / len(chosen)
         history, step = series.head(origin + 1), int(series.times[origin])
         past, known = record.between(0, step), causes_by(causes, record, step)
-        if fitted_to < settled_values or len(history.observed) > GROWTH * fitted_to:
+        if fitted_to < SETTLED_VALUES and len(history.observed) > growth * fitted_to:
             fitted_to, kept = len(history.observed), dict[object, object]()
             work = fit_work(past, settings, known, preview=False)
-            fit = settled = yield from portion(work, *edges[:2])
+            fit = yield from portion(work, *edges[:2])
+            fit = settled = fit.thinned(SETTLED_DRAWS) if fitted_to >= SETTLED_VALUES else fit
         else:
             fit = yield from portion(updated(settled, past, known), *edges[:2])
         task = Task(history, season, leads, LEVEL, kept)

@@ -44,9 +44,9 @@ def ets(task: Task) -> Work[Band]:
         return result
 
     seasonals = {False, 0 < 2 * season <= len(values)}
-    best = yield from _best(
-        [partial(fitted, t, s) for t in (False, True) for s in seasonals], "ETS"
-    )
+    forms = task.kept.get("ETS") or [(t, s) for t in (False, True) for s in seasonals]
+    best = yield from _best([partial(fitted, *form) for form in forms], "ETS")
+    task.kept["ETS"] = [(best.model.has_trend, best.model.has_seasonal)]
     with quietly():
         future = best.get_prediction(len(values), len(values) + task.horizon - 1)
         return data.restored(future.predicted_mean, future.pred_int(1 - task.level))
@@ -69,6 +69,8 @@ def arima(task: Task) -> Work[Band]:
     changes = changes[~np.isnan(changes)]
     drifts = len(changes) > 1 and len(changes) * changes.mean() ** 2 > 4 * changes.var()
     constant = differences + seasonal == 0 or (differences + seasonal == 1 and drifts)
+    form = task.kept.setdefault("differences", (season, seasonal, differences, constant))
+    season, seasonal, differences, constant = form
 
     def model(ar: int, ma: int, **options: bool) -> Any:
         return SARIMAX(
@@ -85,10 +87,10 @@ def arima(task: Task) -> Work[Band]:
         quick = model(ar, ma, simple_differencing=bool(np.isfinite(values).all()))
         return quick.fit(disp=False, cov_type="none", low_memory=True, factr=1e10)
 
-    if (key := (data.log, season, seasonal, differences, constant)) not in task.kept:
+    if "ARIMA" not in task.kept:
         forms = [partial(fitted, *form) for form in ((0, 1), (1, 1), (2, 0))]
-        task.kept[key] = yield from _best(forms, "ARIMA")
-    best = task.kept[key]
+        task.kept["ARIMA"] = yield from _best(forms, "ARIMA")
+    best = task.kept["ARIMA"]
     with quietly():
         whole = model(best.model.k_ar_params, best.model.k_ma_params)
         future = whole.filter(best.params, cov_type="none").get_forecast(task.horizon)
@@ -139,6 +141,7 @@ class _Prepared:
             and np.diff(np.log(observed)).std() * np.exp(np.log(observed).mean())
             < 0.97 * np.diff(observed).std()
         )
+        log = task.kept.setdefault("log", log) and bool(observed.min() > 0)
         values, times = np.log(values) if log else values, np.arange(len(values) + task.horizon)
         offsets = np.full(len(times), values[seen].mean())
         if long and len(values) >= 2 * task.season:

@@ -8,7 +8,7 @@ from typing import TypeVar
 import numpy as np
 from scipy import linalg
 
-from engine.arrays import Floats, Ints
+from engine.arrays import Bools, Floats, Ints
 from engine.inference.model.blocks import STEPS_AT_ONCE, Block, Choices
 from engine.inference.model.rows import Sums
 
@@ -35,6 +35,18 @@ class Design:
         """The prior's, of the columns in use."""
         parts = (np.zeros(len(b)) if b.means is None else b.means for b in self.blocks)
         return np.concatenate([np.empty(0), *parts])[self.used]
+
+    @cached_property
+    def details(self) -> Bools:
+        """Of the columns in use, those of calendars, and all but each indicator's largest."""
+        found = np.zeros(len(self.variances), bool)
+        for block, places in self.parts(np.arange(len(found))):
+            found[places] = block.role in ("calendar", "indicator")
+            if block.role == "indicator":
+                found[
+                    places[0] if block.least_size else places[self.variances[places].argmax()]
+                ] = 0
+        return found[self.used]
 
     def parts(self, numbers: Numbers) -> Iterator[tuple[Block, Numbers]]:
         """Each block with a view of its share of one number for each column."""
@@ -106,6 +118,20 @@ class Coefficients:
         """With the mean of a part of the design, and zero elsewhere."""
         return replace(self, mean=self.mean * (part.variances > 0))
 
+    def holding(self, held: Bools) -> tuple[Floats, float]:
+        """A typical draw of some of the columns in use, with the others at their prior means.
+
+        With it comes its log prior less its log posterior density, which turns the likelihood given
+        the draw into the marginal one (Chib's identity). The mean would leave too little variance.
+        """
+        design, beta = self.design, self.design.means.copy()
+        sds = np.sqrt(design.variances[design.used][held])
+        root = np.linalg.qr(self.root[held].T / sds, mode="r").T
+        signs = np.sign(root.diagonal()) * np.random.default_rng(0).choice([-1, 1], len(sds))
+        away = (self.mean[design.used] - beta)[held] / sds + root @ signs
+        beta[held] += sds * away
+        return beta, float(np.log(np.abs(root.diagonal())).sum() + (len(sds) - away @ away) / 2)
+
     def rows_of(self, part: Design) -> Floats:
         """The rows of `root` for the columns that a part of the design uses."""
         return self.root[np.searchsorted(self.design.used, part.used)]
@@ -130,13 +156,15 @@ def choose(choices: Choices, gram: Floats, projection: Floats) -> Coefficients:
         used = np.flatnonzero(variances)
         root = _posterior_root(gram[np.ix_(used, used)], variances[used])
         left = projection - gram[:, used] @ every.means[used]
-        found = []
+        offered = np.concatenate([places[block] for block in choices[k]])
+        shared = gram[np.ix_(offered, used)] @ root
+        left = left[offered] - shared @ (root.T @ left[used])
+        found, first = [], 0
         for block in choices[k]:
-            own = places[block]
-            shared = gram[np.ix_(own, used)] @ root
-            own_gram = gram[np.ix_(own, own)] - shared @ shared.T
-            own_projection = left[own] - shared @ (root.T @ left[used])
-            found.append((*_best_prior(block, own_gram, own_projection), block))
+            own, part = places[block], slice(first, first := first + len(block))
+            own_gram = gram[own[0] : own[-1] + 1, own[0] : own[-1] + 1]
+            own_gram = own_gram - shared[part] @ shared[part].T
+            found.append((*_best_prior(block, own_gram, left[part]), block))
         _, prior, taken[k] = max(found, key=lambda triple: triple[0])
         variances[places[taken[k]]] = prior
     kept = np.concatenate([np.empty(0, np.int64), *(places[block] for block in taken)])
@@ -161,28 +189,47 @@ def _best_prior(block: Block, gram: Floats, projection: Floats) -> tuple[float, 
     A block that is insisted on keeps a prior no narrower than what the data can tell, and so keeps
     its doubt even where its estimate is near zero.
     """
-    insisted = block.log_odds == np.inf
-    best, chosen = -np.inf if insisted else -block.log_odds, np.zeros(len(gram))
-    explained = 0.0  # by the prior means alone
+    insisted, explained = block.log_odds == np.inf, 0.0
     if block.means is not None:
         explained = float(block.means @ (projection - gram @ block.means / 2))
         projection = projection - gram @ block.means
-    for shape in block.shapes:
-        own = np.flatnonzero(shape)
-        sds = np.sqrt(shape[own])
-        strengths, directions = np.linalg.eigh(sds[:, None] * gram[np.ix_(own, own)] * sds)
-        if not len(own) or (strengths[-1] <= 0 and not block.least_size):
-            continue
-        seen = strengths > 1e-10 * abs(strengths[-1])
-        strengths, squares = strengths[seen], ((sds * projection[own]) @ directions[:, seen]) ** 2
-        least = block.least_size or (1 if insisted else 0.03) / strengths[-1]
-        most = max(least, float((squares / strengths**2).max(initial=0)))
-        sizes = least * np.exp(np.arange(0, np.log(most / least) + 0.5, 0.4))[:, None]
-        signal = sizes * strengths
-        evidence = (sizes * squares / (1 + signal) - np.log1p(signal)).sum(axis=1) / 2
-        # Where the prior knows the size, a larger one has to earn its place.
-        evidence += explained - np.log(sizes[:, 0] / least) * bool(block.least_size)
+    strengths, squares = _rotated(block.shapes, gram, projection)
+    largest = strengths.max(axis=1, keepdims=True).clip(min=1e-150)
+    least = np.broadcast_to(block.least_size or (1 if insisted else 0.03) / largest, largest.shape)
+    most = (squares / np.where(strengths, strengths, 1) ** 2 / least).max(initial=1)
+    growths = np.arange(0, np.log(most) + 0.5, 0.4)
+    sizes = (least * np.exp(growths))[..., None]
+    signal = sizes * strengths[:, None]
+    evidence = explained + (sizes * squares[:, None] / (1 + signal) - np.log1p(signal)).sum(2) / 2
+    # Where the prior knows the size, a larger one has to earn its place.
+    evidence -= growths * bool(block.least_size)
+    best, chosen = -np.inf if insisted else -block.log_odds, np.zeros(len(gram))
+    for k, at in enumerate(evidence.argmax(axis=1).tolist()):
         # Among shapes that the data cannot tell apart, the earlier one stands.
-        if evidence.max() > best + 1e-3 + 1e-9 * abs(evidence.max()):
-            best, chosen = evidence.max(), sizes[evidence.argmax()] * shape
+        usable = block.least_size or strengths[k].any()
+        if usable and evidence[k, at] > best + 1e-3 + 1e-9 * abs(evidence[k, at]):
+            best, chosen = evidence[k, at], sizes[k, at] * block.shapes[k]
     return best + (0 if insisted else block.log_odds), chosen
+
+
+def _rotated(shapes: Floats, gram: Floats, projection: Floats) -> tuple[Floats, Floats]:
+    """Under each shape, the information and the squared projection in independent directions."""
+    alone = gram.diagonal()
+    # Many columns that the data keep apart, as they do harmonics, need no rotation.
+    many = len(gram) > 24 and alone.min() > 0
+    if many and np.mean(gram**2 / alone / alone[:, None]) < 1.3 / len(gram):
+        return shapes * alone, shapes * projection**2
+    met = shapes * (alone > 0)
+    counts = np.count_nonzero(met, axis=1)
+    strengths, squares = np.zeros((2, len(shapes), max(1, counts.max())))
+    for count in set(counts.tolist()) - {0}:
+        alike = met[counts == count]
+        own, sds = np.nonzero(alike)[1].reshape(-1, count), np.sqrt(alike[alike > 0])
+        sds = sds.reshape(own.shape)
+        scaled = sds[:, :, None] * gram[own[:, :, None], own[:, None]] * sds[:, None]
+        values, directions = np.linalg.eigh(scaled)
+        seen = values > 1e-10 * np.abs(values[:, -1:])
+        along = ((sds * projection[own])[:, None] @ directions)[:, 0]
+        strengths[counts == count, :count] = seen * values
+        squares[counts == count, :count] = seen * along**2
+    return strengths, squares

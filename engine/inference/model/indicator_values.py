@@ -71,6 +71,12 @@ class IndicatorValues:
 
     def __call__(self, first: int, last: int) -> Floats:
         """At the target's steps from `first` to `last`."""
+        low, high = self.span[0], min(self.span[1], self.target.length - 1)
+        if max(low, 0) <= first and last <= high:
+            return self.shared[first - max(low, 0) : last + 1 - max(low, 0)]
+        return self._between(first, last)
+
+    def _between(self, first: int, last: int) -> Floats:
         own, edges = self._covering(first, last)
         return self._at_target(self._own_values(own), edges - own[0])
 
@@ -109,7 +115,7 @@ class IndicatorValues:
     @cached_property
     def shared(self) -> Floats:
         """At the steps that lie within both series."""
-        return self(max(self.span[0], 0), min(self.span[1], self.target.length - 1))
+        return self._between(max(self.span[0], 0), min(self.span[1], self.target.length - 1))
 
     @cached_property
     def _fit(self) -> Forecast:

@@ -113,7 +113,8 @@ def _proportional(
     for share in dict.fromkeys((1, 1 / among)):
         sds = np.array([share**0.5, share, share]) * priors.ELASTICITY_SDS
         form = _form(name, "in proportion", regressor, Regressor.in_parts, sds[None] ** 2)
-        yield replace(form, means=np.array([share, share, 0]), least_size=1.0)
+        means, odds = np.array([share, share, 0]), share * form.log_odds
+        yield replace(form, log_odds=odds, means=means, least_size=1.0)
 
 
 def _free(name: str, values: IndicatorValues, scaling: Scaling) -> Iterator[Form]:

@@ -94,4 +94,5 @@ PARTICLES, STAGES, MOVES = 300, 3, 3  # of the annealing: with fewer the spectra
 SEARCH_COST = 3e6  # a costlier record is searched on part of its windows
 POLISH_COST = 4e7  # and its leading modes are polished on this much
 CORRECTED_ROWS, CORRECTED_COST = 3000, 1.5e6  # beyond either, a sketch of the posterior will do
+INTEGRATED_ENTRIES = 2_000  # of X; beyond it the search holds the details of causes at a draw
 DESIGN_ROWS = 30_000  # enough to estimate a few hundred coefficients

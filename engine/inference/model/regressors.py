@@ -124,13 +124,14 @@ class Columns:
 
     def __call__(self, steps: Ints) -> Floats:
         steps = steps.clip(min=self._first)
+        if (last := int(steps.max(initial=0))) < self._first + STEPS_AT_ONCE:
+            first, columns = self._window(0, last)
+            return columns[steps - first]
         windows, parts = (steps - self._first) // STEPS_AT_ONCE, []
-        for window in np.unique(windows).tolist() or [0]:
+        for window in np.unique(windows).tolist():
             own = steps[windows == window]
-            first, columns = self._window(window, int(own.max(initial=0)))
+            first, columns = self._window(window, int(own.max()))
             parts.append(columns[own - first])
-        if len(parts) == 1:
-            return parts[0]
         return np.vstack(parts)[np.argsort(np.argsort(windows, kind="stable"))]
 
     @cached_property
