@@ -25,8 +25,9 @@ class DueValues(Goal):
     lead: float | None
 
     @property
-    def ahead(self) -> float | None:
-        return self.lead
+    def ahead(self) -> float:
+        """From the middle of the due interval, so that paths are drawn long enough for several."""
+        return (self.lead or 0) + self.interval / 2
 
     def stretched(self, ratio: float) -> Self:
         lead = self.lead and self.lead * ratio

@@ -67,7 +67,7 @@ def name_of(grid: Grid, steps: float) -> str:
     """Steps in words, by their usual name if they have one: "1 month" for 30 days."""
     if grid.clock == "month" and isclose(steps * grid.step, 0.5):
         return "0.5 months"
-    if grid.clock != "business day":
+    if grid.clock != "business day" or steps * grid.step >= 5:
         for name, length in usual_lengths(grid).items():
             near = abs(steps / length - 1) < 0.04
             if near and (isclose(steps, length) or steps == rounded(grid, length)):

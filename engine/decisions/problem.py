@@ -10,7 +10,7 @@ from engine.arrays import Floats
 from engine.decisions.amounts import Amount
 from engine.decisions.goal import Goal, ValueKind
 from engine.decisions.lengths import calendar_steps
-from engine.records.record import Grid
+from engine.records.grid import Grid, counted
 from engine.records.zones import DAY
 
 Aim = Literal["mean", "total", "percentile", "limit", "trend", "reconstruct", "forecast"]
@@ -74,7 +74,7 @@ class Problem:
         period = calendar_steps(self.grid, self.goal.interval)
         if self.grid.clock == "day" or (self.grid.clock == "second" and self.grid.seconds >= DAY):
             return "days", period * self.grid.seconds / DAY
-        return f"{self.grid.unit}s", period * self.grid.units_per_step
+        return counted("", self.grid.unit).strip(), period * self.grid.units_per_step
 
     @property
     def factor(self) -> float:

@@ -24,6 +24,7 @@ from engine.records.zones import DAY
 
 MOST_RATES = 12
 _FINEST = 400
+_MOST_RECORDS = 20  # in any length of time that is asked about
 
 
 @dataclass(frozen=True)
@@ -108,6 +109,7 @@ def pose(record: Record, question: Question, also: Sequence[str] = ()) -> Proble
     if min(due, *rates) <= 0:
         raise MultirateError("The time between samples, or between due values, cannot be zero.")
     lead = lead if aim == "forecast" else 0
+    _check_reach(max(due, lead, *rates), usual.record.length, usual.grid)
     parts = _parts(usual.grid, [due, lead or due, *rates])
     grid = usual.grid.with_step(1 / parts)
     now, *others = (whole_steps(rounded(grid, parts * rate), "sampling interval") for rate in rates)
@@ -216,6 +218,9 @@ def _delays(record: Record, question: Question, problem: Problem) -> tuple[tuple
     for rate in problem.intervals:
         if text := stated.get(rate, stated.get(None)):
             steps = min(steps_in(text, record, problem.grid), MOST)
+            _check_reach(
+                steps, record.length * steps_per_step(record.grid, problem.grid), problem.grid
+            )
             whole = rounded(problem.grid, steps) if steps and is_whole(steps) else ceil(steps)
             delays.append((rate, whole_steps(whole, "delay", least=0)))
     return tuple(delays)
@@ -236,6 +241,14 @@ def _noises(record: Record, question: Question, problem: Problem) -> tuple[tuple
             total = problem.sample_kind == "sum" and not general.relative
             noises[rate] = replace(general, size=general.size * share ** (0.5 if total else -0.5))
     return tuple(noises.items())
+
+
+def _check_reach(steps: float, record_steps: float, grid: Grid) -> None:
+    if steps > _MOST_RECORDS * record_steps:
+        raise MultirateError(
+            f"A record of {grid.duration(record_steps)} says next to nothing about a time as long "
+            f"as {grid.duration(steps)}."
+        )
 
 
 def _parts(grid: Grid, lengths: Sequence[float]) -> int:

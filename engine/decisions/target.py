@@ -1,11 +1,12 @@
 """A precision target: the slowest rate that meets it, and the trial that would settle a doubt."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 from scipy import special
 
 from engine.arrays import Bools, Floats
+from engine.band import Band
 from engine.decisions.amounts import Amount
 from engine.decisions.lengths import is_whole, rounded, usual_lengths
 from engine.decisions.problem import Problem
@@ -13,10 +14,10 @@ from engine.errors import MultirateError
 from engine.sampling.results import Promise, Promises
 
 SURE = 0.8  # a rate with this chance of meeting the target, or of missing it, is not in doubt
+USUALLY_NONE = 1e-300
 _SETTLES = 2 / 3  # the chance of ending the doubt that a trial should have
 _LEAST_INTERVALS = 6  # of the doubtful rate, in a trial
 _THINNED = 4  # a trial's samples in each of those intervals, at least
-_MOST_HORIZONS = 1.0
 
 
 @dataclass(frozen=True)
@@ -73,9 +74,18 @@ class Verdict:
     trial: Settling | None
 
 
+def margins_of(promises: Promises, share: float, *, relative: bool = False) -> Band:
+    """The errors that this share of the figures stay within. Only an exact figure has zero.
+
+    One that is usually right, such as a count of rare events, has the least number above zero.
+    """
+    band = promises.within(share, relative=relative)
+    return replace(band, centre=np.maximum(band.centre, USUALLY_NONE * (promises.errors > 0)))
+
+
 def within_target(problem: Problem, promises: Promises, tolerance: Amount, share: float) -> Verdict:
     """That share of the figures is to err by no more than the tolerance."""
-    reach = promises.within(share, relative=tolerance.relative).centre
+    reach = margins_of(promises, share, relative=tolerance.relative).centre
     return _verdict(problem, promises, reach, tolerance.size)
 
 
@@ -92,8 +102,8 @@ def slowest(meets: Bools) -> int | None:
 
 
 def _verdict(problem: Problem, promises: Promises, reach: Floats, bound: float) -> Verdict:
-    margins = [_margins(p, size, bound) for p, size in zip(promises, reach, strict=True)]
-    chances = np.array([np.mean(margin >= 0) for margin in margins])
+    leeways = [_leeway(p, size, bound) for p, size in zip(promises, reach, strict=True)]
+    chances = np.array([np.mean(leeway >= 0) for leeway in leeways])
     rate, safe = slowest(reach <= bound), slowest((reach <= bound) & (chances >= SURE))
     # A slower rate that fails by its best estimate can still be likely enough to be worth a trial.
     doubtful = slowest((chances > 0.5) | (reach <= bound))
@@ -102,19 +112,19 @@ def _verdict(problem: Problem, promises: Promises, reach: Floats, bound: float) 
         doubtful = hoped if hoped < len(reach) and chances[hoped] > 1 - SURE else None
     trial = None
     if doubtful is not None:
-        trial = _settling(problem, doubtful, promises.each[doubtful], margins[doubtful])
+        trial = _settling(problem, doubtful, promises.each[doubtful], leeways[doubtful])
     return Verdict(reach, bound, chances, rate, safe, trial)
 
 
-def _margins(promise: Promise, reach: float, bound: float) -> Floats:
+def _leeway(promise: Promise, reach: float, bound: float) -> Floats:
     """Draws of log(bound / reach). The reach is taken to grow in proportion to the error."""
-    if not (0 < reach < np.inf and 0 < promise.error < np.inf):
+    if not (USUALLY_NONE < reach < np.inf and 0 < promise.error < np.inf):
         return np.array([np.inf if reach <= bound else -np.inf])
     sizes = np.sqrt(promise.squares.clip(min=np.finfo(float).tiny)) / promise.error
     return np.asarray(np.log(bound / reach) - np.log(sizes))
 
 
-def _settling(problem: Problem, rate: int, promise: Promise, margins: Floats) -> Settling:
+def _settling(problem: Problem, rate: int, promise: Promise, leeway: Floats) -> Settling:
     """The shortest usual length that is likely to end the doubt, or else the longest.
 
     Thinning a trial of L steps measures the log error with the variance spread² · horizon / L.
@@ -123,13 +133,13 @@ def _settling(problem: Problem, rate: int, promise: Promise, margins: Floats) ->
     usual = [rounded(grid, steps) for steps in usual_lengths(grid).values() if is_whole(steps)]
     fast = max((s for s in usual if _THINNED * s <= interval), default=1)
     least = _LEAST_INTERVALS * interval
-    most = max(_MOST_HORIZONS * promise.horizon, 2 * least)
+    most = max(promise.horizon, 2 * least)
     lengths = [steps for steps in usual if least <= steps <= most]
     lengths = lengths or [least * 2**k for k in range(int(np.log2(most / least)) + 1)]
-    doubt = margins.var()
+    doubt = leeway.var()
     learned = doubt / (1 + promise.spread**2 * promise.horizon / np.array(lengths) / doubt)
     learned = learned.clip(min=1e-12)
     clear = special.ndtri(SURE) * np.sqrt((doubt - learned).clip(min=0))
-    chances = sum(special.ndtr((side * margins.mean() - clear) / learned**0.5) for side in (1, -1))
+    chances = sum(special.ndtr((side * leeway.mean() - clear) / learned**0.5) for side in (1, -1))
     index = int(np.argmax(chances >= _SETTLES)) if np.max(chances) >= _SETTLES else -1
     return Settling(rate, fast, lengths[index], float(np.asarray(chances)[index]))

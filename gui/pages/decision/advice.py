@@ -10,7 +10,7 @@ from engine.decisions.findings import Findings, Variant, estimates, findings_for
 from engine.decisions.outlook import Outlook
 from engine.decisions.price_map import PriceMap, price_map, price_range, rate_map
 from engine.decisions.problem import Problem
-from engine.decisions.target import Verdict, right_verdicts, within_target
+from engine.decisions.target import Verdict, margins_of, right_verdicts, within_target
 from engine.decisions.valuation import Valuation
 from engine.sampling.results import Promises
 from engine.work import Work, portion
@@ -99,7 +99,7 @@ def _answer(
     case: Case, findings: Findings, outlook: Outlook, prices: PriceMap, size: float, shocks: int
 ) -> Answer:
     problem, promises = case.problem, findings.promises
-    reach = promises.within(case.target.share, relative=case.relative)
+    reach = margins_of(promises, case.target.share, relative=case.relative)
     verdict = verdict_for(case, problem, promises)
     advice = weigh(outlook, case.costs) if case.priced else None
     rate, lead, support, doubts = _conclusion(case, outlook, reach.centre, verdict, advice)

@@ -18,7 +18,7 @@ from engine.decisions.lengths import (
 )
 from engine.decisions.problem import PERIOD_AIMS, Problem
 from engine.decisions.question import Question, allowance_for, pose, steps_in
-from engine.decisions.target import Target
+from engine.decisions.target import USUALLY_NONE, Target
 from engine.errors import MultirateError
 from engine.inference.fitting.fit import fit_work
 from engine.inference.posterior.fit import Fit
@@ -203,6 +203,7 @@ class Case:
         relative = self.relative if relative is None else relative
         if not (size and isfinite(size)):
             return MISSING if size else "exact"
+        size = 0.0 if size == USUALLY_NONE else size
         return "±" + (rough(100 * size, "%", 2) if relative else self.amount(size, 2))
 
     def money(self, value: float, digits: int = 3) -> str:

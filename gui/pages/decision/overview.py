@@ -12,7 +12,7 @@ from engine.decisions.detection import detect
 from engine.decisions.findings import estimates, unseen_for
 from engine.decisions.problem import Aim
 from engine.decisions.question import Question
-from engine.decisions.target import Target
+from engine.decisions.target import Target, margins_of
 from engine.errors import MultirateError
 from engine.work import Progress, Work, portion
 from gui.analysis.answer import Answer, Column, Table
@@ -82,7 +82,7 @@ def _row(study: Study, case: Case) -> Work[tuple[str, Floats, dict[str, object]]
         name = f"Least trend {per(case, trend)} in {case.length(trend.span)}"
         return name, trend.smallest, found | {"smallest": trend.smallest}
     promises = yield from portion(promises_for(fit, problem), 0.5, 1)
-    margins = promises.within(case.target.share).centre
+    margins = margins_of(promises, case.target.share).centre
     name = capital(case.subject.removeprefix("the "))
     if problem.aim == "forecast":
         name = f"Forecast {case.length(problem.goal.lead or 0)} ahead"
@@ -141,4 +141,4 @@ def _cell(case: Case, margin: float) -> str:
         return MISSING
     if case.problem.aim == "trend":
         return rough(margin, digits=2)
-    return f"±{rough(margin, digits=2)}" if margin else "exact"
+    return case.margin(margin).split(" ")[0]

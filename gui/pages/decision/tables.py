@@ -7,7 +7,7 @@ from engine.decisions.advice import Advice
 from engine.decisions.defaults import defaults_for
 from engine.decisions.findings import Findings
 from engine.decisions.outlook import Outlook
-from engine.decisions.target import Verdict
+from engine.decisions.target import Verdict, margins_of
 from gui.analysis.answer import Column, Table
 from gui.formats import MISSING, number, percent
 from gui.pages.decision.case import Case, capital, rough
@@ -30,7 +30,9 @@ def error_table(
 ) -> Table:
     """Which columns it has depends on the question, so that it fits a small window."""
     promises, share, plain = findings.promises, case.share, case.problem.estimator == "plain"
-    other = (findings.own if plain else findings.plain).within(float(share), relative=case.relative)
+    other = margins_of(
+        findings.own if plain else findings.plain, float(share), relative=case.relative
+    )
     columns = rate_columns(case)
     if not verdict:
         columns.append(Column("Typical error", promises.errors, case.amount))

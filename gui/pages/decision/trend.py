@@ -49,10 +49,13 @@ def answer(study: Study) -> Work[Answer]:
     top = 1.15 * max(np.nanmax(figures.finite(found.smallest), initial=0), _absolute(found))
     y = Axis(label, limits=(0, top or None))
     advised = problem.now if found.rate is None else found.rate
-    doubts = (
+    doubts: tuple[str, ...] = (
         "Slow swings of the series can pass for a trend, and faster sampling does little against "
         "them: only more years do. The series is taken to go on varying as it has.",
     )
+    if found.span > 1.1 * fit.record.length:
+        seen = f"The record covers only {case.about(fit.record.length)}"
+        doubts += (f"{seen}, so how the series swings over longer times is assumed, not seen.",)
     alarms = f"The test raises a false alarm {number(target.false_alarms)}% of the time."
     return Answer(
         lead,

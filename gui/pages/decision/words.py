@@ -6,7 +6,7 @@ import numpy as np
 
 from engine.arrays import Floats
 from engine.decisions.findings import Findings
-from engine.decisions.target import Verdict, slowest
+from engine.decisions.target import USUALLY_NONE, Verdict, slowest
 from gui.formats import listed, number, percent
 from gui.pages.decision.case import Case, capital, chance, rough
 
@@ -133,7 +133,7 @@ def other_targets(case: Case, found: Verdict) -> list[str]:
         return case.margin(reach) if case.tolerance else f"{_right(reach)} right"
 
     clauses = []
-    if found.reach[rate]:
+    if found.reach[rate] > USUALLY_NONE:
         faster = slowest(found.reach[:rate] < found.reach[rate])
         need = (
             "rule out all these rates"

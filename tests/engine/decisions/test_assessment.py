@@ -33,6 +33,14 @@ def test_plain_due_values_of_a_random_walk(goal, interval, pooled, variance):
     assert np.nanmean((estimates - truths) ** 2) == pytest.approx(variance, rel=0.04, abs=1e-12)
 
 
+@pytest.mark.parametrize("lead", [None, 1])
+def test_due_dates_may_be_further_apart_than_the_record_is_long(slow_fit, lead):
+    aim = "forecast" if lead else "reconstruct"
+    problem = Problem(Grid(), Goal(300, "mean", lead), 2, (4,), "point", aim, "plain")
+    fast, slow = finish(promises_for(slow_fit, problem)).errors
+    assert 0 < fast < slow < 0.2
+
+
 def test_prices_and_trials_rest_on_the_promised_errors(slow_fit):
     problem = Problem(Grid(), Goal(8, "mean", 0), 2, (1, 4, 16), "point", "mean", "plain")
     errors = finish(promises_for(slow_fit, problem)).errors

@@ -97,6 +97,7 @@ def test_each_aim_has_its_own_goal():
         {"noise": "5 days: 2%"},
         {"noise": "nan"},
         {"delay": "1e999"},
+        {"due": "150 years"},
         {"candidates": ", ".join(f"{days} days" for days in range(2, 30))},
     ],
 )

@@ -144,6 +144,11 @@ def test_an_allowance_gives_the_chances_of_a_wrong_pass_or_fail(daily):
     )
 
 
+def test_a_limit_that_was_never_passed_is_not_called_exact_between_samples(daily):
+    answer = ask(daily, replace(MEAN, aim="limit", limit=1000.0), Target("2"))
+    assert "within ±0 days, 9 years in 10" in answer.lead
+
+
 def test_a_locked_weekday_is_pointed_out_and_rotation_is_scored(daily):
     answer = ask(daily, MEAN)
     assert any("always falls on the same weekday" in note for note in answer.caveats)
