@@ -88,6 +88,8 @@ def analyse(study: Study, chosen: list[Section]) -> Work[None]:
 
 def part_work(part: str) -> Work[None]:
     """The report's sections on every record, and then the rest on two short ones."""
+    from gui.pages.forecast.backtest import BacktestSettings
+
     own = [section for section in sections().values() if section.needs_fit == (part == "fitted")]
     usual = [section for section in own if section.in_report]
     # From the last page back, so that backtests come when the other part has compiled the fit.
@@ -95,7 +97,7 @@ def part_work(part: str) -> Work[None]:
     first, *others = [finish(example.load()) for example in EXAMPLES.values()]
     short = sorted(others, key=lambda study: study.whole.length)[:2]
     steps = [(study, usual) for study in (*others, *_invented())]
-    steps += [(study, rest) for study in short]
+    steps += [(study.with_settings(BacktestSettings(origins=1)), rest) for study in short]
     yield from portion(analyse(first, usual), 0, _USUAL)
     edges = np.linspace(_USUAL, 1, len(steps) + 1)
     for step, start, end in zip(steps, edges, edges[1:], strict=False):
@@ -104,7 +106,7 @@ def part_work(part: str) -> Work[None]:
 
 
 def _invented() -> Iterator[Study]:
-    """The kinds of record that the examples lack: skewed and irregular, with zeros, and long."""
+    """The kinds of record that the examples lack: with bounds, counts, gaps and an indicator."""
     from engine.records.record import Record
 
     rng = np.random.default_rng(0)
@@ -118,6 +120,8 @@ def _invented() -> Iterator[Study]:
         Record.from_arrays(steps[kept], (values + np.sin(steps * np.pi / 12))[kept], period=24),
     ):
         yield Study(record)
+    cause = Record.from_arrays(steps[:300], np.exp(rng.normal(size=300)), name="Cause")
+    yield Study(Record.from_arrays(visits, values[visits])).with_indicators([cause])
 
 
 def _command(part: str) -> list[str]:

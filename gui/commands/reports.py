@@ -10,6 +10,7 @@ from gui.analysis.section import pages
 from gui.analysis.study import Study
 from gui.commands.arguments import Given
 from gui.commands.console import say, with_progress
+from gui.commands.forking import forked
 from gui.commands.studies import input_paths, load_project
 from gui.report.answers import Answers, Failure, answers_work, chosen_sections, is_read
 from gui.report.formats import report_file
@@ -86,7 +87,7 @@ def _of_series(study: Study, reports: list[Path]) -> int:
         say(f'To fill in at the rate of the indicator, add --base-step "{step}".', error=True)
     tests = any(map(is_read, reports))
     tables_only = all(kind_of(target) in TABLE_KINDS for target in reports)
-    answers = [] if tables_only else with_progress(answers_work(study, tests))
+    answers = [] if tables_only else with_progress(answers_work(study, tests, forked))
     for target in reports:
         write_whole(target, with_progress(content_of(target, study, answers)))
     for section, answer in answers:

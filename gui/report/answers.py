@@ -1,5 +1,6 @@
 """The answers that go in a report."""
 
+from collections.abc import Callable
 from dataclasses import replace
 from pathlib import Path
 
@@ -10,8 +11,10 @@ from gui.analysis.catalogue import ReportSettings
 from gui.analysis.failures import sentence
 from gui.analysis.section import Section, pages, sections
 from gui.analysis.study import FIT_SETTINGS, Study
+from gui.pages.forecast.backtest import BacktestSettings
 
 Answers = list[tuple[Section, Answer]]
+Aside = Callable[[Work[Answer]], Work[Answer]]
 _TESTS = ("hindcast-test", "backtest")
 
 
@@ -58,17 +61,32 @@ def usual_sections(study: Study, tests: bool = True) -> list[Section]:
     ]
 
 
-def answers_work(study: Study, tests: bool = True) -> Work[Answers]:
-    """`tests` fit the record many times over. One that nobody asked for may prove impossible."""
+def answers_work(study: Study, tests: bool = True, aside: Aside | None = None) -> Work[Answers]:
+    """`tests` fit the record again. One that nobody asked for is brief, and may prove impossible.
+
+    `aside` begins their work elsewhere, while the other sections are answered here.
+    """
     chosen, asked = chosen_sections(study, tests), chosen_sections(study, tests=False)
+    if sections()["backtest"] not in asked:
+        study = study.with_settings(BacktestSettings(brief=True))
+    begun = {s.key: _begun(s, study, aside) for s in chosen if aside and s.key in _TESTS}
     if study.fitted is None and any(section.needs_fit for section in chosen):
         study = replace(study, fitted=(yield from portion(study.fit_work(), 0, 0.4)))
     answers: Answers = []
-    for index, section in enumerate(chosen):
+    for index, section in enumerate(sorted(chosen, key=lambda section: section.key in begun)):
         start, end = (0.4 + 0.6 * i / len(chosen) for i in (index, index + 1))
         try:
-            answers.append((section, (yield from portion(section.work(study), start, end))))
+            work = begun.get(section.key, section).work(study)
+            answers.append((section, (yield from portion(work, start, end))))
         except Exception as error:
             if section in asked or not isinstance(error, MultirateError):
                 answers.append((section, Failure(sentence(error))))
-    return answers
+    return sorted(answers, key=lambda pair: chosen.index(pair[0]))
+
+
+def _begun(section: Section, study: Study, aside: Aside) -> Section:
+    def answer() -> Work[Answer]:
+        return (yield from section.answer(study))
+
+    work = aside(answer())
+    return replace(section, answer=lambda _: work)

@@ -1,0 +1,58 @@
+"""Work in a copy of this process, which need not load the engine or the record again."""
+
+import multiprocessing
+import os
+import sys
+from contextlib import suppress
+from multiprocessing.connection import Connection
+from multiprocessing.process import BaseProcess
+
+import cloudpickle
+
+from engine.work import Progress, Result, Work
+
+_POLL = 0.05
+
+
+def forked(work: Work[Result]) -> Work[Result]:
+    """Begin the work at once on another core. The work that is returned waits for its result.
+
+    Only Linux forks safely. Elsewhere, or if the copy fails, it is done here when it is wanted,
+    so errors are raised as usual.
+    """
+    if sys.platform != "linux" or len(os.sched_getaffinity(0)) < 2:
+        return work
+    context = multiprocessing.get_context("fork")
+    reader, writer = context.Pipe(duplex=False)
+    process = context.Process(target=_send, args=(work, reader, writer), daemon=True)
+    with writer:
+        try:
+            process.start()
+        except OSError:
+            reader.close()
+            return work
+    return _received(work, reader, process)
+
+
+def _send(work: Work[object], reader: Connection, writer: Connection) -> None:
+    reader.close()
+    parent = os.getppid()
+    with suppress(Exception, KeyboardInterrupt):
+        try:
+            while os.getppid() == parent:
+                next(work)
+        except StopIteration as stop:
+            writer.send_bytes(cloudpickle.dumps(stop.value))  # which takes lambdas too
+
+
+def _received(work: Work[Result], reader: Connection, process: BaseProcess) -> Work[Result]:
+    try:
+        with reader, suppress(EOFError, OSError):
+            while not reader.poll(_POLL):
+                yield Progress(0.5, "Testing the fit")
+            result: Result = reader.recv()
+            return result
+    finally:
+        process.kill()
+        process.join()
+    return (yield from work)
