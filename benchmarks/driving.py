@@ -24,16 +24,16 @@ def application() -> Iterator[Path]:
     """Qt as the product sets it up, with a scratch folder that also holds the preferences."""
     if "DISPLAY" not in os.environ and sys.platform == "linux":
         os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
-    qInstallMessageHandler(_unless_about_size_hints)
+    qInstallMessageHandler(_unless_about_the_screen)
     with TemporaryDirectory() as folder:
         os.environ["MULTIRATE_HOME"] = folder
         prepare(QApplication([]))
         yield Path(folder)
 
 
-def _unless_about_size_hints(_: object, __: object, text: str) -> None:
-    """With no screen, Qt complains each time that a window's least size changes."""
-    if "propagateSizeHints" not in text:
+def _unless_about_the_screen(_: object, __: object, text: str) -> None:
+    """With no screen, Qt complains each time that a menu opens or a least size changes."""
+    if "This plugin does not support" not in text:
         print(text, file=sys.stderr)
 
 

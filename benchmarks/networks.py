@@ -54,7 +54,7 @@ def _savings() -> Iterator[Result]:
     if path := os.environ.get("NETWORK"):
         networks = [pd.read_csv(path, index_col=0).to_numpy(float).T]
     else:
-        networks = [simulated(10, 8 * YEAR, seed) for seed in range(3)]
+        networks = [simulated(10, 8 * YEAR, seed) for seed in range(2)]
     ratios = defaultdict(list)
     for values in networks:
         for goal, name, ratio in compared(values):

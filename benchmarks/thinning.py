@@ -7,6 +7,7 @@ estimate, at the same cost.
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import cache
+from typing import Any
 
 import numpy as np
 
@@ -20,7 +21,7 @@ from engine.work import finish
 
 INTERVALS = (7, 14, 21, 30, 42, 61, 91, 182)
 MONTH, YEAR = 30, 365
-_STARTS = (0, 11, 23, 37, 53, 76)  # the day of the first visit
+_STARTS = (0, 23, 37, 76)  # the day of the first visit
 
 
 @dataclass(frozen=True, eq=False)
@@ -31,7 +32,7 @@ class Halves:
 
     @property
     def half(self) -> int:
-        return self.values.shape[1] // 2
+        return len(self.values[0]) // 2
 
     def record(self, site: int, visits: Ints | None = None) -> Record:
         """The first half, and the visits in the second."""
@@ -83,15 +84,16 @@ def compared(values: Floats) -> Iterator[tuple[str, str, float]]:
     def own(plan: Allocation, goal: str) -> float:
         theirs = np.where(plan.leans_on >= 0, plan.intervals[plan.leans_on], 0)
         each = zip(sites, plan.intervals, plan.leans_on, theirs, strict=True)
-        return sum(np.mean([halves.square(s[0], e, goal) for e in estimates(*s)]) for s in each)
+        squares = [[halves.square(s[0], e, goal) for e in estimates(*s)] for s in each]
+        return float(np.mean(squares, axis=1).sum())
 
     for goal in "fill", "mean":
 
-        def planned(goal: str = goal, **options: object) -> Allocation:
+        def planned(goal: str = goal, **options: Any) -> Allocation:
             budget = len(fits) * YEAR / MONTH
             return engine.allocate(
                 fits, goal, INTERVALS, budget, period=YEAR, current=MONTH, **options
-            )  # type: ignore[arg-type]
+            )
 
         plain = np.array([[halves.plain(site, k, goal) for k in INTERVALS] for site in sites])
         uniform, plan = plain[:, INTERVALS.index(MONTH)].sum(), planned()

@@ -4,12 +4,14 @@ python -m scripts.screenshot [OUT.png SECTION [--tab NAME] [--dark] ARGUMENTS OF
 """
 
 import argparse
+import shlex
 import sys
 from pathlib import Path
 
 from PySide6.QtWidgets import QApplication
 
 from benchmarks.driving import application, ready_window, settle
+from benchmarks.networks import simulated, write_network
 from engine.work import finish
 from gui.commands.arguments import parser
 from gui.commands.studies import load_project
@@ -28,6 +30,7 @@ MANUAL = {
     "evidence": "decision --example river --tab Evidence",
     "import": "import --example sea",
 }
+NETWORK = '--network --question-current "1 month" --cost-sample 150 --network-neighbours yes'
 
 
 def shoot(window: Window, arguments: list[str]) -> None:
@@ -41,8 +44,8 @@ def shoot(window: Window, arguments: list[str]) -> None:
     if options.section == "import":
         window.open_paths(EXAMPLES[rest[-1]].paths)
     elif options.section != "start":
-        view = window.show_section(options.section)
         window.document.load(finish(load_project(vars(parser().parse_intermixed_args(rest)))))
+        view = window.show_section(options.section)
         settle(window)
         if options.tab:
             view.view.show_tab(options.tab)
@@ -53,9 +56,11 @@ def shoot(window: Window, arguments: list[str]) -> None:
 
 
 def main() -> None:
-    with application():
+    with application() as folder:
         window = ready_window()
         manual = [[str(IMAGES / f"{name}.png"), *rest.split()] for name, rest in MANUAL.items()]
+        wells = write_network(folder / "wells.csv", simulated(12, 1826, seed=2))
+        manual.append([str(IMAGES / "network.png"), "network", str(wells), *shlex.split(NETWORK)])
         for arguments in [sys.argv[1:]] if sys.argv[1:] else manual:
             shoot(window, arguments)
         window.close()

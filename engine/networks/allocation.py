@@ -73,6 +73,7 @@ def allocate(
             raise MultirateError(f"`{name}` is a number, zero or more, or one for each site.")
         return np.broadcast_to(numbers, len(fits))
 
+    options["level"] = 0.9  # the band serves only to tell the doubt
     period = checked_length(options.get("period") or 1, "period")
     costs = each(sample_costs, "sample_costs")[:, None] * period / lengths
     allowed = (lengths >= each(shortest, "shortest")[:, None]) & (
@@ -136,7 +137,7 @@ def _errors(fit: Fit, goal: str, intervals: Floats, options: dict[str, Any]) -> 
 
     def work() -> Work[Band]:
         if goal != "trend":
-            return precision(fit, goal, intervals, **options | {"level": 0.9})
+            return precision(fit, goal, intervals, **options)
         horizon = options.get("horizon") or usual_horizon(fit.record)
         least = (yield from trends_work(fit, horizon, intervals.tolist(), others=False)).smallest()
         return Band(least, least, least)

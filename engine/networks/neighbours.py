@@ -38,7 +38,8 @@ class Anomalies:
         sources, grid = record.active, record.grid
         middles = np.concatenate([s.times - (s.widths - 1) / 2 for s in sources])
         values = np.concatenate([s.values / (s.widths if s.kind == "sum" else 1) for s in sources])
-        steps, first = (part[-_MOST_VALUES:] for part in np.unique(middles, return_index=True))
+        first = np.unique(middles, return_index=True)[1][-_MOST_VALUES:]
+        steps = middles[first]
         values, gap = values[first], float(np.median(np.diff(steps))) if len(steps) > 1 else 1.0
         angles = [
             2 * np.pi * harmonic * steps / season

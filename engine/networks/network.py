@@ -54,7 +54,7 @@ class Network:
 
     def overall(self, losses: Floats) -> Floats:
         """Weighted sums of squares as root mean squares."""
-        return np.sqrt(losses / self.weights.sum())
+        return np.asarray(np.sqrt(losses / self.weights.sum()))
 
     def kept(self, chosen: Ints) -> Ints:
         """The plan's intervals, and NOBODY for the sites that it thins."""

@@ -13,7 +13,6 @@ from PySide6.QtWidgets import (
     QDialogButtonBox,
     QHBoxLayout,
     QLineEdit,
-    QListWidget,
     QListWidgetItem,
     QVBoxLayout,
 )
@@ -25,7 +24,7 @@ from gui.dialogs.importing.choices import CHOICES, in_dialog_words
 from gui.formats import counted
 from gui.shell import Shell
 from gui.widgets.labels import framed, push_button, text_label
-from gui.widgets.sites import unread_item
+from gui.widgets.sites import list_of_sites, unread_item
 
 Take = Callable[[Project], object]
 _TICKED = Qt.CheckState.Checked
@@ -50,8 +49,9 @@ class SitesDialog(QDialog):
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         self.resize(560, 500)
         self._window, self._listing, self._take, self._again = window, listing, take, again
-        self.words = QLineEdit(placeholderText="Only those with these words", accessibleName="Only")
-        self.sites = QListWidget(uniformItemSizes=True, accessibleName="Sites")
+        self.words = QLineEdit(placeholderText="Only those with these words")
+        self.words.setAccessibleName("Words in the names")
+        self.sites = list_of_sites()
         self._items = {name: QListWidgetItem(name, self.sites) for name in listing.places}
         for item in self._items.values():
             item.setCheckState(_TICKED)
@@ -94,7 +94,8 @@ class SitesDialog(QDialog):
                 button.clicked.connect(partial(self._choose, question.option, choice))
             layout.addWidget(banner)
         if len(measures := self._listing.measures) > 1:
-            box = QComboBox(accessibleName="Series to take")
+            box = QComboBox()
+            box.setAccessibleName("Series to take")
             box.addItems([f"Take “{name[:60]}” from each file" for name in measures])
             box.activated.connect(lambda index: self._choose("series", measures[index]))
             layout.addWidget(box)

@@ -29,7 +29,7 @@ class NetworkView(SectionView):
 
     def _reads(self, study: Study) -> object:
         project = self._document.project
-        asked = tuple(map(study.settings, self.section.settings_types))
+        asked: object = tuple(map(study.settings, self.section.settings_types))
         return tuple(site.fit_inputs for site in project.sites), asked
 
     def _work(self, study: Study) -> Work[Answer]:

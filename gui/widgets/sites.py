@@ -9,6 +9,13 @@ from gui.formats import counted
 from gui.widgets.labels import text_label, tip_text
 
 
+def list_of_sites() -> QListWidget:
+    sites = QListWidget()
+    sites.setUniformItemSizes(True)
+    sites.setAccessibleName("Sites")
+    return sites
+
+
 def unread_item(site: Unread) -> QListWidgetItem:
     item = QListWidgetItem(f"{site.name} (not read)")
     item.setFlags(Qt.ItemFlag.NoItemFlags)
@@ -24,7 +31,7 @@ class SiteList(QWidget):
         self._document = document
         self._names: list[str] = []
         self._heading = text_label(role="heading")
-        self.list = QListWidget(uniformItemSizes=True, accessibleName="Sites")
+        self.list = list_of_sites()
         self.list.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.list.setTextElideMode(Qt.TextElideMode.ElideMiddle)
         column = QVBoxLayout(self)

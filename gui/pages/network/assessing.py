@@ -147,7 +147,7 @@ def _assess(study: Study, asked: Asked, saved: bytes) -> Work[tuple[Site | Unrea
         case = Case.of(study.with_settings(asked.question))
         problem = case.problem
         grid, fit = pickle.loads(saved) if saved else (None, None)
-        if grid != problem.grid:
+        if fit is None or grid != problem.grid:
             fit = yield from portion(refit(study, study.record, problem.grid), 0, 0.7)
             fresh = pickle.dumps((problem.grid, fit))
         return (yield from portion(_site(case, fit), 0.7, 1)), fresh
