@@ -1,6 +1,6 @@
 """The question that a record suggests before the user has said anything."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property, lru_cache
 from math import inf
 
@@ -39,6 +39,7 @@ class Defaults:
     kind: ValueKind
     current: float
     rates: tuple[float, ...]
+    _offered: dict[float, tuple[float, ...]] = field(default_factory=dict, compare=False)
 
     @property
     def grid(self) -> Grid:
@@ -57,6 +58,11 @@ class Defaults:
 
     def around(self, current: float) -> tuple[float, ...]:
         """The record's rates and the usual ones around the present one."""
+        if current not in self._offered:
+            self._offered[current] = self._around(current)
+        return self._offered[current]
+
+    def _around(self, current: float) -> tuple[float, ...]:
         slower = _SLOWER + (current < 2 and self.grid.dated)
         usual = usual_intervals(self.record, current, slower=slower).values()
         year = usual_lengths(self.grid).get("1 year", 0)

@@ -90,6 +90,7 @@ def lengths_for(record: Record, question: Question, also: Sequence[str] = ()) ->
     due = {"forecast": usual.current, "reconstruct": 1}.get(aim) or usual.period(current)
     due = steps(question.due, due)
     offered = usual.around(current)
+    fastest = offered[0]
     if aim == "reconstruct" and usual.kind != "point" and usual.grid.clock == "month":
         offered = tuple(sorted({1, *offered}))
     if aim in PERIOD_AIMS:
@@ -97,7 +98,7 @@ def lengths_for(record: Record, question: Question, also: Sequence[str] = ()) ->
         offered = (due, *offered) if 1 <= due < offered[0] / 1.2 else offered
     candidates = (*(listed or offered), *map(steps, also))
     # The record's own choice of lead, unless nobody asked about that rate.
-    lead = min((current, *candidates), key=lambda rate: abs(rate - usual.around(current)[0]))
+    lead = min((current, *candidates), key=lambda rate: abs(rate - fastest))
     return Lengths(due, steps(question.lead, lead), current, candidates)
 
 

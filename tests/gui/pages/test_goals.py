@@ -8,6 +8,7 @@ import pytest
 import engine
 from engine.decisions.question import Question
 from engine.decisions.target import Target
+from engine.inference.causes import Shock
 from engine.records.record import Grid, Record
 from engine.work import finish
 from gui.analysis.section import Click
@@ -195,3 +196,16 @@ def test_a_rates_error_depends_on_neither_the_other_candidates_nor_the_base_step
         found = ask(study, Question(aim, candidates=candidates)).results
         errors.append(found["typical_errors"][-2:])
     assert errors[0] == pytest.approx(errors[1]) and errors[0].min() > 0
+
+
+def test_the_headline_says_when_a_shock_that_came_again_would_reverse_the_advice():
+    values = 100 + np.convolve(np.random.default_rng(2).standard_normal(190), 0.6 ** np.arange(30))
+    values = values[30:190] - 25 * np.isin(np.arange(160), (100, 101, 102, 103))
+    record = Record.from_arrays(np.arange(160), values, grid=Grid("month"))
+    study = Study(record, fitted=engine.fit(record, scale="linear", shocks=(Shock(100, 103),)))
+    question = Question("forecast", current="3 months", due="3 months", candidates="1 month")
+    ratio = ask(study, question).results["break_even_sample_cost_per_error_cost"][0]
+    answer = ask(study, question, CostSettings(1, 1, 2.5 * ratio))
+    assert answer.lead.startswith("Keep quarterly")
+    assert "monthly sampling would be best" in answer.lead
+    assert "if shocks like those in the record came again" in answer.lead
