@@ -82,7 +82,8 @@ def _plain(fit: Fit, goal: Goal, plan: Plan, horizon: float) -> Work[Promise]:
         sharp = min(1.0, (plan.interval / replay.spacing - 1) / 4) if replay.spacing > 1.5 else 1.0
         doubt = 1 - seen * max(sharp, 0.0)
         correction = Correction((1 - seen) * correction.shift, doubt * correction.variance)
-    held = belief(future, past, correction, share)
+    cycle = max((*fit.record.seasons, *fit.record.grid.calendar_seasons(2**62)), default=0.0)
+    held = belief(future, past, correction, share, cycle)
     return replace(promised(plan, held, future, past, horizon), replay=replay)
 
 
@@ -125,6 +126,9 @@ def _own(fit: Fit, bare: Fit, goal: Goal, plan: Plan, horizon: float) -> Work[Pr
             centre=held.centre + share * np.log(plain.error / plain.fitted),
             deviations=share * (logs - np.median(logs)),
         )
+    # A posterior mean is no worse than the plain estimate, though kriging only approximates it.
+    most = (yield from plain_promise(bare, goal, plan, horizon)).error
+    held = replace(held, centre=min(held.centre, np.log(most))) if most else held
     return promised(plan, held, future, None, horizon)
 
 

@@ -18,9 +18,10 @@ from engine.sampling.results import DRAWS, Promise
 _MISFIT = 0.3  # between a fit's paths and its series
 _DRIFT = 0.15  # of a real series from one span of years to the next, beyond chance
 _TRIAL_DRIFT = 0.2  # the same for a stretch that may cover only part of a year
-_GROSS = 1.5  # futures that are further than this from the record's years are little believed
+_GROSS = 2.0  # futures that are further than this from the record's years are little believed
 _TAILS = 4  # the degrees of freedom of all these
 _BLOCKS = 6
+_TEMPERING = 0.75
 _KEPT_CASES = 4_000
 
 
@@ -63,6 +64,17 @@ class Errors:
     @cached_property
     def centre(self) -> float:
         return float(np.median(self.logs))
+
+    @cached_property
+    def typical(self) -> float:
+        """The centre with less weight on a wild block, which the next span may well lack."""
+        powers = (self.blocks + self.floor + 1e-300) ** _TEMPERING
+        return float(np.median(np.log(powers.mean(axis=1)))) / (2 * _TEMPERING)
+
+    @property
+    def hidden(self) -> float:
+        """A large variance if the errors hardly rise above the floor."""
+        return float(25 * (self.floor * np.exp(-2 * self.centre)) ** 2)
 
     @cached_property
     def spread(self) -> float:
@@ -128,8 +140,13 @@ class Belief:
     fitted: float  # the error on the futures alone
 
 
-def belief(future: Errors, past: Errors | None, found: Correction, share: float) -> Belief:
-    """`share` of the squared error comes from sampling; the rest is known measurement error."""
+def belief(
+    future: Errors, past: Errors | None, found: Correction, share: float, cycle: float = 0.0
+) -> Belief:
+    """`share` of the squared error comes from sampling; the rest is known measurement error.
+
+    `cycle` is the longest season that the series may have.
+    """
     chances = [each.chance for each in (future, past) if each and each.chance is not None]
     chance = float(np.mean(chances)) if chances else future.spread**2 * future.length
     # A short span's typical error falls below the long run's.
@@ -139,20 +156,20 @@ def belief(future: Errors, past: Errors | None, found: Correction, share: float)
         rest = share**2 * found.variance
         draws = _deviations(future, doubt, rest)
         return Belief(ahead + share * found.shift, draws, chance, 0.0, exp(ahead))
-    gap = ahead - past.centre
-    # The past's trend is carried on as far as the futures agree.
-    growth = past.growth * (past.length + future.length) / 2
+    gap = ahead - past.typical
+    # The past's trend is carried on as far as the futures agree, unless it may be a season.
+    growth = past.growth * (past.length + future.length) / 2 if past.length > 3 * cycle else 0.0
     growth = float(np.clip(growth, min(gap, 0), max(gap, 0)))
     luck = chance / past.length + (share * _DRIFT) ** 2
-    hidden = 25 * (past.floor * np.exp(-2 * past.centre)) ** 2  # a limit that was never crossed
-    own = past.spread**2 + luck + hidden
-    other = future.spread**2 + (share * _MISFIT) ** 2 + ((gap - growth) / _GROSS) ** 2
+    own = past.spread**2 + luck + past.hidden
+    other = future.spread**2 + (share * _MISFIT) ** 2 + future.hidden
+    other += ((gap - growth) / _GROSS) ** 2
     weight = own / (own + other) if own else 0.5
     move = growth + weight * (gap - growth)
     rest = (1 - weight) * luck + weight * (share * _DRIFT) ** 2 + (weight * gap) ** 2 / 4
-    rest += share**2 * found.variance + (1 - weight) ** 2 * min(hidden, 1.0)
+    rest += share**2 * found.variance + min(past.hidden, future.hidden, 1.0)
     return Belief(
-        past.centre + move + share * found.shift,
+        past.typical + move + share * found.shift,
         _deviations(past, past.spread**2, rest),
         chance,
         1 - (move / gap if gap else weight),
