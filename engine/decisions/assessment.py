@@ -57,7 +57,7 @@ def outlook_for(fit: Fit, problem: Problem, *, trials: bool = False) -> Work[Out
             return (yield from portion(with_trials(fit, outlook, fit.settings.seed), 0.3, 1))
         exact = yield from portion(_exact(fit, problem), 0, 0.5)
         exact = replace(exact, counts=problem.samples_per_period)
-        if _is_exact(fit, problem):
+        if _is_exact(fit, problem) and not _is_skewed(fit, problem):
             return exact
         promises = yield from portion(promises_for(fit, problem), 0.5, 1)
         return _matched(exact, promises.squares[:, : len(problem.usable)], problem)
@@ -79,9 +79,17 @@ def _has_due_dates(problem: Problem) -> bool:
     return problem.aim in ("forecast", "reconstruct") and problem.goal.interval > 1
 
 
+def _is_linear(fit: Fit) -> bool:
+    return dict(fit.shares.transforms).get("linear", 0) >= 0.5
+
+
+def _is_skewed(fit: Fit, problem: Problem) -> bool:
+    """Whether the due values are single readings of a transformed series."""
+    return problem.goal.kind == problem.sample_kind == "point" and not _is_linear(fit)
+
+
 def _is_exact(fit: Fit, problem: Problem) -> bool:
-    linear = dict(fit.shares.transforms).get("linear", 0) >= 0.5
-    gaussian = problem.aim == "forecast" and linear and not problem.rotating
+    gaussian = problem.aim == "forecast" and _is_linear(fit) and not problem.rotating
     return problem.estimator == "fit" and (gaussian or _has_due_dates(problem))
 
 
@@ -89,8 +97,10 @@ def _promises(fit: Fit, problem: Problem, indicators: bool) -> Work[Promises]:
     if _is_exact(fit, problem):
         plain = yield from portion(promises_for(fit, replace(problem, estimator="plain")), 0, 0.5)
         used = yield from portion(underlying(fit, indicators=indicators), 0.5, 0.7)
-        exact = yield from portion(_exact(used, problem), 0.7, 1)
-        return Promises(tuple(map(_normal, plain, exact.variances.T)))
+        variances = (yield from portion(_exact(used, problem), 0.7, 0.8)).variances
+        if _is_skewed(used, problem):
+            variances = variances * (yield from portion(_skew(used, problem), 0.8, 1))
+        return Promises(tuple(map(_normal, plain, variances.T)))
     each = []
     for index, interval in enumerate(problem.intervals):
         # No figure is offered for a period without a sample, even where the fit would give one.
@@ -101,6 +111,14 @@ def _promises(fit: Fit, problem: Problem, indicators: bool) -> Work[Promises]:
         (promise,) = yield from portion(work, index / count, (index + 1) / count)
         each.append(promise.scaled(problem.factor))
     return Promises(tuple(each))
+
+
+def _skew(fit: Fit, problem: Problem) -> Work[Floats]:
+    """Simulated over exact variances, for a value due at every step, which both can give."""
+    stepwise = replace(problem, goal=replace(problem.goal, interval=1))
+    simulated = (yield from portion(promises_for(fit, stepwise), 0, 0.5)).errors
+    exact = (yield from portion(_exact(fit, stepwise), 0.5, 1)).mean_variances
+    return np.divide(simulated**2, exact, out=np.ones(len(exact)), where=exact > 0)
 
 
 def _goal(problem: Problem, interval: int) -> Goal:

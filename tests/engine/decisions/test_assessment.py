@@ -1,6 +1,7 @@
 import numpy as np
 import pytest
 
+import engine
 from engine.decisions.amounts import Amount
 from engine.decisions.assessment import outlook_for, promises_for
 from engine.decisions.due_values import DueValues
@@ -69,3 +70,17 @@ def test_a_trials_chance_of_settling_a_target_matches_simulation():
     settled = np.mean(np.abs(seen * sd**2 / noise**2) > 0.8416 * sd)
     assert verdict.trial.chance == pytest.approx(settled, abs=0.04)
     assert verdict.trial.likely
+
+
+def test_own_forecasts_of_a_skewed_series_are_promised_what_they_realise(autoregression):
+    rng = np.random.default_rng(1)
+    series = np.exp(0.35 * autoregression(0.8, 800, rng))
+    fit = engine.fit(engine.Record.from_arrays(np.arange(800), series), scale="log", trend="no")
+    problem = Problem(Grid(), Goal(4, "point", 1), 4, (1,), "point")
+    errors = finish(promises_for(fit, problem)).errors
+    assert finish(outlook_for(fit, problem)).errors() == pytest.approx(errors)
+    logs = 0.35 * autoregression(0.8, 200_000, rng)
+    for error, age in zip(errors, (1, 4), strict=True):
+        doubt = 0.35**2 * (1 - 0.8 ** (2 * age)) / (1 - 0.8**2)
+        misses = np.exp(logs[age:]) - np.exp(0.8**age * logs[:-age] + doubt / 2)
+        assert error == pytest.approx(np.sqrt(np.mean(misses**2)), rel=0.2)
