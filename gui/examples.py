@@ -10,6 +10,7 @@ import numpy as np
 
 from engine.records.options import ReadOptions
 from engine.work import Work
+from gui.analysis.memory import remembered
 from gui.analysis.study import Study, Truth
 
 # Roots of modulus 0.9 at 5/12 of a cycle a month, whose alias at every second month is 1/12.
@@ -33,6 +34,10 @@ class Example:
         return [Path(str(files("resources") / "examples" / f"{name}.csv")) for name in self.names]
 
     def load(self) -> Work[Study]:
+        """The same study each time, so that a fit made while the start page shows is used."""
+        return remembered(Example._read, self)
+
+    def _read(self) -> Work[Study]:
         from engine.decisions.question import Question
         from engine.decisions.target import Target
         from engine.spectra.sarma import sarma_log_density

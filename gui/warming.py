@@ -36,7 +36,7 @@ def load_pages() -> Work[None]:
 
 
 def warm_up(window: Shell) -> None:
-    """Have the loops compiled if they are not yet; then load them, unless a record is open."""
+    """Have the loops compiled if they are not yet; then try them, unless a record is open."""
     rehearsal, jobs, label = Rehearsal(), window.jobs, text_label(role="muted")
     label.setWordWrap(False)
     window.statusBar().insertPermanentWidget(0, label)
@@ -63,8 +63,10 @@ def _shown(work: Work[None]) -> Work[None]:
 
 
 def _first_example() -> Work[None]:
-    study = yield from next(iter(EXAMPLES.values())).load()
-    yield from analyse(study, [section for section in sections().values() if section.in_report])
+    """Its answer is then ready, and the loops that most records need are loaded."""
+    example = next(iter(EXAMPLES.values()))
+    keys = dict.fromkeys([example.section, "spectrum", "forecast"])
+    yield from analyse((yield from example.load()), [sections()[key] for key in keys])
 
 
 def _ignore(_: object) -> None:

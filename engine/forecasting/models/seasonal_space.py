@@ -46,7 +46,7 @@ class SeasonalSpace:
         """The mean and sd of hindcast and forecast, with the season and the error in that."""
         mean, variance = result.moments()
         if len(self.coefficients) > _NEGLIGIBLE * len(self.seen.values):
-            slopes, ahead = [], len(mean) - len(self.seen.weights)
+            slopes, ahead = list[Floats](), len(mean) - len(self.seen.weights)
             for wave in waves(np.arange(len(mean)), self.seasons, 1):
                 yield Progress(len(slopes) / len(self.coefficients), _TEXT)
                 followed = smooth(_centred(self.model), self.seen.of_series(wave.values), ahead)

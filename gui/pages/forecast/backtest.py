@@ -48,7 +48,7 @@ _FULL = (
 )
 _BRIEF = (
     "This brief backtest sets the fit against simple rules only. At each origin it sees the values "
-    "and indicators up to it, and its parameters are renewed when those have grown by half."
+    "and indicators up to it, and its parameters come from that origin or an earlier one."
 )
 
 
