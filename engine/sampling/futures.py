@@ -135,6 +135,15 @@ def underlying(fit: Fit, *, indicators: bool) -> Work[Fit]:
     return (yield from remembered(fit, ("fit", bool(causes.indicators)), refit))
 
 
+def informed(fit: Fit) -> Work[Fit]:
+    """The fit to simulate where its indicators will go on being observed."""
+
+    def told() -> Work[Fit]:
+        return replace((yield from underlying(fit, indicators=True)), indicators_known=True)
+
+    return remembered(fit, "informed", told)
+
+
 def _moved(causes: Causes, old: Record, new: Record) -> Causes:
     def step(at: float) -> int:
         return round(float(new.grid.steps_of(old.grid.stamps([at]))[0]))

@@ -10,7 +10,7 @@ from engine.errors import MultirateError
 from engine.inference.posterior.fit import Fit
 from engine.records.clocks import SECONDS
 from engine.records.record import Record
-from engine.sampling.futures import steps_per_base_step, underlying
+from engine.sampling.futures import informed, steps_per_base_step, underlying
 from engine.sampling.goals import Forecast, Goal
 from engine.sampling.plans import Plan, is_pooled
 from engine.sampling.results import Promise, Promises
@@ -46,8 +46,9 @@ def promises_work(
     if (goal.stretched(ratio).span or 1) < 1:
         raise MultirateError("A period lasts at least one base step.")
     used = plain = yield from portion(underlying(fit, indicators=False), 0, 0.2)
-    if indicators and estimator == "fit":
-        used = yield from portion(underlying(fit, indicators=True), 0.2, 0.3)
+    # An indicator tells of the steps up to the present, and is not known ahead.
+    if indicators and estimator == "fit" and fit.causes.indicators and not goal.ahead:
+        used = yield from portion(informed(fit), 0.2, 0.3)
     each = []
     for index, (plan, own) in enumerate(zip(asked, settled, strict=True)):
         target = goal.stretched(ratio)

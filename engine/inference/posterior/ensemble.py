@@ -57,6 +57,7 @@ class Errors:
     """The one-step errors under the likeliest model of one dataset, and its indicators' own."""
 
     leader: Draws
+    indicators_known: bool = False
     _of_indicators: dict[int, Floats] = field(default_factory=dict, repr=False)
 
     def of_indicators(self, last: int) -> Floats:
@@ -67,7 +68,7 @@ class Errors:
         beta = self.leader.data.coefficients
         end, forms = self.leader.data.rows.ends[-1], beta.design.parts(beta.mean)
         ahead = min(max(32, 1 << int(last - end - 1).bit_length()), _INDICATOR_STEPS)
-        if last <= end:
+        if last <= end or self.indicators_known:
             return np.empty((1, 0))
         if ahead not in self._of_indicators:
             count = int(np.clip(_INDICATOR_STEPS * 32 // ahead, 32, 200))
@@ -130,13 +131,15 @@ class Member:
         return design.posterior(products[:-1, :-1], products[:-1, -1])
 
 
-def members_of(groups: tuple[Draws, ...], most: int) -> list[Member]:
+def members_of(
+    groups: tuple[Draws, ...], most: int, indicators_known: bool = False
+) -> list[Member]:
     """At most that many, in which each group keeps its share."""
     shared: dict[tuple[Dataset, object], Shared] = {}
     errors: dict[Dataset, Errors] = {}
     for group in sorted(groups, key=len, reverse=True):
         shared.setdefault((group.data, group.model.structure), Shared(group))
-        errors.setdefault(group.data, Errors(group))
+        errors.setdefault(group.data, Errors(group, indicators_known))
     return [
         Member(g.model, g.data, theta, shared[g.data, g.model.structure], errors[g.data])
         for g in thin(groups, most)

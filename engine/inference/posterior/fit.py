@@ -64,6 +64,7 @@ class Fit:
     causes: Causes = NO_CAUSES
     # Makes draws from a linear Bayes estimate, whose first picture does not wait for them.
     draw: Callable[[], tuple[Draws, ...]] = field(default=tuple, repr=False)
+    indicators_known: bool = False  # their forecasts are taken as exact, as if they were observed
 
     @cached_property
     def groups(self) -> tuple[Draws, ...]:
@@ -73,7 +74,7 @@ class Fit:
     def members(self) -> list[Member]:
         """The draws that predict: fewer in a long record, which pins the parameters down."""
         size = max(len(self.rows), int(self.rows.widths.sum()) // 12)
-        return members_of(self.groups, int(np.clip(12_000 // size, 12, 100)))
+        return members_of(self.groups, int(np.clip(12_000 // size, 12, 100)), self.indicators_known)
 
     @property
     def rows(self) -> Rows:

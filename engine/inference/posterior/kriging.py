@@ -20,6 +20,7 @@ from engine.work import Progress, Work
 
 MOST_ROWS = 720  # in one neighbourhood
 FURTHEST = 2_000_000  # steps from the nearest value
+_ROOTS_KEPT = 16  # members whose factor is kept for further targets of the same rows
 _TARGETS_AT_ONCE = 768
 _BUDGET = 2e10  # multiplications for one prediction
 
@@ -97,7 +98,9 @@ def conditioned(
         lags = max(lags, int(max(rows.ends[near[-1]] + 1, (own.starts + own.widths).max()) - first))
     furthest = 0 if role else int((targets.starts + targets.widths).max(initial=1)) - 1
     gammas = [member.autocovariance(lags) for member in members]
-    for near, index in parts:
+    roots: dict[int, Floats] = {}
+    for (near, index), (following, _) in zip(parts, [*parts[1:], (None, None)], strict=True):
+        again = following is not None and np.array_equal(near, following)
         own, places = targets.take(index), targets.places(index)
         steps = np.unique(own.steps)
         columns: dict[Shared, tuple[Floats, Floats]] = {}
@@ -121,9 +124,10 @@ def conditioned(
             part = gamma if role is None else member.autocovariance(lags, _picking(member, role))
             right = [(values - effect - design @ mean)[:, None], design]
             right.append(sums.covariance(reached, part))
-            white = linalg.solve_triangular(
-                member.root(near, gamma), np.hstack(right), lower=True, check_finite=False
-            )
+            root = roots.pop(k) if k in roots else member.root(near, gamma)
+            if again and k < _ROOTS_KEPT:
+                roots[k] = root
+            white = linalg.solve_triangular(root, np.hstack(right), lower=True, check_finite=False)
             errors, design, gains = np.split(white, [1, 1 + len(mean)], axis=1)
             ahead = weighted.of(steps, at_steps)
             fixed = 0 if role else ahead @ mean + weighted.of(steps, effect_at_steps[:, None])[:, 0]

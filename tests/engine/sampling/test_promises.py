@@ -128,6 +128,23 @@ def test_the_own_estimate_knows_the_weekly_pattern(weekly_fit):
     assert own < plain / 5
 
 
+def test_a_free_indicator_leaves_only_the_error_of_what_it_does_not_explain(series):
+    steps, cause, rest = np.arange(900), series(0.7, 900, 13), 0.3 * series(0.7, 900, 14)
+    record, indicator = (engine.Record.from_arrays(steps, x) for x in (cause + rest, cause))
+    fit = engine.fit(record, indicators=[indicator])
+    plain = promises(fit, Mean(60), [10]).errors
+    helped, alone = (
+        promises(fit, Mean(60), [10], estimator="fit", indicators=on).errors for on in (True, False)
+    )
+    assert plain == pytest.approx(rms(thinned_means(cause + rest, 10, 60)), rel=0.15)
+    assert helped / alone == pytest.approx(0.3 / 1.09**0.5, rel=0.25)
+
+
+def test_a_total_is_exact_from_totals_whatever_month_the_record_ends_in(totals_fit):
+    fit = engine.fit(totals_fit.record.between(0, 109))
+    assert not engine.precision(fit, "mean", [1, 3, 6], period=12).upper.any()
+
+
 def test_measurement_error_adds_in_squares(weekly_fit):
     plans = [3, Plan(3, noise=4.0), Plan(3, relative_noise=4 / 48), Plan(1, noise=4.0)]
     exact, noisy, relative, daily = promises(weekly_fit, Mean(63), plans).errors
