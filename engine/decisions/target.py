@@ -73,6 +73,10 @@ class Verdict:
     safe: int | None
     trial: Settling | None
 
+    @property
+    def is_slowest(self) -> bool:
+        return self.rate == slowest(self.reach <= self.bound)
+
 
 def margins_of(promises: Promises, share: float, *, relative: bool = False) -> Band:
     """The errors that this share of the figures stay within. Only an exact figure has zero.
@@ -94,6 +98,19 @@ def right_verdicts(problem: Problem, promises: Promises, allowance: float, share
     chances = promises.verdicts(allowance)
     wrong = np.nan_to_num(chances.wrong_pass + chances.wrong_fail, nan=np.inf)
     return _verdict(problem, promises, wrong, 1 - share)
+
+
+def cheapest(verdict: Verdict, costs: Floats) -> Verdict:
+    """Where samples' prices differ by rate, the slowest that will do may not be the cheapest."""
+    if verdict.rate is None:
+        return verdict
+    meets = np.flatnonzero(verdict.reach <= verdict.bound)[::-1]
+    rate = int(meets[costs[meets].argmin()])
+    if rate == verdict.rate:
+        return verdict
+    return replace(
+        verdict, rate=rate, safe=rate if verdict.chances[rate] >= SURE else None, trial=None
+    )
 
 
 def slowest(meets: Bools) -> int | None:

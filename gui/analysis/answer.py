@@ -108,12 +108,11 @@ class Answer:
     """All text is plain text, never markup.
 
     `lead` is the one sentence that answers the section's question and `notes` qualify it. `hint`
-    is for the window only and `method` for the report only, where a `summary` takes the place of
-    the notes. `results` (numbers, text, arrays, dataclasses) go in the JSON beside the tables.
-    `detail` is for the section's own click and drag handlers. `doubts` could change the answer,
-    and stand right below the lead; `Section.work` fills them in. An answer with a `question` makes
-    a report's first page, with its first figure, and its `caveats`, which say what could
-    change it and are not repeated among the notes.
+    is for the window only and `method` for the report only. `results` (numbers, text, arrays,
+    dataclasses) go in the JSON beside the tables. `detail` is for the section's own click and drag
+    handlers. `doubts` could change the answer, and stand right below the lead; `Section.work`
+    fills them in. An answer with a `question` makes a report's first page, with its first figure
+    and its `caveats`, which say what could change it. The window shows those that are notes too.
     """
 
     lead: str
@@ -123,7 +122,6 @@ class Answer:
     _: KW_ONLY
     hint: str = ""
     method: str = ""
-    summary: tuple[Table, ...] = ()
     results: Mapping[str, object] = field(default_factory=dict)
     detail: Any = None
     doubts: tuple[str, ...] = ()

@@ -106,16 +106,13 @@ def opening(section: Section, answer: Answer) -> list[Chapter]:
     rest = replace(answer, figures=answer.figures[1:])
     # The table behind the first page's figure follows it at once.
     blocks = _details(rest, [item.tab for item in figure])
-    evidence = Chapter("evidence", "The evidence", [*blocks, *map(cells, answer.summary)])
-    evidence.blocks.extend(_method(answer))
+    evidence = Chapter("evidence", "The evidence", [*blocks, *_method(answer)])
     return [*page[:-1], replace(page[-1], ends_page=True), evidence]
 
 
 def _blocks(answer: Answer) -> list[Block]:
     blocks: list[Block] = [Text("lead", answer.lead), *(Text("doubt", d) for d in answer.doubts)]
-    blocks += (
-        map(cells, answer.summary) if answer.summary else (Text("note", n) for n in answer.notes)
-    )
+    blocks += (Text("note", note) for note in dict.fromkeys([*answer.notes, *answer.caveats]))
     return [*blocks, *_details(answer, []), *_method(answer)]
 
 

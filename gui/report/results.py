@@ -35,7 +35,7 @@ def results_json(study: Study, answers: Answers) -> Work[bytes]:
             "results": dict(answer.results),
             "tables": [
                 {"title": t.title, "columns": [{"name": c.name, "values": c} for c in t.columns]}
-                for t in (*answer.summary, *answer.tables)
+                for t in answer.tables
             ],
         }
         for section, answer in answers

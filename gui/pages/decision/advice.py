@@ -3,6 +3,8 @@
 from dataclasses import replace
 from math import floor, log10
 
+import numpy as np
+
 from engine.arrays import Floats
 from engine.decisions.advice import Advice, weigh
 from engine.decisions.assessment import outlook_for, outlook_of
@@ -10,7 +12,7 @@ from engine.decisions.findings import Findings, Variant, estimates, findings_for
 from engine.decisions.outlook import Outlook
 from engine.decisions.price_map import PriceMap, price_map, price_range, rate_map
 from engine.decisions.problem import Problem
-from engine.decisions.target import Verdict, margins_of, right_verdicts, within_target
+from engine.decisions.target import Verdict, cheapest, margins_of, right_verdicts, within_target
 from engine.decisions.valuation import Valuation
 from engine.sampling.results import Promises
 from engine.work import Work, portion
@@ -33,6 +35,7 @@ from gui.pages.decision.costs import CostSettings
 from gui.pages.decision.results import results
 from gui.pages.decision.settings import asked
 
+_HINT = "For advice, enter how precise it must be, or the prices."
 _MAP_MIDDLE = 100.0  # the cost of a typical error around which a map with no prices is drawn
 
 
@@ -54,10 +57,14 @@ def on_click(study: Study, shown: Answer, click: Click) -> object:
 
 def verdict_for(case: Case, problem: Problem, promises: Promises) -> Verdict | None:
     if case.tolerance:
-        return within_target(problem, promises, case.tolerance, case.target.share)
-    if case.allowance is not None and not case.priced:
-        return right_verdicts(problem, promises, case.allowance, case.target.share)
-    return None
+        verdict = within_target(problem, promises, case.tolerance, case.target.share)
+    elif case.allowance is not None and not case.priced:
+        verdict = right_verdicts(problem, promises, case.allowance, case.target.share)
+    else:
+        return None
+    if not case.knows_price(*problem.usable):
+        return verdict
+    return cheapest(verdict, np.array([case.sampling_cost(each) for each in problem.intervals]))
 
 
 def advised_interval(case: Case, problem: Problem, promises: Promises) -> int | None:
@@ -151,9 +158,7 @@ def _answer(
         question=words.question(case),
         caveats=tuple(filter(None, [*doubts, *usual])),
         method=words.METHOD + f" {words.PRICES_METHOD}" * bool(advice),
-        hint=""
-        if verdict or advice
-        else "For advice, enter how precise it must be, or the prices.",
+        hint="" if verdict or advice else _HINT,
         results=results(case, findings, outlook, verdict, advice, changed),
         detail=size,
     )

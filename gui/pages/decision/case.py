@@ -168,6 +168,9 @@ class Case:
     def samples(self, steps: int) -> float:
         return self.budget[1] / self.span(steps)
 
+    def sampling_cost(self, steps: int) -> float:
+        return self.samples(steps) * self.costs.per_sample(steps)
+
     def sample_change(self, steps: int) -> str:
         """ "14 fewer samples a year", with the money where that is known."""
         now = self.problem.current
@@ -177,7 +180,7 @@ class Case:
         text += f" {self.budget[0]}"
         if not self.knows_price(steps, now):
             return text
-        new, old = (self.samples(each) * self.costs.per_sample(each) for each in (steps, now))
+        new, old = self.sampling_cost(steps), self.sampling_cost(now)
         gap = self.money(abs(new - old))
         return f"{text}, {f'costing {gap} more' if new > old else f'saving {gap}'} {self.budget[0]}"
 

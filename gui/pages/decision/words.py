@@ -93,7 +93,8 @@ def verdict(case: Case, found: Verdict) -> str:
         if found.rate == problem.now:
             text = f"Keep {case.sampling(interval)}: it {reached}"
             slower = found.rate + 1 < len(problem.intervals)
-            text += ", and no slower rate meets the target." if slower else "."
+            why = "no slower rate" if found.is_slowest else "no cheaper rate"
+            text += f", and {why} meets the target." if slower else "."
     if found.trial and found.trial.likely:
         return f"{text} {doubt(case, found)}"
     return text + " It is a close call." * (found.rate != found.safe)
@@ -125,7 +126,7 @@ def safety(case: Case, found: Verdict) -> str:
 
 def other_targets(case: Case, found: Verdict) -> list[str]:
     """How far the target could move before the advice did."""
-    if found.rate is None:
+    if found.rate is None or not found.is_slowest:
         return []
     rate, intervals = found.rate, case.problem.usable
 

@@ -156,7 +156,7 @@ def test_rounding_is_no_error_in_a_value_that_is_read_off(study):
     sources = tuple(replace(source, resolution=0.1) for source in study.record.sources)
     record = replace(study.record, sources=sources)
     rounded = Study(record, fitted=replace(study.fit, record=record))
-    assert ask(rounded, replace(QUICK, aim="mean")).results["typical_errors"][0] == 0
+    assert "the yearly mean exactly" in ask(rounded, replace(QUICK, aim="mean")).lead
     fast, slow = ask(rounded, replace(QUICK, aim="reconstruct")).results["typical_errors"]
     assert fast == 0 < slow
 

@@ -133,6 +133,13 @@ def test_a_cheap_logger_sets_the_break_even_price_of_visits(daily):
     assert tie.price == pytest.approx(2 * (1 - found["typical_errors"][1] ** 2))
 
 
+def test_a_target_does_not_trade_a_cheap_logger_for_dearer_visits(daily):
+    logger = CostSettings(sample=40, by_rate="1 day: 1")
+    assert ask(daily, MEAN, Target("50%"), logger).lead.startswith("Keep daily sampling")
+    dear = replace(logger, by_rate="1 day: 2")
+    assert ask(daily, MEAN, Target("50%"), dear).lead.startswith("Switch to monthly sampling")
+
+
 def test_an_allowance_gives_the_chances_of_a_wrong_pass_or_fail(daily):
     limit = float(np.quantile(VALUES, 0.9))
     question = replace(MEAN, aim="limit", limit=limit, allowance="35 days")

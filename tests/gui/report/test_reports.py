@@ -94,7 +94,7 @@ def test_json_is_strict_and_holds_every_row_and_setting(study, answers):
     for section, answer in answers:
         tables = results["sections"][section.key]["tables"]
         rows = [len(table["columns"][0]["values"]) for table in tables]
-        assert rows == [len(table) for table in (*answer.summary, *answer.tables)]
+        assert rows == [len(table) for table in answer.tables]
 
 
 def test_sections_are_the_users_choice_or_follow_their_work(study):
