@@ -7,11 +7,13 @@ from pathlib import Path
 import numpy as np
 import pytest
 
+from engine.inference.causes import Shock
 from engine.inference.settings import FitSettings
 from engine.records.options import ReadOptions
 from gui.analysis.catalogue import check_settings
+from gui.analysis.network import NetworkSettings
 from gui.storage.migration import migrated_index
-from gui.storage.projects import open_project, save_project
+from gui.storage.projects import VERSION, open_project, save_project
 
 HERE = Path(__file__).parent
 SAVED = sorted(HERE.glob("format-*.multirate"))
@@ -71,3 +73,24 @@ def test_format_1_keeps_its_dates_settings_and_import_choices():
     assert study.whole.grid.label(study.whole.length - 1) == "Dec 2010"
     assert study.settings(FitSettings).seed == 7
     assert ReadOptions(**study.origins[0].choices).kind == "mean"
+
+
+def test_there_is_a_file_of_each_format():
+    assert {HERE / f"format-{number}.multirate" for number in range(1, VERSION + 1)} <= {*SAVED}
+
+
+def test_format_2_holds_sites_with_their_bounds_shocks_indicators_and_calendar():
+    project = open_project(HERE / "format-2.multirate")
+    sites = dict(zip(project.names, project.sites, strict=True))
+    assert (sorted(sites), project.current, project.name) == (["North", "South"], 1, "wells")
+    assert [site.settings(FitSettings).seed for site in project.sites] == [0, 7]
+    assert project.settings(NetworkSettings).costs == ("North: 60",)
+    north = sites["North"]
+    assert set(north.whole.to_frame().query("censored == -1")["value"]) == {0.6}
+    assert north.settings(FitSettings).upper_bound == 50
+    causes = north.causes
+    assert (causes.holidays, causes.events) == ("DE", (16,))
+    assert causes.shocks == (Shock(26, 29), Shock(37))
+    assert [record.name for record in causes.indicators] == ["Rain (mm)"]
+    assert causes.indicators == sites["South"].causes.indicators
+    assert sites["South"].whole in north.others
