@@ -35,14 +35,16 @@ class Recovery(QObject):
         self._path = home() / "recovery" / f"{uuid.uuid4().hex}.multirate"
         self._ownership = _lock(self._path)
         self._writing = Lock()
-        self._closed = False
+        self._closed = self._warned = False
         self._timer = QTimer(self, singleShot=True, interval=_DELAY)
         self._timer.timeout.connect(self.keep)
         document.changed.connect(self._follow)
 
     def keep(self) -> None:
         project = self._document.project if self._document.modified else None
-        self._jobs.start("recovery", self._write(project), lambda _: None, quiet=True)
+        self._jobs.start(
+            "recovery", self._write(project), lambda _: None, failed=self._warn, quiet=True
+        )
 
     def adopt(self, copy: Path) -> None:
         """Take over the copy that was just recovered, so that there is no moment without one."""
@@ -60,6 +62,12 @@ class Recovery(QObject):
         if not self._timer.isActive():
             self._timer.start()
 
+    def _warn(self, reason: str) -> None:
+        if not self._warned:
+            self._warned = True
+            text = "No copy of unsaved work can be kept against a crash, so save it often."
+            self._jobs.failure.emit(f"{text} {reason}")
+
     def _own(self) -> None:
         self._path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
         if not self._ownership.isLocked():
@@ -74,4 +82,5 @@ class Recovery(QObject):
                 self._own()
                 save_project(project, self._path, private=True)
             else:
-                self._path.unlink(missing_ok=True)
+                with suppress(OSError):
+                    self._path.unlink()

@@ -57,3 +57,14 @@ def test_a_crash_leaves_a_copy_that_the_start_page_offers(window, settle):
     assert window.document.study.settings(FitSettings) == CHANGED and window.document.modified
     window.close()
     assert not list(home().glob("recovery/*"))
+
+
+def test_a_copy_that_cannot_be_kept_is_mentioned_once(window, settle):
+    home().mkdir(exist_ok=True)
+    (home() / "recovery").touch()
+    told = []
+    window.jobs.failure.connect(told.append)
+    for _ in range(2):
+        window.project.recovery.keep()
+        settle(lambda: not window.jobs.running("recovery"))
+    assert [text.startswith("No copy of unsaved work") for text in told] == [True]
