@@ -39,20 +39,28 @@ def run() -> Iterator[Result]:
     yield from _well()
 
 
+def simulated(
+    log_density: Floats, design: tuple[int, int, int, bool], random: np.random.Generator
+) -> tuple[Record, Floats]:
+    """A record with this spectrum, and its readings with gaps as an ARMA model takes them."""
+    step, slow, fast, totals = design
+    noise = np.fft.rfft(random.normal(size=2 * len(log_density) - 2))
+    times = np.r_[step - 1 : slow * step : step, slow * step + np.arange(fast)]
+    widths = np.r_[np.full(slow, step if totals else 1), np.ones(fast, int)]
+    sums = np.r_[0, np.cumsum(np.fft.irfft(np.exp(log_density / 2) * noise))]
+    values = sums[times + 1] - sums[times + 1 - widths]
+    readings = np.full(times[-1] + 1, np.nan)
+    readings[times] = values
+    record = Record.from_arrays(times, values, widths, "sum", period=12)
+    return record, readings[-fast:] if totals else readings
+
+
 def _cases(seed: int) -> Iterator[tuple[Record, Floats, Floats]]:
-    """A record, its readings with gaps as an ARMA model takes them, and the true log f."""
+    """Each with its true log f."""
     random, grid = np.random.default_rng(seed), np.arange(4097) / 8192.0
-    for shape, (step, slow, fast, totals) in itertools.product(SHAPES.values(), DESIGNS):
+    for shape, design in itertools.product(SHAPES.values(), DESIGNS):
         at = random.random()
-        x = np.fft.irfft(np.exp(shape(grid, at) / 2) * np.fft.rfft(random.normal(size=8192)))
-        times = np.r_[step - 1 : slow * step : step, slow * step + np.arange(fast)]
-        widths = np.r_[np.full(slow, step if totals else 1), np.ones(fast, int)]
-        sums = np.r_[0, np.cumsum(x)]
-        values = sums[times + 1] - sums[times + 1 - widths]
-        readings = np.full(times[-1] + 1, np.nan)
-        readings[times] = values
-        record = Record.from_arrays(times, values, widths, "sum", period=12)
-        yield record, readings[-fast:] if totals else readings, shape(FREQUENCIES, at)
+        yield *simulated(shape(grid, at), design, random), shape(FREQUENCIES, at)
 
 
 def _best_arma(readings: Floats) -> Floats:

@@ -1,4 +1,4 @@
-"""log f as a cosine series, on its own or on top of a SARMA baseline."""
+"""log f as a cosine series, on its own or on top of a baseline."""
 
 from dataclasses import dataclass
 from functools import cached_property
@@ -7,7 +7,8 @@ import numpy as np
 from scipy import fft
 
 from engine.arrays import Floats, compiled
-from engine.spectra.sarma import Sarma, add_shifted
+from engine.spectra.family import Family
+from engine.spectra.sarma import add_shifted
 
 
 def cosine_basis(terms: int, frequencies: Floats) -> Floats:
@@ -23,7 +24,7 @@ class Cosine:
     decay: float = 0.8
     power: float = 0.0
     terms: int = 16
-    baseline: Sarma | None = None
+    baseline: Family | None = None
 
     @property
     def name(self) -> str:

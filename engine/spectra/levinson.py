@@ -118,9 +118,12 @@ def ar_autocovariance(polynomial: Floats, lags: int) -> Floats:
     for j in range(1, order + 1):
         if polynomial[j] != 0:
             used[count], count = j, count + 1
+    quiet = 0  # lags in a row at which it has died away
     for lag in range(order + 1, lags):
         total = 0.0
         for j in used[:count]:
             total -= polynomial[j] * gamma[lag - j]
-        gamma[lag] = total if abs(total) > 1e-100 else 0.0  # subnormal numbers are slow
+        gamma[lag], quiet = total, 0 if abs(total) > 1e-17 * gamma[0] else quiet + 1
+        if quiet > order:
+            break
     return gamma

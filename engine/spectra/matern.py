@@ -28,7 +28,7 @@ class Matern:
     interval: float = 1.0
     shortest: int = -3
     longest: int = 3
-    slope: tuple[float, float] = (0.4, 0.6)
+    slope: tuple[float, float] = (0.7, 0.5)
     bend: tuple[float, float] = (-0.15, 0.4)
     ragged: float = 0.8
     _shapes: list[Floats] = field(default_factory=list, compare=False, repr=False)

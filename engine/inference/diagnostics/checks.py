@@ -15,7 +15,8 @@ from engine.inference.diagnostics.doubts import Finding
 from engine.inference.fitting.linear_bayes import LinearBayes
 from engine.inference.model.catalogue import FLEXIBLE
 from engine.inference.model.rows import Rows
-from engine.inference.model.scale import student
+from engine.inference.model.shocks import is_flood
+from engine.inference.model.tails import student
 from engine.inference.posterior.fit import Fit
 from engine.records.grid import counted
 from engine.records.record import Record
@@ -49,9 +50,9 @@ def findings(fit: Fit) -> Work[tuple[Finding, ...]]:
 def prior_share(fit: Fit, frequencies: Floats) -> Floats:
     """The share of the prior's variance of log f that the data have left: 1 if they say nothing."""
     sds = fit.posterior.prior_sds[1:] if isinstance(fit.posterior, LinearBayes) else FLEXIBLE.sds
-    return np.asarray(
-        (fit.log_spectrum_draws(frequencies).var(axis=0) / (sds @ sds / 2)).clip(max=1)
-    )
+    shares = (fit.log_spectrum_draws(frequencies).var(axis=0) / (sds @ sds / 2)).clip(max=1)
+    # Slow values see only the sum over the aliases, and the prior shares it out.
+    return np.where(frequencies > 0.55 / fit.rows.interval, 1.0, shares)
 
 
 def _rate_changes(rows: Rows) -> list[int]:
@@ -68,6 +69,8 @@ def _outliers(record: Record, rows: Rows, errors: Floats) -> Iterator[Finding]:
     wild = sizes > -special.stdtrit(degrees, FALSE_ALARM / 2 / len(errors))
     # A wild value spoils the forecast of the next one too.
     first = np.flatnonzero(wild & ~np.r_[False, wild[:-1]])
+    scores = sizes * np.sign(errors)
+    first = np.array([row for row in first if not is_flood(rows, scores, row)], np.int64)
     if len(first):
         worst = np.sort(first[np.argsort(-sizes[first])[:3]])
         times = ", ".join(record.grid.label(rows.starts[k]) for k in worst)

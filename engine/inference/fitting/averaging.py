@@ -45,9 +45,10 @@ def average(problem: Problem) -> Work[tuple[Draws, ...]]:
             if group.data.scaling is pilot.data.scaling
         )
         if own:
-            data = yield from portion(
-                settled(own, None if layout.exact else pilot.choices, 2), 1, 1
-            )
+            data = pilot.data
+            moving = data.curved or data.censored or problem.indicators
+            choices = pilot.choices if moving and not layout.exact else None
+            data = yield from portion(settled(own, choices, 2), 1, 1)
             result += [replace(group, data=data) for group in own]
     return tuple(result)
 
@@ -69,19 +70,23 @@ def _modes(problem: Problem, piloted: list[Pilot], catalogue: Catalogue) -> Work
     for pilot in piloted:
         part = pilot.mode.target.data
         whole[part] = pilot.data
-        settings += [Setting(part, s, _log_odds(part, s), catalogue) for s in problem.structures]
+        odds = priors.TEMPERING * pilot.log_odds if len(piloted) > 1 else 0.0
+        settings += [Setting(part, s, odds + _log_odds(s), catalogue) for s in problem.structures]
         if (family := pilot.mode.target.model.family) in settings[-1].families:
             known.append(settings[-1].target(family).at(pilot.mode.theta))
-    modes = yield from portion(search.race_pilots(settings, known), 0, 0.25)
+    racing = search.race_pilots(settings, known)
+    if catalogue.long:
+        racing = search.race_structures(settings, [pilot.mode for pilot in piloted])
+    modes = yield from portion(racing, 0, 0.25)
     if not catalogue.continuous:
         modes = yield from portion(search.explore(settings, modes), 0.25, 0.7)
-    if (cost := problem.layout.cost) > priors.SEARCH_COST:
+    if any(part is not data for part, data in whole.items()):
         # The rest of the record may pay for a model that fits best and is too large for this part.
-        most = int(np.clip(20 * priors.SEARCH_COST / cost, 2, 5))
+        most = int(np.clip(20 * priors.SEARCH_COST / problem.layout.cost, 2, 5))
         closest = max(modes, key=lambda mode: mode.log_likelihood)
         more = {part: search.part_of(data, priors.POLISH_COST) for part, data in whole.items()}
         finalists = search.moved([*_leading(modes)[:most], closest], more.__getitem__)
-        modes = yield from portion(search.race(finalists, priors.MARGIN), 0.7, 1)
+        modes = yield from portion(search.race(finalists, priors.MARGIN, converged=0.1), 0.7, 1)
     return modes
 
 
@@ -103,6 +108,5 @@ def _leading(modes: list[Mode]) -> list[Mode]:
     return [mode for mode in modes if mode.log_evidence > modes[0].log_evidence - priors.MARGIN]
 
 
-def _log_odds(data: Dataset, structure: Structure) -> float:
-    odds = priors.STRUCTURE_ODDS[structure.has("trend"), structure.has("season")]
-    return float(np.log(odds * priors.TRANSFORM_ODDS[data.scaling.transform.power]))
+def _log_odds(structure: Structure) -> float:
+    return float(np.log(priors.STRUCTURE_ODDS[structure.has("trend"), structure.has("season")]))

@@ -1,6 +1,7 @@
 """Rough fits of one model, under which the transforms, the design and the shocks are settled."""
 
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 import numpy as np
 
@@ -8,6 +9,7 @@ from engine.arrays import Floats
 from engine.inference.fitting import search
 from engine.inference.fitting.modes import Mode
 from engine.inference.fitting.problem import Problem
+from engine.inference.fitting.screening import screened
 from engine.inference.fitting.shock_search import is_confirmed, next_shock
 from engine.inference.likelihood.dataset import Dataset
 from engine.inference.model import priors
@@ -15,6 +17,7 @@ from engine.inference.model.blocks import Choices
 from engine.inference.model.catalogue import Catalogue
 from engine.inference.model.design import Design, choose
 from engine.inference.model.seasons import sized
+from engine.inference.model.tails import tail_gain
 from engine.inference.model.transforms import Scaling
 from engine.inference.posterior import kriging
 from engine.inference.posterior.draws import Draws
@@ -35,20 +38,34 @@ class Pilot:
     def draw(self) -> Draws:
         return Draws(self.mode.target.model, self.data, self.mode.theta[None])
 
+    @cached_property
+    def log_odds(self) -> float:
+        """Of the transform, beyond its Gaussian evidence: its prior, and what heavy tails gain.
+
+        Without the tails, the transform that best hides a few large errors would always win.
+        """
+        data = self.mode.target.data
+        odds = float(np.log(priors.TRANSFORM_ODDS[data.scaling.transform.power]))
+        if data.censored:
+            return odds
+        gamma = self.mode.target.model.autocovariance(self.mode.theta[None], data.layout.lags)[0]
+        whitener = data.whitener(gamma)
+        return odds + tail_gain(whitener(data.residuals)[whitener.diagonal > 0] ** 2)
+
 
 def pilots(problem: Problem) -> Work[list[Pilot]]:
     """One for each transform that is worth pursuing, the likeliest first."""
     found = []
-    for scaling in problem.scalings:
+    for scaling in screened(problem.rows, problem.scalings, problem.record.seasons):
         found.append((yield from _started(problem, scaling)))
-    found.sort(key=_behind)
+    found = sorted(found, key=_behind) if len(found) > 1 else found
     leader = yield from _with_shocks(problem, found[0])
     shocks = leader.choices[len(found[0].choices) :]
     for k, pilot in enumerate(found[1:] if shocks else (), 1):
         pilot = replace(pilot, choices=pilot.choices + shocks)
         found[k] = yield from _improved(problem, pilot, 3, afresh=True)
     found = _leading(problem, [leader, *found[1:]], 3)
-    rounds = 2 * bool(len(leader.data.observations.bounded)) + bool(problem.causes.indicators)
+    rounds = 2 * leader.data.censored + bool(problem.causes.indicators)
     for k, pilot in enumerate(found if rounds else ()):
         found[k] = yield from _improved(problem, pilot, rounds)
     return _leading(problem, found, 1)
@@ -63,7 +80,7 @@ def settled(groups: tuple[Draws, ...], choices: Choices | None, passes: int = 1)
         members = members_of(tuple(replace(group, data=data) for group in groups), most)
         data = replace(data, hindcast=(yield from kriging.at_wide_rows(members)))
     gamma = leader.model.autocovariance(leader.typical, data.layout.lags)[0]
-    for _ in range(_SWEEPS if len(data.observations.bounded) else 0):
+    for _ in range(_SWEEPS if data.censored else min(1, len(data.observations.bounded))):
         whitener = data.whitener(gamma)
         errors = whitener.transposed(whitener(data.residuals))
         data = replace(data, observations=data.observations.propagated(errors, whitener.precisions))
@@ -96,8 +113,8 @@ def designed(data: Dataset, choices: Choices, gamma: Floats | None) -> Dataset:
 
 def _started(problem: Problem, scaling: Scaling) -> Work[Pilot]:
     data, choices = problem.dataset(scaling), problem.choices(scaling)
-    # Under white noise only the trend and the seasons of a long record can be judged.
-    first = tuple(c for c in choices if c[0].role in ("trend", "season"))
+    # Under white noise only the trend, seasons and marked shocks of a long record can be judged.
+    first = tuple(c for c in choices if c[0].role in ("trend", "season", "shock"))
     first = tuple(c for c in first if c[0].size == 0 or not data.layout.exact)
     data = designed(data, first, None)
     yield _PROGRESS
@@ -124,7 +141,7 @@ def _climbed(
     starts = [setting.target(family).at(known.theta)] if known else []
     if afresh or not any(starts):
         starts.append(search.first_guess(setting, family))
-    return (yield from search.race(starts, 0, converged=0.2))[0]
+    return (yield from search.race(starts, 0, converged=0.2 if data.layout.exact else 1.0))[0]
 
 
 def _with_shocks(problem: Problem, pilot: Pilot) -> Work[Pilot]:
@@ -133,19 +150,23 @@ def _with_shocks(problem: Problem, pilot: Pilot) -> Work[Pilot]:
         if (shock := next_shock(pilot.draw, problem.causes)) is None:
             break
         trial = replace(pilot, choices=(*pilot.choices, (shock,)))
-        trial = yield from _improved(problem, trial, 3, afresh=True)
+        trial = yield from _improved(
+            problem, trial, 3 if pilot.data.layout.exact else 2, afresh=True
+        )
         if not is_confirmed(trial.draw, shock):
             break
-        pilot = trial
+        *_, (_, variances) = trial.data.design.parts(trial.data.design.variances)
+        pilot = replace(trial, choices=(*pilot.choices, (shock.settled(variances),)))
     return pilot
 
 
 def _behind(pilot: Pilot) -> float:
-    odds = priors.TRANSFORM_ODDS[pilot.data.scaling.transform.power]
-    return -pilot.mode.log_evidence - float(np.log(odds))
+    return -pilot.mode.log_evidence - pilot.log_odds
 
 
 def _leading(problem: Problem, found: list[Pilot], patience: float) -> list[Pilot]:
+    if len(found) == 1:
+        return found
     found = sorted(found, key=_behind)
     counted = found[0].mode.target.data.layout.counted
     margin = patience * (priors.PURSUED + 0.005 * counted)

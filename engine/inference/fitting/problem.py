@@ -61,11 +61,12 @@ class Problem:
         """In a short record the structure has the variances of the slope and the seasons."""
         short = self.layout.exact
         level, slope = trend_blocks(int(self.rows.starts[0]), self.rows.span)
+        seen = [block for block in self.seasons if not block.aliased or block.season in self.shown]
         blocks: list[Block] = [
             replace(level, size=0.0 if short else 100 * scaling.level_variance),
             replace(slope, size=0.0) if short or self.settings.trend == "no" else slope,
             *(replace(b, size=0.0) if short and not b.aliased else b for b in self.seasons),
-            *daily_by_yearly(self.rows, self.record.grid, self.seasons),
+            *daily_by_yearly(self.rows, self.record.grid, seen),
         ]
         return (*((block,) for block in blocks), *self.outside(scaling))
 

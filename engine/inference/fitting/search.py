@@ -6,6 +6,7 @@ The candidates climb side by side, and those that fall far behind the leader sto
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, replace
 from functools import cached_property
+from itertools import product
 
 import numpy as np
 
@@ -15,12 +16,15 @@ from engine.inference.fitting.modes import Mode, Target
 from engine.inference.likelihood.dataset import Dataset
 from engine.inference.model.catalogue import FLEXIBLE, Catalogue
 from engine.inference.model.components import Structure
-from engine.inference.model.priors import MARGIN, PURSUED, SEARCH_COST
+from engine.inference.model.priors import MARGIN, PURSUED, SEARCH_COST, SEARCH_ROWS
 from engine.inference.model.process import Model
 from engine.spectra.aliasing import alias_grid, alias_spectra
 from engine.spectra.family import Family
+from engine.spectra.narrow import Narrow
 from engine.work import Progress, Work, portion
 
+_LAGS = 64  # of the errors' correlations, which the most detailed families reach
+_SMALL = 12  # parameters
 MOST_STEPS = 30
 CONVERGED = 0.02
 
@@ -130,25 +134,77 @@ def race_pilots(settings: list[Setting], known: list[Mode | None]) -> Work[list[
     return (yield from race(guesses, max(setting.patience for setting in settings) + 2))
 
 
+def race_structures(settings: list[Setting], pilots: list[Mode]) -> Work[list[Mode]]:
+    """For a long record: each pilot's family alone, from its own spectrum, in every structure."""
+    frequencies, starts = alias_grid(1), []
+    for pilot, setting in product(pilots, settings):
+        if setting.data is pilot.target.data:
+            model, terms = pilot.target.model, setting.structure.terms
+            variances = model.split(pilot.theta)[1]
+            kept = np.array([True] + [term in terms for term in model.structure.terms])
+            density = variances[0] * np.exp(_remainder(pilot, frequencies))
+            if not kept.all():
+                density += (variances * ~kept)[1:] @ model.structure.densities(frequencies)
+            logs = np.log(np.r_[np.exp(np.log(density).mean()), variances[kept][1:]])
+            theta = np.r_[
+                model.family.start(np.log(density)[None])[0], setting.structure.parameters(logs)
+            ]
+            starts.append(setting.target(model.family).at(pilot.theta if kept.all() else theta))
+            yield Progress(0, "Weighing models")
+    return (yield from race(starts, max(setting.patience for setting in settings), converged=0.3))
+
+
+def _unexplained(mode: Mode, lags: int) -> float:
+    """About the log-likelihood that so many more parameters would gain, beyond chance."""
+    data, model = mode.target.data, mode.target.model
+    whitener = data.whitener(model.autocovariance(mode.theta[None], data.layout.lags)[0])
+    errors = whitener(data.residuals)[whitener.diagonal > 0][-20_000:]
+    correlations = np.fft.irfft(np.abs(np.fft.rfft(errors, 2 * len(errors))) ** 2)[: lags + 1]
+    return (
+        float(
+            data.layout.counted * np.sum((correlations[1:] / correlations[0]) ** 2)
+            - lags * data.layout.counted / len(errors)
+        )
+        / 2
+    )
+
+
+def _promising(setting: Setting, pilot: Mode, leader: Mode) -> list[Family]:
+    """In a long record, only the families that could make up the pilot's lag and their own size."""
+    if not setting.catalogue.long:
+        return list(setting.families)
+    behind = leader.log_evidence - pilot.log_evidence
+    gain = _unexplained(pilot, _LAGS) - behind + PURSUED
+
+    def cost(family: Family) -> float:
+        if isinstance(family, Narrow) or family.size <= _SMALL:
+            return -PURSUED
+        return family.size if pilot is leader or not setting.structure.terms else np.inf
+
+    return [family for family in setting.families if gain > cost(family)]
+
+
 def explore(settings: list[Setting], modes: list[Mode]) -> Work[list[Mode]]:
     """Try every family, from every alias, in the settings whose pilots did well enough."""
     interval = settings[0].data.rows.folding
     frequencies, starts = alias_grid(interval), []
+    converged = 0.2 if settings[0].catalogue.long else CONVERGED
     for setting in settings:
         own = [mode for mode in modes if setting.holds(mode)]
         if not own or own[0].log_evidence < modes[0].log_evidence - setting.patience:
             continue
         pilot = next((m for m in own if m.target.model.family == FLEXIBLE), own[0])
         spectra = alias_spectra(_remainder(pilot, frequencies), interval)
-        for family in setting.families:
+        for family in _promising(setting, pilot, modes[0]):
             starts += _starts(setting.target(family), pilot, spectra, 2 if family.size > 1 else 1)
             yield Progress(0, "Weighing models")
-    return (yield from portion(race(starts, MARGIN, modes), 0.2, 1))
+    return (yield from portion(race(starts, MARGIN, modes, converged), 0.2, 1))
 
 
 def part_of(data: Dataset, cost: float = SEARCH_COST) -> Dataset:
     """As much of the record as that cost allows."""
-    return data if data.layout.cost <= cost else replace(data, layout=data.layout.within(cost))
+    layout = data.layout.within(cost, SEARCH_ROWS)
+    return data if len(layout.windows) == len(data.layout.windows) else replace(data, layout=layout)
 
 
 def moved(modes: list[Mode], other: Callable[[Dataset], Dataset]) -> list[Mode | None]:

@@ -15,14 +15,13 @@ from engine.inference.causes import Causes
 from engine.inference.likelihood.dataset import Dataset
 from engine.inference.likelihood.whitener import Whitener
 from engine.inference.model import priors
-from engine.inference.model.scale import student
-from engine.inference.model.shocks import EARLIER, Episode, found_shock, shocked_rows
+from engine.inference.model.shocks import EARLIER, Episode, found_shock, is_flood, shocked_rows
+from engine.inference.model.tails import student
 from engine.inference.posterior.draws import Draws
 
 _FEWEST_VALUES = 20
+_MANY = 8  # other scores half as large: then the surprise is a habit of the series
 _MOST_BOUNDS = 0.1  # of the values; with more, errors are not seen well enough to judge one
-_WILD = 200.0  # standard deviations, or times the median: a slip of the pen
-_SKEWED = 0.5  # the sd of logs from which a series is one of floods and downpours
 
 
 def next_shock(draw: Draws, causes: Causes) -> Episode | None:
@@ -38,17 +37,19 @@ def next_shock(draw: Draws, causes: Causes) -> Episode | None:
         first, end = np.searchsorted(rows.ends, span.first), np.searchsorted(rows.starts, last + 1)
         free[max(first - 1, 0) : end + 1] = False
     found = []
-    for own in _scores(whitener, data, data.residuals):
+    scores = _scores(whitener, data, data.residuals)
+    errors = _standardised(scores[0], scores[0], usual, data) * usual
+    for own in scores:
         sizes = np.abs(_standardised(own, own, usual, data))
         row = int((sizes * free).argmax())
-        if free[row] and sizes[row] >= priors.SHOCK_SCORE and not _is_flood(data, row):
+        if free[row] and sizes[row] >= priors.SHOCK_SCORE and not is_flood(rows, errors, row):
             others = usual.copy()
             others[max(row - EARLIER, 0) : row + min(priors.SHOCK_VALUES, len(rows) // 4)] = False
             found.append((_chance(sizes[row], sizes[others], len(rows)), -sizes[row], row))
     chance, size, row = min(found, default=(np.inf, 0.0, 0))
     if chance > (1.0 if data.layout.exact else priors.SHOCK_CHANCE):
         return None
-    return found_shock(rows, row, wild=-size > _WILD)
+    return found_shock(rows, row, wild=-size > priors.WILD)
 
 
 def is_confirmed(draw: Draws, shock: Episode) -> bool:
@@ -104,13 +105,7 @@ def _chance(size: float, others: Floats, count: int) -> float:
     """That the largest of so many errors has this size, under the others' tails."""
     if not others.any():
         return 0.0
-    degrees, variance = student(others**2)
+    if size < priors.WILD and np.sum(others > size / 2) >= _MANY:
+        return np.inf
+    degrees, variance, _ = student(others**2)
     return float(2 * count * special.stdtr(degrees, -size / variance**0.5))
-
-
-def _is_flood(data: Dataset, row: int) -> bool:
-    values = data.rows.per_step - data.scaling.support.lower
-    if not np.isfinite(data.scaling.support.lower) or not (median := np.median(values)):
-        return False
-    low, high = np.quantile(values, [0.16, 0.84])
-    return bool(high > np.exp(2 * _SKEWED) * low and median < values[row] < _WILD * high)

@@ -5,15 +5,18 @@ import math
 import numpy as np
 from scipy import ndimage, special
 
-from engine.arrays import Floats
+from engine.arrays import Bools, Floats
 from engine.inference.fitting import search
 from engine.inference.fitting.modes import Mode
+from engine.inference.likelihood.dataset import Dataset
 from engine.inference.model import priors
 from engine.inference.model.catalogue import Catalogue
 from engine.inference.model.components import Structure
+from engine.inference.model.seasons import Harmonics
 from engine.records.record import Record
 from engine.spectra.classical import Estimate, periodogram
 from engine.spectra.family import Family
+from engine.spectra.folding import folded
 from engine.spectra.narrow import Narrow, Spike
 from engine.spectra.ordinates import Stretch
 from engine.work import Work
@@ -90,7 +93,8 @@ def _in_errors(mode: Mode) -> Spike | None:
     for width in (w for w in (1, 3, 9, 27, 81) if w <= len(errors) / 4):
         ratios = ndimage.uniform_filter1d(power, 2 * width - 1, mode="mirror").clip(min=1)
         # A cycle that is held only a few times, or is this broad or slow, is continuum.
-        ratios[: max(6, width, round(2 * len(errors) / priors.SLOWEST_PEAK))] = 1
+        ratios[: max(7, width, round(2 * len(errors) / priors.SLOWEST_PEAK) * (width > 1))] = 1
+        ratios[_near_seasons(data, np.arange(len(ratios)) * unit / 2, width * unit / 2)] = 1
         top = int(ratios.argmax())
         frequency = top * unit / 2
         # In units of the semivariance of the baseline, which a slow cycle must exceed to show.
@@ -101,12 +105,23 @@ def _in_errors(mode: Mode) -> Spike | None:
     return spike if deviance > _LEAST_DEVIANCE else None
 
 
+def _near_seasons(data: Dataset, frequencies: Floats, width: float) -> Bools:
+    """A peak there is a season that changes from one cycle to the next, and has no other alias."""
+    near, interval = np.zeros(len(frequencies), bool), data.rows.interval
+    for block in data.design.blocks:
+        if isinstance(block, Harmonics) and block.role == "season":
+            first, second = (folded(np.array(k / block.season), round(interval)) for k in (1, 2))
+            near |= np.abs(frequencies - first) < max(width, 0.25 * float(first))
+            near |= np.abs(frequencies - second) < max(width, 0.1 * float(first))
+    return near
+
+
 def _stands_out(mode: Mode, spike: Spike) -> bool:
     """Whether the folded spectrum falls on the slow side of the peak, as a continuum does not."""
     interval = mode.target.data.rows.interval
     frequencies = np.linspace(0, min(1.3 * spike.frequency, 0.5 / interval), 200)[10:]
     logs = mode.target.model.log_density(mode.theta[None], frequencies)[0]
-    return bool(np.max(logs - np.minimum.accumulate(logs)) > np.log(2))
+    return bool(np.max(logs - np.minimum.accumulate(logs)) > np.log(2.5))
 
 
 def _candidates(estimate: Estimate) -> list[tuple[float, Spike]]:

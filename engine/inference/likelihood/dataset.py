@@ -12,7 +12,7 @@ from engine.inference.likelihood.whitener import Whitener
 from engine.inference.likelihood.windows import Layout
 from engine.inference.model.design import Coefficients, Design
 from engine.inference.model.observations import Observations
-from engine.inference.model.priors import DESIGN_ROWS
+from engine.inference.model.priors import DESIGN_ROWS, FEW_BOUNDS
 from engine.inference.model.rows import Rows, Sums
 from engine.inference.model.seasons import Harmonics
 from engine.inference.model.shocks import Episode
@@ -43,6 +43,11 @@ class Dataset:
     @property
     def noise(self) -> Floats:
         return self.observations.noise
+
+    @property
+    def censored(self) -> bool:
+        """Whether so many values are bounds that model and pseudo-values move together."""
+        return len(self.observations.bounded) > FEW_BOUNDS * len(self.rows)
 
     @property
     def curved(self) -> bool:

@@ -33,6 +33,10 @@ class Window:
     index: Index  # (size, size) entries of the layout's table
 
     @property
+    def counted(self) -> int:
+        return self.members[:, self.given :].size
+
+    @property
     def cost(self) -> float:
         return _cost(self.members.shape, self.lead)
 
@@ -51,7 +55,7 @@ class Layout:
 
     @property
     def counted(self) -> int:
-        return sum(window.members[:, window.given :].size for window in self.windows)
+        return sum(window.counted for window in self.windows)
 
     @property
     def cost(self) -> float:
@@ -59,10 +63,12 @@ class Layout:
         table = 4 * int(self.entries.nnz) + 100 * self.lags
         return table + sum(window.cost for window in self.windows)
 
-    def within(self, cost: float) -> "Layout":
-        """The windows that tell most for their cost."""
+    def within(self, cost: float, rows: int = 0) -> "Layout":
+        """The windows that tell most for their cost, and more if they count fewer `rows`."""
         spent = np.cumsum([0] + [window.cost for window in self.windows[:-1]])
-        return replace(self, windows=self.windows[: np.searchsorted(spent, cost)])
+        counted = np.cumsum([0] + [window.counted for window in self.windows[:-1]])
+        count = max(np.searchsorted(spent, cost), np.searchsorted(counted, rows))
+        return replace(self, windows=self.windows[:count])
 
     def sampled(self, most: int, wanted: Bools) -> tuple[Ints, "Layout"]:
         """About `most` rows, spread over the record, and a layout that numbers only those.

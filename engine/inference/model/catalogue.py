@@ -4,6 +4,7 @@ import math
 from dataclasses import dataclass, replace
 from functools import cached_property
 
+from engine.inference.model.priors import LONG_RECORD
 from engine.spectra.cosine import Cosine
 from engine.spectra.family import Family
 from engine.spectra.matern import Matern
@@ -11,6 +12,7 @@ from engine.spectra.narrow import Narrow, Spike
 from engine.spectra.sarma import Sarma
 
 FLEXIBLE = Cosine(1.0, 0.85, terms=20)
+ROUGH = Matern(1.0, -1, 5)
 _DETAILED: tuple[Family, ...] = (
     Sarma(28),
     Sarma(60),
@@ -39,6 +41,10 @@ class Catalogue:
     def continuous(self) -> bool:
         return self.interval > (_FINEST_DISCRETE if self.spikes else 1)
 
+    @property
+    def long(self) -> bool:
+        return self.values >= LONG_RECORD
+
     def pilot(self, *, long: bool) -> Family:
         """The one under which transforms are compared and shocks are sought."""
         return self._matern if self.continuous else Sarma(4 if long else 1)
@@ -58,8 +64,17 @@ class Catalogue:
         if self.continuous:
             return self._aliased or {self._matern: 1.0}
         detailed = {f: 0.3 for f in _DETAILED if self.values >= _VALUES_PER_PARAMETER * f.size}
-        rough: dict[Family, float] = {Matern(1.0, -1, 5): 1.0} if self.interval == 1 else {}
-        return _usual(structured, self.period) | detailed | rough | self._peaked
+        usual = _usual(structured, self.period)
+        if self.long:  # the evidence has no need of the rarer ones to lean on
+            usual = {
+                family: weight
+                for family, weight in usual.items()
+                if weight >= (0.3 if structured else 1.2)
+            }
+        rough: dict[Family, float] = {ROUGH: 1.0} if self.interval == 1 else {}
+        if self.long:
+            rough[Cosine(0.2, 0.8, terms=6, baseline=ROUGH)] = 1.0
+        return usual | detailed | rough | self._peaked
 
     @cached_property
     def _matern(self) -> Matern:

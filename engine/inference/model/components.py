@@ -13,7 +13,13 @@ import numpy as np
 
 from engine.arrays import Floats, Ints
 from engine.inference.model.blocks import Block, Role
-from engine.inference.model.priors import COMMON_SD, DRIFT_SEASONS, LOG_VARIANCES, SLOPE_VALUES
+from engine.inference.model.priors import (
+    COMMON_SD,
+    DRIFT_SEASONS,
+    LOG_VARIANCES,
+    SLOPE_VALUES,
+    WALK_ROUNDING,
+)
 from engine.inference.model.seasons import Harmonics
 from engine.spectra.narrow import damped_density
 
@@ -74,10 +80,14 @@ def trend_terms(span: int, interval: float) -> tuple[Term, ...]:
     twice = np.array([1, -1]) * roots / leaks / (roots[0] - roots[1]) / -np.expm1(-rates.sum())
     one, zero = np.ones(1), np.zeros(1)
     size = one / (turn * interval) ** 2
+    own_rates, walk = rates[:1], one
+    if interval > 1:
+        own_rates = np.array([rates[0], 1 / (WALK_ROUNDING * interval)])
+        walk = np.array([1, -own_rates[0] / own_rates[1]])
     blocks = {LEVEL: size, SLOPE: one * climb}
     return (
         Term("slope", "trend", size, zero, one * turn / (2 * np.pi), blocks=blocks),
-        Term("walk", "trend", 1 / (leaks[:1] * interval), rates[:1], zero),
+        Term("walk", "trend", walk / (leaks[0] * interval), own_rates, 0 * walk),
         Term("changing slope", "trend", twice * leaks[1] / interval**2, rates, np.zeros(2)),
     )
 

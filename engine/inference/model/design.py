@@ -10,6 +10,7 @@ from scipy import linalg
 
 from engine.arrays import Bools, Floats, Ints
 from engine.inference.model.blocks import STEPS_AT_ONCE, Block, Choices
+from engine.inference.model.priors import SEASON_DISPERSION
 from engine.inference.model.rows import Sums
 
 Numbers = TypeVar("Numbers", Floats, Ints)
@@ -164,7 +165,8 @@ def choose(choices: Choices, gram: Floats, projection: Floats) -> Coefficients:
             own, part = places[block], slice(first, first := first + len(block))
             own_gram = gram[own[0] : own[-1] + 1, own[0] : own[-1] + 1]
             own_gram = own_gram - shared[part] @ shared[part].T
-            found.append((*_best_prior(block, own_gram, left[part]), block))
+            noise = SEASON_DISPERSION if block.role == "season" else 1
+            found.append((*_best_prior(block, own_gram / noise, left[part] / noise), block))
         _, prior, taken[k] = max(found, key=lambda triple: triple[0])
         variances[places[taken[k]]] = prior
     kept = np.concatenate([np.empty(0, np.int64), *(places[block] for block in taken)])

@@ -1,7 +1,7 @@
 """Every prior and tuning constant of the fit, each with its reason.
 
 Variances are in units of the variance between neighbouring values, so none depends on units. Those
-marked "calibrated" were set by `python -m benchmarks calibration`, which scores the fit on
+marked "calibrated" were set by `python -m benchmarks.calibration`, which scores the fit on
 simulated spectra of many shapes, and on real monthly series other than those that the benchmarks
 score. The families' weights are beside the families, in `catalogue.py`.
 """
@@ -34,18 +34,23 @@ COMMON_SD = 1.0  # of a factor on all variances, since the unit is itself estima
 DRIFT_SEASONS = 20.0  # how long a drifting pattern remembers its shape. Calibrated.
 SLOPE_VALUES = 20.0  # how long a changing slope remembers its direction. Calibrated.
 
+WALK_ROUNDING = 1 / 6  # of the interval of slow data: the time under which a walk is smooth
+
 SEASONS_NEEDED = 1.25  # a pattern can be told from chance only once it has begun to repeat
 MOST_HARMONICS = 84  # all of a week in hours
 LONG_SEASON, LONG_SEASON_HARMONICS = 200, 24  # a year in days has no detail under a fortnight
 VALUES_PER_HARMONIC = 12  # that slow data need to show detail which they see only through aliases
 SEASON_LOG_ODDS = -3.0  # pays for choosing a pattern's prior from the data
+ALIASED_LOG_ODDS = -7.0  # for a season seen only through its aliases: a false one is a zigzag
+# A pattern's many harmonics take up any misfit of the pilot, so it is judged against more noise.
+SEASON_DISPERSION = 1.5
 # A season that the sampling hides: its mean variance as a share of the semivariance at half its
 # cycle, and the chance that there is one. Wells and rivers have no weekly cycle, and traffic has.
 HIDDEN_SEASON, HIDDEN_CHANCE = 0.1, 0.07
 
 # A peak in slow data keeps even odds among its aliases, and so costs the hindcast dearly if false.
 PEAK_LOG_ODDS = 1.0
-SLOWEST_PEAK = 16  # values to a cycle; a slower one's aliases are all but locked to the sampling
+SLOWEST_PEAK = 16  # values to a cycle; a slower peak is continuum, unless it is as sharp as a tide
 
 # Prior log odds against no effect. Whoever offers an indicator mostly expects proportion, and the
 # other forms pay for the sizes and shapes that the evidence chooses among.
@@ -79,9 +84,23 @@ CALENDAR_LOG_ODDS = {True: -1.5, False: -4.0}  # of trading days and Easter: in 
 # A shock is one of a kind: the tails of the record's other errors give it this chance at most.
 SHOCK_CHANCE = 0.02
 SHOCK_SCORE = 5.0  # and it is this many standard deviations, which Gaussian records never reach
+WILD = 200.0  # standard deviations, or times the usual high values: a slip of the pen
+STORMY = 0.5  # the sd of changes in logs from which a series is one of downpours
 MOST_SHOCKS = 8
 SHOCK_VALUES = 36  # for which a shock may go on bringing surprises: three years of months
 SHOCK_DECAYS = (0.6, 0.92)  # per value, of a quick and a slow recovery; Chen and Liu use 0.7
+
+SCALE_HARMONICS = 4  # of each season, by which the scale may vary
+SCALE_MEMORIES = (
+    (1500.0, 400.0, 100.0, 30.0),
+    (12.0, 4.0),
+)  # in values: the slow factor's, the fast's
+SCALE_SHRINKAGE = (0.03, 0.15, 0.5, 1.5)  # the weight of the usual size, beside that of the errors
+SCALE_GAIN = 2.5  # in log-likelihood: pays for the choice of a factor's memory and shrinkage
+# A stormy spell widens the bands, but a log-normal mean with its whole variance overshoots by far.
+LARGEST_MEAN_SCALE = 1.2
+MOST_JUMPS = 0.5  # the share of a hindcast that may follow straight lines, where errors are jumps
+TAIL_PRIOR = 60.0  # errors that the normal law is worth, beside the record's own
 
 # No family is exactly true, so evidence counts to this power among models. Calibrated.
 TEMPERING = 0.75
@@ -91,8 +110,11 @@ DRAWS = 400  # put the ends of a 90% band within about 1% of probability
 PARTICLES, STAGES, MOVES = 300, 3, 3  # of the annealing: with fewer the spectra are worse
 
 # Limits on work, in multiplications for one likelihood. They cost accuracy only in long records.
-SEARCH_COST = 3e6  # a costlier record is searched on part of its windows
-POLISH_COST = 4e7  # and its leading modes are polished on this much
+FEW_BOUNDS = 0.03  # of the values: one round of propagation does for these
+LONG_RECORD = 1000  # values, from which fewer transforms and families are tried
+SEARCH_COST = 1.5e6  # a costlier record is searched on part of its windows,
+SEARCH_ROWS = 800  # of at least this many rows,
+POLISH_COST = 1.5e7  # and its leading modes are polished on this much
 CORRECTED_ROWS, CORRECTED_COST = 3000, 1.5e6  # beyond either, a sketch of the posterior will do
 INTEGRATED_ENTRIES = 2_000  # of X; beyond it the search holds the details of causes at a draw
 DESIGN_ROWS = 30_000  # enough to estimate a few hundred coefficients

@@ -124,7 +124,9 @@ def _hidden(block: Harmonics, rows: Rows) -> Harmonics:
     steps, first = picked.sums.steps, block.orders[:1]
     seen = picked.sums.total(_waves(block.season, first, steps)[:, 0]) / picked.masses.clip(min=1)
     if np.var(seen) > _LEAST_SHOWN:
-        return block
+        return replace(
+            block, log_odds=block.log_odds + priors.ALIASED_LOG_ODDS - priors.SEASON_LOG_ODDS
+        )
     usual = picked.sums.weights @ _waves(block.season, block.orders, steps) / picked.masses.sum()
     shape = block.shapes[_SMOOTHNESS.index(2.0), None]
     return replace(

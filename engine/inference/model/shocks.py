@@ -5,7 +5,8 @@ three outliers of Chen and Liu, 1993), with variances that die away from the ons
 value, a lasting step and a year of lockdowns are then all shapes of one prior.
 """
 
-from dataclasses import dataclass
+from collections.abc import Callable
+from dataclasses import dataclass, replace
 from functools import partial
 from itertools import product
 from operator import is_
@@ -34,6 +35,15 @@ class Episode(Block):
     ends: Ints
     lasting: Floats  # 1 for the columns that are level shifts, else 0
     marked: Shock | None = None
+
+    def settled(self, variances: Floats) -> "Episode":
+        """With only the shape that the evidence chose, which then costs few columns."""
+        used = np.flatnonzero(variances)
+        columns, shapes = (
+            partial(_some, self.columns, used),
+            variances[None, used] / variances.max(),
+        )
+        return replace(self, columns=columns, shapes=shapes, lasting=self.lasting[used])
 
 
 def found_shock(rows: Rows, row: int, *, wild: bool = False) -> Episode:
@@ -97,6 +107,24 @@ def marked_shock(rows: Rows, shock: Shock) -> Episode | None:
     )
 
 
+def is_flood(rows: Rows, errors: Floats, row: int) -> bool:
+    """Whether the row has a rise, in a series whose habit is to leap up.
+
+    `errors` are the standardised one-step errors.
+    """
+    near = slice(max(row - 1, 0), row + 2)
+    if not 0 < errors[near][np.abs(errors[near]).argmax()] < priors.WILD:
+        return False
+    others = np.delete(errors, slice(max(row - EARLIER, 0), row + priors.SHOCK_VALUES // 3))
+    if np.sum(others > 3.5) >= 3 + 1.5 * np.sum(others < -3.5):
+        return True
+    if (values := rows.per_step).min() < 0:
+        return False
+    logs = np.log(values[:20_000] + priors.LOG_SHIFT * values.mean() * (values.min() == 0))
+    stormy = np.median(np.abs(np.diff(logs))) > 0.674 * priors.STORMY
+    return bool(stormy and values[row] < priors.WILD * np.quantile(values, 0.84))
+
+
 def shocked_rows(design: Design, rows: Rows, precisions: Floats) -> Bools:
     """The rows whose change a shock may well explain, given one over their one-step sds."""
     shocked = np.zeros(len(rows), bool)
@@ -133,6 +161,10 @@ def _outliers(before: Ints, starts: Ints, ends: Ints, interval: float, steps: In
     fading = (begun * decay**ages for decay in priors.SHOCK_DECAYS)
     columns[near] = np.stack([-np.diff(shifts), *fading, begun], axis=1)
     return columns.reshape(len(steps), 4 * len(starts))
+
+
+def _some(columns: Callable[[Ints], Floats], used: Ints, steps: Ints) -> Floats:
+    return columns(steps)[:, used]
 
 
 def _hats(knots: Floats, steps: Ints) -> Floats:

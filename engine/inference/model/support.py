@@ -33,8 +33,8 @@ class Support:
         values = rows.per_step
         low, high = float(values.min()), float(values.max())
         lower, upper = -np.inf, np.inf
-        if settings.scale != "linear" and averages and low >= 0:
-            lower, upper = 0.0, _upper_bound(record, values)
+        if settings.scale != "linear" and averages:
+            lower, upper = 0.0 if low >= 0 else lower, _upper_bound(record, values)
         lower = lower if settings.lower_bound is None else settings.lower_bound
         upper = upper if settings.upper_bound is None else settings.upper_bound
         if not lower < upper:
@@ -64,7 +64,7 @@ class Support:
 
 def _upper_bound(record: Record, values: Floats) -> float:
     words, high = f"{record.name} {record.unit}".replace("_", " "), values.max()
-    if all(source.kind != "sum" for source in record.active):
+    if values.min() >= 0 and all(source.kind != "sum" for source in record.active):
         if _PERCENT.search(words) and not _CHANGE.search(words) and high <= 100:
             return 100.0
         if _FRACTION.search(words) and high <= 1:

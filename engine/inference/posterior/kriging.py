@@ -99,8 +99,8 @@ def conditioned(
     furthest = 0 if role else int((targets.starts + targets.widths).max(initial=1)) - 1
     gammas = [member.autocovariance(lags) for member in members]
     roots: dict[int, Floats] = {}
-    for (near, index), (following, _) in zip(parts, [*parts[1:], (None, None)], strict=True):
-        again = following is not None and np.array_equal(near, following)
+    for following, (near, index) in enumerate(parts, 1):
+        again = following < len(parts) and np.array_equal(near, parts[following][0])
         own, places = targets.take(index), targets.places(index)
         steps = np.unique(own.steps)
         columns: dict[Shared, tuple[Floats, Floats]] = {}

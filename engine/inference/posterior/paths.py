@@ -13,7 +13,7 @@ from scipy import linalg
 from engine.arrays import Floats, Ints
 from engine.errors import MultirateError
 from engine.inference.likelihood.gaussian import evenly
-from engine.inference.model.priors import HIDDEN_CHANCE
+from engine.inference.model.priors import HIDDEN_CHANCE, LONG_RECORD
 from engine.inference.model.rows import Rows, Sums
 from engine.inference.posterior import kriging
 from engine.inference.posterior.ensemble import Member, cholesky
@@ -25,7 +25,7 @@ _STRETCH = 192
 # How far back a stretch looks among the steps already drawn: at every one, then ever more sparsely.
 _BACK = np.unique(np.r_[1:96, np.geomspace(96, 768, 64).round()]).astype(np.int64)[::-1]
 _NEAREST_ROWS = 192
-_STEPS_DRAWN = 30_000  # over all the members, which limits their number
+_STEPS_DRAWN = 16_000  # over all the members, which limits their number
 
 
 def paths(members: list[Member], times: Ints, count: int, seed: int) -> Work[Floats]:
@@ -39,7 +39,7 @@ def paths(members: list[Member], times: Ints, count: int, seed: int) -> Work[Flo
     result = np.tile(known, (count, 1))
     if not len(unknown):
         return result[:, places]
-    most = min(count, max(4, _STEPS_DRAWN // len(unknown)))
+    most = min(count, max(4 if len(data.rows) >= LONG_RECORD else 10, _STEPS_DRAWN // len(unknown)))
     members = kriging.affordable([members[k] for k in evenly(len(members), most)], unknown)
     shares = [len(range(k, count, len(members))) for k in range(len(members))]
     means, variances = np.empty((2, len(members), len(unknown)))
@@ -48,7 +48,7 @@ def paths(members: list[Member], times: Ints, count: int, seed: int) -> Work[Flo
     for part in kriging.conditioned(members, Sums.even(unknown)):
         k = part.member
         if k not in normals:
-            normals[k] = _normals(members[k], shares[k], random)
+            normals[k] = _normals(members[k], (part.extra.shape[1], shares[k]), random)
         means[k, part.index], doubts[k][part.index] = part.mean, part.extra @ normals[k]
         variances[k, part.index] = part.variance + (part.extra**2).sum(axis=1)
         yield Progress(0.0, "Drawing sample paths")
@@ -64,12 +64,14 @@ def paths(members: list[Member], times: Ints, count: int, seed: int) -> Work[Flo
     return result if np.array_equal(steps, times) else result[:, places]
 
 
-def _normals(member: Member, count: int, random: np.random.Generator) -> Floats:
-    """Scores for the doubt about β. Most paths have no hidden season, and a few a large one."""
+def _normals(member: Member, shape: tuple[int, int], random: np.random.Generator) -> Floats:
+    """Scores for the doubt about Xβ. Most paths have no hidden season, and a few a large one."""
     design = member.coefficients.design
-    normals = random.standard_normal((len(design.used), count))
+    normals = random.standard_normal(shape)
     hidden = np.isin(design.used, design.only(lambda block: block.role == "hidden season").used)
-    normals[hidden] *= (random.random(count) < HIDDEN_CHANCE) / np.sqrt(HIDDEN_CHANCE)
+    normals[np.flatnonzero(hidden)] *= (random.random(shape[1]) < HIDDEN_CHANCE) / np.sqrt(
+        HIDDEN_CHANCE
+    )
     return normals
 
 
@@ -118,7 +120,7 @@ def _deviations(
                 root[drawn, drawn], root[given:, drawn].T, lower=True, trans="T", check_finite=False
             )
             last = pattern, gains.T, root[given:, given:]
-        surprises = member.errors.scale.steps(random, (size, count))
+        surprises = member.errors.scale.tails.steps(random, (size, count))
         result[own] = last[1] @ result[earlier] + last[2] @ surprises
         yield Progress(0.0, "Drawing sample paths")
     return result

@@ -10,11 +10,13 @@ from scipy.sparse.linalg import splu
 
 from engine.arrays import Bools, Floats, Ints
 from engine.errors import MultirateError
+from engine.inference.model.priors import LARGEST_MEAN_SCALE
 from engine.inference.model.rows import Rows
 from engine.inference.model.support import Support
 from engine.inference.model.transforms import Moments
 from engine.inference.posterior import kriging
 from engine.inference.posterior.ensemble import Errors, Member
+from engine.inference.posterior.jumps import with_jumps
 from engine.inference.posterior.predictive import Predictive
 from engine.work import Progress, Work
 
@@ -59,25 +61,25 @@ class Steps:
         return np.isnan(self.known)
 
     @cached_property
-    def _by_errors(self) -> dict[Errors, Floats]:
-        """The mean variance among the members that share a scale."""
-        return {
-            errors: self.variances[[member.errors is errors for member in self.members]].mean(
-                axis=0
-            )
-            for errors in dict.fromkeys(member.errors for member in self.members)
-        }
-
-    @cached_property
-    def scales(self) -> Floats:
-        """s(t) for each member."""
+    def _gathered(self) -> dict[Errors, Floats]:
+        """Roughly the steps over which each target's error builds up."""
         steps, rows = self.steps[self.unknown], self.members[0].data.rows
         after = np.searchsorted(rows.ends, steps).clip(1, len(rows) - 1)
         apart = np.minimum(np.abs(rows.ends[after] - steps), np.abs(steps - rows.ends[after - 1]))
         found = {}
-        for errors, variances in self._by_errors.items():
-            gathered = (variances / errors.scale.innovation - 1).clip(min=0) * rows.interval
-            found[errors] = np.sqrt(errors.scale.variances(steps, np.minimum(gathered, apart) / 2))
+        for errors in dict.fromkeys(member.errors for member in self.members):
+            variances = self.variances[[m.errors is errors for m in self.members]].mean(axis=0)
+            found[errors] = np.minimum(variances / errors.scale.innovation * rows.interval, apart)
+        return found
+
+    @cached_property
+    def scales(self) -> Floats:
+        """s(t) for each member."""
+        steps, interval = self.steps[self.unknown], self.members[0].data.rows.interval
+        found = {
+            errors: errors.scale(steps, (gathered - interval).clip(min=0) / 2)
+            for errors, gathered in self._gathered.items()
+        }
         return np.array([found[member.errors] for member in self.members])
 
     @cached_property
@@ -86,20 +88,28 @@ class Steps:
 
     @cached_property
     def moments(self) -> list[Moments]:
-        parts = zip(self.members, self.means, self.sds, strict=True)
+        sds = self.sds * np.minimum(1, LARGEST_MEAN_SCALE / self.scales)
+        parts = zip(self.members, self.means, sds, strict=True)
         return [member.data.scaling.moments(mean, sd) for member, mean, sd in parts]
+
+    @cached_property
+    def mean(self) -> Floats:
+        """That of the draws' laws, at the unknown steps."""
+        return np.asarray(np.mean([moments.mean for moments in self.moments], axis=0))
 
     @cached_property
     def expected(self) -> Floats:
         values = self.known.copy()
-        mean = np.mean([moments.mean for moments in self.moments], axis=0)
+        mean = with_jumps(self.members[len(self.members) // 2], self.steps[self.unknown], self.mean)
         values[self.unknown] = mean.clip(self.lower, self.upper)
         return values
 
     @cached_property
-    def degrees(self) -> Floats:
-        errors = self.members[len(self.members) // 2].errors
-        return errors.scale.degrees_at(self._by_errors[errors])
+    def bends(self) -> Floats:
+        middle = self.members[len(self.members) // 2]
+        rows, gathered = middle.data.rows, self._gathered[middle.errors]
+        ahead = self.steps[self.unknown] > rows.ends[-1]
+        return middle.errors.scale.tails.bends(gathered / rows.interval, ahead)
 
     @cached_property
     def law(self) -> Predictive:
@@ -109,7 +119,7 @@ class Steps:
         scalings = [member.data.scaling for member in self.members]
         return Predictive(
             self.known, self.expected, outside, scalings, self.means, self.sds,
-            np.zeros(len(self.lower)), self.lower, self.upper, self.degrees, data.scaling.support,
+            np.zeros(len(self.lower)), self.lower, self.upper, self.bends, data.scaling.support,
         )  # fmt: skip
 
 

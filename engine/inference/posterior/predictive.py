@@ -9,6 +9,7 @@ from scipy import special
 from engine.arrays import Bools, Floats, Ints
 from engine.band import Band, tails
 from engine.inference.model.support import Support
+from engine.inference.model.tails import bent, unbent
 from engine.inference.model.transforms import Scaling
 
 
@@ -17,8 +18,8 @@ class Predictive:
     """An unknown target is offset + scaling.inverse(z), with z normal in each draw.
 
     A bound that the series reaches holds the probability beyond it. At any other bound, a detection
-    limit included, the law is conditioned on lying inside. Heavy tails bend the mixture's
-    probabilities as Student's t bends a normal law's.
+    limit included, the law is conditioned on lying inside. The mixture's probabilities are
+    bent as the record's own errors bend those of a normal law.
     """
 
     known: Floats  # each target's value, or NaN if it is unknown
@@ -30,7 +31,7 @@ class Predictive:
     offsets: Floats
     lower: Floats
     upper: Floats
-    degrees: Floats
+    bends: Floats  # see `Tails`
     support: Support
 
     @cached_property
@@ -64,12 +65,7 @@ class Predictive:
         return below, np.maximum(above - below, 1e-12)
 
     def quantile(self, probability: float) -> Floats:
-        wanted = np.full(len(self.degrees), probability)
-        if probability != 0.5 and (heavy := np.isfinite(self.degrees)).any():
-            nu, places = np.unique(self.degrees[heavy].round(1), return_inverse=True)
-            wanted[heavy] = special.ndtr(special.stdtrit(nu, probability) * np.sqrt(1 - 2 / nu))[
-                places
-            ]
+        wanted = special.ndtr(bent(self.bends, float(special.ndtri(probability))))
         below, kept = self._inside
         latent = self._solve(special.ndtri((below + wanted * kept).clip(1e-15, 1 - 1e-15)))
         values = self.known.copy()
@@ -109,9 +105,7 @@ class Predictive:
         """The chance that an unknown target's latent value is below x, within its bounds."""
         below, kept = self._inside
         chances = ((self._mixture(x) - below) / kept).clip(0, 1)
-        heavy = np.isfinite(self.degrees)
-        nu = self.degrees[heavy]
-        chances[heavy] = special.stdtr(nu, special.ndtri(chances[heavy]) / np.sqrt(1 - 2 / nu))
+        chances = special.ndtr(unbent(self.bends, special.ndtri(chances).clip(-30, 30)))
         return np.where(x < self.lower, 0, np.where(x >= self.upper, 1, chances))
 
     @cached_property

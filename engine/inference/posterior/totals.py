@@ -42,7 +42,7 @@ def totals_given(members: list[Member], ends: Ints, width: int, weight: float) -
     seen = summed(np.where(unknown, floor, given.known))
     centre = summed(reconciled(given.expected, given, totals))
     # The draws' laws move together, to where the reconciled hindcast puts their mean.
-    moved = (centre - summed(given.expected)) / unit
+    moved = (centre - summed(np.where(unknown, 0, given.known)) - summed(given.mean)) / unit
     scalings, means, sds = [], np.empty(linear.shape), np.empty(linear.shape)
     for k, (member, moments) in enumerate(zip(given.members, given.moments, strict=True)):
         explained = (slopes[k] * given.sds[k]) ** 2
@@ -61,11 +61,11 @@ def totals_given(members: list[Member], ends: Ints, width: int, weight: float) -
         for bound in (given.lower, given.upper)
     )
     scale = given.members[len(given.members) // 2].errors.scale
-    degrees = scale.degrees_at(scale.innovation * np.maximum(summed(np.ones(unknown.sum())), 1))
+    bends = scale.tails.bends(summed(np.ones(unknown.sum())), np.zeros(len(starts), bool))
     whole = Support(0.0, reached=support.reached, count=support.count * weight)
     return Predictive(
         known, expected, np.zeros(len(ends), bool), scalings, means, sds, weight * seen, *bounds,
-        degrees, whole,
+        bends, whole,
     )  # fmt: skip
 
 

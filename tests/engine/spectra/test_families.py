@@ -8,7 +8,7 @@ from engine.spectra.narrow import Narrow, Spike
 from engine.spectra.sarma import Sarma
 
 EVERY = Catalogue(1, 1000, 12).weights(False) | Catalogue(1, 1000, 12).weights(True)
-FAMILIES = [family for family in EVERY if not isinstance(family, Matern)]
+FAMILIES = [family for family in EVERY if "Matérn" not in family.name]
 PEAKED = Narrow(Sarma(1), (Spike(0.1, 0.002, 3.0), Spike(0.48, 0.01, 0.5)))
 GRID = np.linspace(0, 0.5, 8193)
 every_family = pytest.mark.parametrize("family", FAMILIES, ids=lambda family: family.name)
