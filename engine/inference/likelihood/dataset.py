@@ -12,7 +12,7 @@ from engine.inference.likelihood.whitener import Whitener
 from engine.inference.likelihood.windows import Layout
 from engine.inference.model.design import Coefficients, Design
 from engine.inference.model.observations import Observations
-from engine.inference.model.priors import DESIGN_ROWS, FEW_BOUNDS
+from engine.inference.model.priors import DESIGN_ROWS, FEW_BOUNDS, INTEGRATED_ENTRIES
 from engine.inference.model.rows import Rows, Sums
 from engine.inference.model.seasons import Harmonics
 from engine.inference.model.shocks import Episode
@@ -96,8 +96,10 @@ class Dataset:
             coarse = coarse_likelihood(self.rows, self.residuals, noise, seasons, self.layout.lags)
             return fine.plus(coarse) if coarse else fine
         columns, sds = design.of_sums(self.rows.sums), np.sqrt(design.variances[design.used])
-        values = self.values - columns @ design.means
-        return Likelihood.of(self.layout, values, noise, log_scales, columns * sds)
+        held = design.details & (len(self.rows) * len(sds) > INTEGRATED_ENTRIES)
+        beta, log_ratio = self.coefficients.holding(held)
+        values, log_scales = self.values - columns @ beta, log_scales + log_ratio / len(noise)
+        return Likelihood.of(self.layout, values, noise, log_scales, (columns * sds)[:, ~held])
 
     def whitener(self, autocovariance: Floats) -> Whitener:
         return Whitener.of(self.layout, autocovariance + self.level_variance, self.noise)

@@ -11,6 +11,7 @@ from engine.forecasting.backtests.hidden_values import hide, hindcast_test
 from engine.forecasting.backtests.rivals import Task
 from engine.forecasting.backtests.scores import FIT, Scores
 from engine.forecasting.exploring.series import Series, rates
+from engine.inference.causes import Causes
 from engine.inference.settings import FitSettings
 from engine.records.record import Record
 from engine.work import finish
@@ -54,6 +55,22 @@ def test_no_method_sees_past_its_origin():
         assert not np.allclose(band.centre[0], after[name].centre[0])
     errors = {score.name: score.error for score in honest.scores.ranked}
     assert max(errors[n] for n in (FIT, "ETS", "ARIMA", "Seasonal naive")) < errors["Naive"] / 2
+
+
+@pytest.mark.parametrize("settled", [1, 2000])
+def test_no_forecast_uses_an_indicator_from_after_its_origin(monkeypatch, settled):
+    monkeypatch.setattr("engine.forecasting.backtests.backtest.RIVALS", {"Naive": RIVALS["Naive"]})
+    monkeypatch.setattr("engine.forecasting.backtests.backtest.SETTLED_VALUES", settled)
+    x = normals(70, 3)
+    record = Record.from_arrays(np.arange(66), 3 * x[:66] + 0.1 * normals(66))
+
+    def run():
+        causes = Causes((Record.from_arrays(np.arange(70), x),))
+        return finish(backtest(record, SETTINGS, 2, 2, causes))
+
+    honest = run()
+    x[honest.origins[0] + 1 :] += 100
+    np.testing.assert_array_equal(run().scores.fit.band.centre, honest.scores.fit.band.centre)
 
 
 def test_origins_fall_in_the_later_half_and_at_every_phase(monkeypatch):

@@ -12,7 +12,7 @@ from engine.work import finish
 from gui.analysis.memory import forget
 from gui.analysis.section import Drag
 from gui.analysis.study import Study
-from gui.pages.forecast import backtest, hidden_values, outlook, parts
+from gui.pages.forecast import backtest, effects, hidden_values, outlook, parts, published
 from gui.pages.forecast.outlook_controls import ForecastSettings
 
 
@@ -105,6 +105,38 @@ def test_the_hindcast_test_names_its_margin(study):
     lead = finish(hidden_values.answer(study)).lead
     assert lead.startswith("Given one total every 3 steps, the hindcast has ")
     assert lead.endswith("less error than pro-rata shares.")
+
+
+def test_each_cause_shows_its_effect_and_its_gain():
+    noise, steps = np.random.default_rng(1).normal(size=(3, 90)), np.arange(90)
+    record = engine.Record.from_arrays(steps, 3 * noise[0] + 0.3 * noise[1])
+    others = [
+        engine.Record.from_arrays(steps, noise[k], name=n) for k, n in ((0, "Rain"), (2, "Wind"))
+    ]
+    study = Study(record).with_indicators(others, ())
+    answer = finish(effects.answer(replace(study, fitted=finish(study.fit_work()))))
+    np.testing.assert_allclose(
+        columns(answer, "Effects at each step")[1][:90], 3 * noise[0], atol=0.6
+    )
+    assert answer.results["gains"]["Rain"].share > 0.8
+    assert answer.lead.startswith("The effect of Rain spans")
+    assert "no effect of Wind" in answer.notes[0]
+
+
+def test_the_table_is_benchmarked_or_says_that_it_is_not(study):
+    slow, fast = study.record.sources
+    years = fast.values.reshape(-1, 12).sum(axis=1) * [1.03, 1.05, 1.04]
+    yearly = engine.Record.from_arrays([47, 59, 71], years, 12, "sum").sources[0]
+    record = replace(study.record, sources=(slow, fast, yearly))
+    study = Study(record, fitted=engine.fit(record))
+    table = finish(published.series_table(study))
+    _, status, seen, estimate, *_ = (column.values for column in table.columns)
+    assert list(status[[35, 36, 71, 72]]) == ["hindcast", "observed", "observed", "forecast"]
+    np.testing.assert_allclose(seen[36:72], fast.values)
+    np.testing.assert_allclose(estimate[36:72].reshape(-1, 12).sum(axis=1), years)
+    assert "here they are benchmarked" in forecast(study).notes[0]
+    (note,) = forecast(study, benchmark=False).notes
+    assert "not benchmarked" in note
 
 
 def test_every_tab_draws(window, settle, study):
