@@ -103,18 +103,29 @@ def _proportional(
 ) -> Iterator[Form]:
     """g(ratio · indicator), with a coefficient near 1, or near an equal share among several."""
     floor, amounts = values.shared.min(keepdims=True) / 2, rows.per_step
-    inside = (values.span[0] <= rows.ends) & (rows.starts <= values.span[1])
+    inside = (values.span[0] <= rows.ends) & (rows.starts <= values.span[1]) & (rows.masses > 0)
     if floor <= 0 or amounts.min() <= 0 or scaling.transform.power is None or not inside.any():
         return
     ratio = np.average(amounts[inside], weights=rows.widths[inside]) / values.shared.mean()
     if not np.isfinite(scaling.forward(ratio * floor)).all():
         return
     regressor = Regressor(values, lambda x: scaling.forward(ratio * x.clip(min=floor)), False)
+    seen = rows.take(np.flatnonzero(inside)[-STEPS_AT_ONCE:])
+    first = max(values.span[0], 0)
+    own = seen.apply(lambda steps: values.shared.take(steps - first, mode="clip")) / seen.masses
+    unlike = np.interp(
+        _correlation(own, seen.per_step), priors.LIKENESS, (priors.UNLIKE_LOG_ODDS, 0)
+    )
     for share in dict.fromkeys((1, 1 / among)):
         sds = np.array([share**0.5, share, share]) * priors.ELASTICITY_SDS
         form = _form(name, "in proportion", regressor, Regressor.in_parts, sds[None] ** 2)
-        means, odds = np.array([share, share, 0]), share * form.log_odds
+        means, odds = np.array([share, share, 0]), share * form.log_odds + float(unlike)
         yield replace(form, log_odds=odds, means=means, least_size=1.0)
+
+
+def _correlation(one: Floats, other: Floats) -> float:
+    one, other = one / one.mean() - 1, other / other.mean() - 1
+    return float(one @ other / (np.linalg.norm(one) * np.linalg.norm(other) + 1e-300))
 
 
 def _free(name: str, values: IndicatorValues, scaling: Scaling) -> Iterator[Form]:

@@ -56,13 +56,16 @@ SLOWEST_PEAK = 16  # values to a cycle; a slower peak is continuum, unless it is
 # other forms pay for the sizes and shapes that the evidence chooses among.
 INDICATOR_LOG_ODDS = {
     "in proportion": 3.0,
-    "at once": -0.5,
-    "at once, by its log": -0.5,
-    "along a curve": -4.0,
-    "with a lag": -3.0,
-    "with a delay": -1.5,
-    "with a drifting coefficient": -3.0,
+    "at once": -2.0,
+    "at once, by its log": -2.0,
+    "along a curve": -5.0,
+    "with a lag": -4.5,
+    "with a delay": -3.0,
+    "with a drifting coefficient": -4.0,
 }
+# A few slow totals cannot refute proportion, and an indicator's noise would then pass into every
+# step. So its odds fall by this much as the two series' correlation falls between these.
+UNLIKE_LOG_ODDS, LIKENESS = -7.0, (0.3, 0.7)
 ELASTICITY_SDS = (0.4, 0.3, 0.5)  # about proportion: of an indicator's course, season and noise
 # How far each kind of day goes from a working day towards a Sunday, or past it, in traffic, load
 # and the like.

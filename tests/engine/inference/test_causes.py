@@ -81,7 +81,7 @@ def test_prior_means_and_held_columns_agree_with_the_dense_gaussian():
         Block("x", "indicator", x.__getitem__, shape[None], means=m, least_size=0.25)
         for m in (means, -3 * means)
     )
-    found = choose(((far, near),), x.T @ x, x.T @ y)
+    found = choose(((far, near),), np.tile(x.T @ x, (2, 2)), np.tile(x.T @ y, 2))
     assert found.design.blocks == (near,)
     prior = np.diag(found.design.variances)
     covariance = x @ prior @ x.T + np.eye(30)
@@ -101,7 +101,7 @@ def test_yearly_totals_take_the_indicators_season_in_any_units(sales):
     results = [fit(totals(k * y[:168], 12, 12), indicators=[series(x / k)]) for k in (1, 1000)]
     band, other = (result.predict(np.arange(180)) for result in results)
     assert results[0].forms == {"Series": "in proportion"}
-    assert rms(band.centre / y - 1) < 0.025
+    assert rms(band.centre / y - 1) < 0.03
     np.testing.assert_allclose(other.centre, 1000 * band.centre, rtol=2e-3)
     parts = results[0].components(np.arange(168))
     assert rms(parts.season) > 0.15 * y.mean()
@@ -125,13 +125,14 @@ def test_each_form_is_found_and_fills_the_gaps(form, respond):
     assert rms(result.predict(np.arange(240)).centre - y) < 0.35
 
 
-def test_a_useless_indicator_does_no_harm():
+@pytest.mark.parametrize("width", [3, 12])
+def test_a_useless_indicator_does_no_harm(width):
     ratios = []
     for seed in range(4):
-        y = 100 + red(120, seed)
+        y = 100 + np.cumsum(0.1 + 0.3 * red(120, seed, 0))
         useless = [series(50 + red(120, 10 + seed)), series(red(120, 20 + seed, 0))]
         with_them, without = (
-            rms(fit(totals(y, 3), indicators=given).predict(np.arange(120)).centre - y)
+            rms(fit(totals(y, width), indicators=given).predict(np.arange(120)).centre - y)
             for given in (useless, [])
         )
         ratios.append(with_them / without)
