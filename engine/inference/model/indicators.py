@@ -16,6 +16,7 @@ from engine.inference.model.regressors import (
     DRIFT_ORDERS,
     LAGS,
     LONGEST_DELAY,
+    SHIFTS,
     Columns,
     Make,
     Regressor,
@@ -86,10 +87,14 @@ def indicator_values(
 def indicator_choices(
     indicators: dict[str, IndicatorValues], rows: Rows, scaling: Scaling
 ) -> Choices:
-    positive = sum(int(values.shared.min() > 0) for values in indicators.values())
+    scaled = {name: _Scaled.of(values, rows, scaling) for name, values in indicators.items()}
+    rivals = [found for found in scaled.values() if found]
     return tuple(
-        (*_proportional(name, values, rows, scaling, positive), *_free(name, values, scaling))
-        for name, values in indicators.items()
+        (
+            *([found.form(name, rivals, rows.interval)] if found else []),
+            *_free(name, indicators[name], scaling),
+        )
+        for name, found in scaled.items()
     )
 
 
@@ -98,39 +103,57 @@ def _form(name: str, words: str, regressor: Regressor, make: Make, shapes: Float
     return Form(name, "indicator", shapes=shapes, log_odds=odds, columns=columns, words=words)
 
 
-def _proportional(
-    name: str, values: IndicatorValues, rows: Rows, scaling: Scaling, among: int
-) -> Iterator[Form]:
-    """g(ratio · indicator), with a coefficient near 1, or near an equal share among several."""
-    floor, amounts = values.shared.min(keepdims=True) / 2, rows.per_step
-    inside = (values.span[0] <= rows.ends) & (rows.starts <= values.span[1]) & (rows.masses > 0)
-    if floor <= 0 or amounts.min() <= 0 or scaling.transform.power is None or not inside.any():
-        return
-    ratio = np.average(amounts[inside], weights=rows.widths[inside]) / values.shared.mean()
-    if not np.isfinite(scaling.forward(ratio * floor)).all():
-        return
-    regressor = Regressor(values, lambda x: scaling.forward(ratio * x.clip(min=floor)), False)
-    seen = rows.take(np.flatnonzero(inside)[-STEPS_AT_ONCE:])
-    first = max(values.span[0], 0)
-    own = seen.apply(lambda steps: values.shared.take(steps - first, mode="clip")) / seen.masses
-    unlike = np.interp(
-        _correlation(own, seen.per_step), priors.LIKENESS, (priors.UNLIKE_LOG_ODDS, 0)
-    )
-    for share in dict.fromkeys((1, 1 / among)):
-        sds = np.array([share**0.5, share, share]) * priors.ELASTICITY_SDS
-        form = _form(name, "in proportion", regressor, Regressor.in_parts, sds[None] ** 2)
-        means, odds = np.array([share, share, 0]), share * form.log_odds + float(unlike)
-        yield replace(form, log_odds=odds, means=means, least_size=1.0)
+@dataclass(frozen=True)
+class _Scaled:
+    """g(ratio · indicator), which is what the series would be if it were in proportion."""
+
+    regressor: Regressor
+    likeness: float  # the correlation of the two, at the series' own rate
+    weight: float  # its claim among several, by the correlation of their changes
+
+    @classmethod
+    def of(cls, values: IndicatorValues, rows: Rows, scaling: Scaling) -> "_Scaled | None":
+        (first, last), floor = values.span, values.shared.min(keepdims=True) / 2
+        inside = np.flatnonzero((first <= rows.starts) & (rows.ends <= last) & (rows.masses > 0))
+        if min(floor[0], rows.per_step.min()) <= 0 or len(inside) < 3:
+            return None
+        seen = rows.take(inside[-STEPS_AT_ONCE:])
+        own = seen.apply(lambda steps: values.shared[steps - max(first, 0)]) / seen.masses
+        ratio = seen.per_step.mean() / own.mean()
+        if scaling.transform.power is None or not np.isfinite(scaling.forward(ratio * floor)).all():
+            return None
+        regressor = Regressor(values, lambda x: scaling.forward(ratio * x.clip(min=floor)), False)
+        logs = np.log([own, seen.per_step])
+        return cls(regressor, _correlation(logs), max(_correlation(np.diff(logs)), 0.1) ** 2)
+
+    def form(self, name: str, rivals: list["_Scaled"], interval: float) -> Form:
+        """With coefficients that add up to about 1 among the rivals, of which it is one."""
+        seasonal = self.regressor.seasonality
+        share = self.weight / sum(rival.weight for rival in rivals)
+        claims = sum(rival.weight * (rival.regressor.seasonality + 0.01) for rival in rivals)
+        of_season = self.weight * (seasonal + 0.01) / claims
+        sds = np.repeat(priors.ELASTICITY_SDS, [1, 1, 1, len(SHIFTS)])
+        if interval < max(self.regressor.values.target.seasons, default=0):
+            sds[1] = priors.SHOWN_SEASON_SD
+        shapes = sds**2 * np.r_[max(share, 0.3), of_season, share, np.full(len(SHIFTS), of_season)]
+        form = _form(name, "in proportion", self.regressor, Regressor.in_parts, shapes[None])
+        unlike = np.interp(self.likeness, priors.LIKENESS, (priors.UNLIKE_LOG_ODDS, 0))
+        return replace(
+            form,
+            log_odds=share * form.log_odds + float(unlike) * (1 - seasonal),
+            means=np.r_[share, of_season, np.zeros(len(sds) - 2)],
+            least_size=1.0,
+        )
 
 
-def _correlation(one: Floats, other: Floats) -> float:
-    one, other = one / one.mean() - 1, other / other.mean() - 1
+def _correlation(pair: Floats) -> float:
+    one, other = pair - pair.mean(axis=1, keepdims=True)
     return float(one @ other / (np.linalg.norm(one) * np.linalg.norm(other) + 1e-300))
 
 
 def _free(name: str, values: IndicatorValues, scaling: Scaling) -> Iterator[Form]:
     """Levels and logs at once, and the other forms on the scale that is nearer the series' own."""
-    lowest, parts = values.shared.min(), np.array([[1, *np.square(priors.ELASTICITY_SDS[1:])]])
+    lowest, parts = values.shared.min(), np.array([[1, *np.square(priors.ELASTICITY_SDS[1:3])]])
     regressor = Regressor(values, lambda x: x)
     yield _form(name, "at once", regressor, Regressor.at_once, parts)
     if values.shared.max() > priors.TRANSFORM_RANGES[0] * lowest > 0:

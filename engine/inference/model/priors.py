@@ -64,9 +64,12 @@ INDICATOR_LOG_ODDS = {
     "with a drifting coefficient": -4.0,
 }
 # A few slow totals cannot refute proportion, and an indicator's noise would then pass into every
-# step. So its odds fall by this much as the two series' correlation falls between these.
+# step. So the odds of one that is all noise fall by this much, as the two series' correlation
+# falls between these.
 UNLIKE_LOG_ODDS, LIKENESS = -7.0, (0.3, 0.7)
-ELASTICITY_SDS = (0.4, 0.3, 0.5)  # about proportion: of an indicator's course, season and noise
+# About proportion: of an indicator's course, its season and its noise, and of each other pattern of
+# its season's size within a total. A season that the data show may differ more.
+ELASTICITY_SDS, SHOWN_SEASON_SD = (0.4, 0.3, 0.5, 0.15), 0.8
 # How far each kind of day goes from a working day towards a Sunday, or past it, in traffic, load
 # and the like.
 SUNDAY_SHARES = {

@@ -12,6 +12,7 @@ from engine.inference.model.blocks import STEPS_AT_ONCE
 from engine.inference.model.indicator_values import IndicatorValues
 
 LAGS = np.array([0, 1, 2, 3, 4, 6])  # in base steps; longer delays are smooth responses
+SHIFTS = (-1, 1, 2)  # steps by which its season is moved, to give other patterns of the same size
 DRIFT_ORDERS = np.arange(1, 7)
 LONGEST_DELAY = 2_000  # base steps
 _MEMORY = 12  # time scales after which a reservoir has forgotten its start
@@ -44,6 +45,12 @@ class Regressor:
         longest = max(self.values.target.seasons, default=0)
         return longest * (_YEARS[0] < longest < _YEARS[1] and longest % 24 != 0)
 
+    @cached_property
+    def seasonality(self) -> float:
+        """The share of the variance of its changes that its season makes."""
+        x, steps = self._shared
+        return min(1.0, float(np.diff(self._season(steps)).var() / (np.diff(x).var() + 1e-300)))
+
     def at_once(self, x: Floats, steps: Ints) -> Floats:
         return np.column_stack([x, self._season(steps), self._noise.take(steps + 1, mode="clip")])
 
@@ -51,7 +58,7 @@ class Regressor:
         """With its season apart, which what slow totals say of its course then leaves alone."""
         columns = self.at_once(x, steps)
         columns[:, 0] -= columns[:, 1]
-        return columns
+        return np.column_stack([columns, *(self._unseen(steps, shift) for shift in SHIFTS)])
 
     def curved(self, x: Floats, steps: Ints) -> Floats:
         return np.column_stack([x, np.abs(x[:, None] - self._quartiles) - 1])
@@ -87,6 +94,18 @@ class Regressor:
     @cached_property
     def _season(self) -> Callable[[Ints], Floats]:
         return seasonal_part(*self._shared, self.values.target.seasons)
+
+    def _unseen(self, steps: Ints, shift: int) -> Floats:
+        """Its season out of step, less its mean over each of the series' totals.
+
+        That is only doubt. Were the totals to fit it, they would fit its aliases too.
+        """
+        finest = min(self.values.target.active, key=lambda source: source.widths[0])
+        width = int(finest.widths[0])
+        first = steps[0] - (steps[0] - finest.times[0] - 1) % width
+        whole = first + np.arange(((steps[-1] - first) // width + 1) * width)
+        pattern = self._season(whole - shift).reshape(-1, width)
+        return np.asarray((pattern - pattern.mean(axis=1, keepdims=True)).ravel()[steps - first])
 
     @cached_property
     def _noise(self) -> Floats:
