@@ -132,16 +132,15 @@ class _Scaled:
         share = self.weight / sum(rival.weight for rival in rivals)
         claims = sum(rival.weight * (rival.regressor.seasonality + 0.01) for rival in rivals)
         of_season = self.weight * (seasonal + 0.01) / claims
-        sds = np.repeat(priors.ELASTICITY_SDS, [1, 1, 1, len(SHIFTS)])
-        if interval < max(self.regressor.values.target.seasons, default=0):
-            sds[1] = priors.SHOWN_SEASON_SD
+        shown = interval < max(self.regressor.values.target.seasons, default=0)
+        sds = np.repeat(priors.ELASTICITY_SDS[shown], [1, 1, 1, len(SHIFTS)])
         shapes = sds**2 * np.r_[max(share, 0.3), of_season, share, np.full(len(SHIFTS), of_season)]
         form = _form(name, "in proportion", self.regressor, Regressor.in_parts, shapes[None])
         unlike = np.interp(self.likeness, priors.LIKENESS, (priors.UNLIKE_LOG_ODDS, 0))
         return replace(
             form,
             log_odds=share * form.log_odds + float(unlike) * (1 - seasonal),
-            means=np.r_[share, of_season, np.zeros(len(sds) - 2)],
+            means=np.r_[share, of_season, -priors.OWN_NOISE * share, np.zeros(len(SHIFTS))],
             least_size=1.0,
         )
 
@@ -153,7 +152,10 @@ def _correlation(pair: Floats) -> float:
 
 def _free(name: str, values: IndicatorValues, scaling: Scaling) -> Iterator[Form]:
     """Levels and logs at once, and the other forms on the scale that is nearer the series' own."""
-    lowest, parts = values.shared.min(), np.array([[1, *np.square(priors.ELASTICITY_SDS[1:3])]])
+    lowest, parts = (
+        values.shared.min(),
+        np.array([[1, *np.square(priors.ELASTICITY_SDS[False][1:3])]]),
+    )
     regressor = Regressor(values, lambda x: x)
     yield _form(name, "at once", regressor, Regressor.at_once, parts)
     if values.shared.max() > priors.TRANSFORM_RANGES[0] * lowest > 0:
