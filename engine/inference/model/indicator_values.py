@@ -17,6 +17,7 @@ from engine.records.zones import YEAR
 
 _SHORT_GAP = 3  # steps that a straight line bridges
 _FEW_GAPS = 0.02  # and the share of the steps up to which it bridges any gap
+_BAND_SDS = 3.29  # in a normal 90% band
 _FEWEST_SHARED = 3  # base steps at which both series are known
 
 
@@ -85,7 +86,16 @@ class IndicatorValues:
         own, edges = self._covering(first, last)
         values = np.tile(self._own_values(own), (count, 1))
         if (unknown := np.isnan(self._known(own))).any():
-            values[:, unknown] = self._fit.paths(own[unknown], count, seed)
+            paths, band = (
+                self._fit.paths(own[unknown], count, seed),
+                self._fit.predict(own[unknown]),
+            )
+            away = paths - paths.mean(axis=0)
+            # So few paths give the correlations well enough, but the band gives the size better.
+            sds = (band.upper - band.lower) / _BAND_SDS
+            values[:, unknown] += (
+                away * sds / away.std(axis=0, ddof=1).clip(min=1e-6 * sds + 1e-300)
+            )
         return self._at_target(values, edges - own[0])
 
     def doubtful(self, first: int, last: int) -> Bools:

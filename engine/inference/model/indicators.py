@@ -139,8 +139,8 @@ class _Scaled:
         unlike = np.interp(self.likeness, priors.LIKENESS, (priors.UNLIKE_LOG_ODDS, 0))
         return replace(
             form,
-            log_odds=share * form.log_odds + float(unlike) * (1 - seasonal),
-            means=np.r_[share, of_season, -priors.OWN_NOISE * share, np.zeros(len(SHIFTS))],
+            log_odds=share * form.log_odds + float(unlike) * (1 - seasonal) ** 2,
+            means=np.r_[share, of_season, np.zeros(1 + len(SHIFTS))],
             least_size=1.0,
         )
 

@@ -70,7 +70,6 @@ UNLIKE_LOG_ODDS, LIKENESS = -7.0, (0.3, 0.7)
 # About proportion: of an indicator's course, its season and its noise, and of each other pattern of
 # its season's size within a total. By whether the data show the season: then it may differ more.
 ELASTICITY_SDS = {False: (0.4, 0.3, 0.5, 0.15), True: (0.4, 0.8, 0.5, 0.07)}
-OWN_NOISE = 0.25  # the share of an indicator's noise that the series is expected not to have
 # How far each kind of day goes from a working day towards a Sunday, or past it, in traffic, load
 # and the like.
 SUNDAY_SHARES = {
