@@ -35,6 +35,11 @@ class NetworkView(SectionView):
     def _work(self, study: Study) -> Work[Answer]:
         return network.answer(self._document.project)
 
+    def _look_stale(self) -> None:
+        super()._look_stale()
+        if not self.answer:
+            self.lead.setText("Fitting the sites… Meanwhile you can click any one to look at it.")
+
     def _choose(self, name: str) -> None:
         if self._document.project.is_network and name in (names := self._document.project.names):
             self.site_chosen.emit(names.index(name))

@@ -33,6 +33,10 @@ from gui.pages.decision.costs import priced_intervals
 
 _KEPT_BYTES = 500_000_000  # of fits; the sites beyond that are fitted again for a new question
 _KEPT_QUESTIONS = 8
+_FEWEST_TO_THIN = 12
+# With so many values at every step, a plain estimate's error rests on replay. Simulating with few of
+# the fit's draws then moves it by a few percent at most, and takes half the time.
+_LONG_RECORD, _FEW_DRAWS = 2000, 4
 
 
 @dataclass(frozen=True)
@@ -51,7 +55,7 @@ class Site:
     plans: tuple[Plan, ...]
     errors: Floats
     variance: float  # of the log of an error
-    replayed: Bools  # whether thinning the record bears on the error
+    replayed: Bools  # whether the record has values to thin to that interval
     reach: Floats | None
     bound: float
     level: float
@@ -157,16 +161,19 @@ def _assess(study: Study, asked: Asked, saved: bytes) -> Work[tuple[Site | Unrea
 
 def _site(case: Case, fit: Fit) -> Work[Site]:
     record, problem = case.record, case.problem
-    reach, bound, variance, replayed = None, 0.0, 0.0, np.zeros(len(problem.intervals), bool)
+    reach, bound, variance = None, 0.0, 0.0
     if problem.aim == "trend":
         found = yield from detect(fit, record, case.question, problem, case.target)
         errors = found.smallest
         if found.size:
             reach, bound = errors, abs(found.size.absolute(found.level))
     else:
-        promises = yield from promises_for(fit, problem)
+        seen = sum(len(source.values) for source in fit.record.active if source.interval == 1)
+        replay_decides = problem.estimator == "plain" and seen >= _LONG_RECORD
+        promises = yield from promises_for(
+            fit.thinned(_FEW_DRAWS) if replay_decides else fit, problem
+        )
         errors, variance, share = promises.errors, doubt_of(promises.band()), case.target.share
-        replayed = np.array([each.replay_weight > 0 or not each.error for each in promises])
         verdict = None
         if case.tolerance:
             verdict = within_target(problem, promises, case.tolerance, share)
@@ -174,6 +181,8 @@ def _site(case: Case, fit: Fit) -> Work[Site]:
             verdict = right_verdicts(problem, promises, case.allowance, share)
         if verdict:
             reach, bound = verdict.reach, verdict.bound
+    spacings = (s.interval for s in fit.record.active if len(s.values) >= _FEWEST_TO_THIN)
+    replayed = np.array(problem.intervals) >= 1.9 * min(spacings, default=np.inf)
     level, spread = (problem.factor * scale_of(fit.record, how) for how in ("level", "spread"))
     plans = tuple(plan_at(problem, interval) for interval in problem.intervals)
     anomalies, doubts = Anomalies.of(record), (yield from doubts_work(fit)).fit

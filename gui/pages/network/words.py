@@ -209,12 +209,14 @@ def _visits(case: Case, plan: Allocation, before: Allocation) -> str:
     if len(lengths) == 1:
         return f"visit every site {rates[0]}"
     if len(lengths) > _MOST_GROUPS:
-        moves = (
-            ((plan.chosen < before.chosen).sum(), "more"),
-            ((plan.chosen > before.chosen).sum(), "less"),
-        )
-        parts = [f"{counted(int(count), 'site')} {how} often" for count, how in moves if count]
-        return f"visit {listed(parts) or 'the sites'}, from {rates[0]} to {rates[-1]}"
+        than = "now" if np.ptp(before.chosen) else how_often(usual_interval(case, before))
+        moves = {"more": plan.chosen < before.chosen, "less": plan.chosen > before.chosen}
+        parts = [
+            f"{counted(int(m.sum()), 'site')} {how} often" for how, m in moves.items() if m.any()
+        ]
+        if not parts:
+            return "keep the present rates"
+        return f"visit {listed([f'{parts[0]} than {than}', *parts[1:]])}"
     parts = []
     for place, (length, count, rate) in enumerate(zip(lengths, counts, rates, strict=True)):
         who = f"the other {count:,}" if place == len(rates) - 1 else f"{count:,} sites"
