@@ -14,6 +14,7 @@ from engine.errors import FitError
 from engine.records.grid import Grid
 from engine.records.record import Record
 from engine.records.zones import YEAR
+from engine.work import Work, finish
 
 _SHORT_GAP = 3  # steps that a straight line bridges
 _FEW_GAPS = 0.02  # and the share of the steps up to which it bridges any gap
@@ -21,8 +22,14 @@ _BAND_SDS = 3.29  # in a normal 90% band
 _FEWEST_SHARED = 3  # base steps at which both series are known
 
 
+class Law(Protocol):
+    @property
+    def expected(self) -> Floats: ...
+    def band(self) -> Band: ...
+
+
 class Forecast(Protocol):
-    def predict(self, times: ArrayLike) -> Band: ...
+    def predictive(self, times: ArrayLike) -> Work[Law]: ...
     def paths(self, times: ArrayLike, count: int, seed: int) -> Floats: ...
 
 
@@ -86,16 +93,13 @@ class IndicatorValues:
         own, edges = self._covering(first, last)
         values = np.tile(self._own_values(own), (count, 1))
         if (unknown := np.isnan(self._known(own))).any():
-            paths, band = (
-                self._fit.paths(own[unknown], count, seed),
-                self._fit.predict(own[unknown]),
-            )
-            away = paths - paths.mean(axis=0)
-            # So few paths give the correlations well enough, but the band gives the size better.
-            sds = (band.upper - band.lower) / _BAND_SDS
-            values[:, unknown] += (
-                away * sds / away.std(axis=0, ddof=1).clip(min=1e-6 * sds + 1e-300)
-            )
+            away = self._fit.paths(own[unknown], count, seed)
+            away -= away.mean(axis=0)
+            if not self._has_zeros:  # a few paths give the correlations, and the band the size
+                band = finish(self._fit.predictive(own[unknown])).band()
+                sds = (band.upper - band.lower) / _BAND_SDS
+                away *= sds / away.std(axis=0, ddof=1).clip(min=1e-6 * sds + 1e-300)
+            values[:, unknown] += away
         return self._at_target(values, edges - own[0])
 
     def doubtful(self, first: int, last: int) -> Bools:
@@ -147,6 +151,10 @@ class IndicatorValues:
             values[short] = np.interp(short, seen, values[seen])
         return values
 
+    @cached_property
+    def _has_zeros(self) -> bool:
+        return min(source.values.min() for source in self.indicator.active) == 0
+
     def _known(self, own: Ints) -> Floats:
         inside = (own >= 0) & (own < len(self._bridged))
         return np.where(inside, self._bridged[own * inside], np.nan)
@@ -155,7 +163,12 @@ class IndicatorValues:
         values = self._known(own)
         lacking = own[np.isnan(values)].tolist()
         if new := [step for step in lacking if step not in self._filled]:
-            self._filled.update(zip(new, self._fit.predict(new).centre.tolist(), strict=True))
+            # The median of rain is none at all. The mean of what grows is wild far ahead.
+            law = finish(self._fit.predictive(new))
+            expected = (
+                law.expected if self._has_zeros else np.minimum(law.expected, law.band().upper)
+            )
+            self._filled.update(zip(new, expected.tolist(), strict=True))
         values[np.isnan(values)] = [self._filled[step] for step in lacking]
         return values
 

@@ -26,14 +26,16 @@ def answer(study: Study) -> Work[Answer]:
     whole = Curve(x, parts.trend + parts.season + parts.remainder, "All parts", "grey", width=1)
     causes = sum(parts.causes.values(), np.zeros(len(steps)))
     named = {"Trend": parts.trend, "Season": parts.season}
-    named |= {"Causes": causes} if parts.causes else {}
     named["Remainder"] = parts.remainder - causes
+    beside = [whole]
+    if parts.causes:
+        beside.append(Curve(x, parts.trend + causes, "Trend and causes", "orange", width=1.4))
     figures = tuple(
         Figure(
             name,
             time_axis(grid),
             Axis(f"{name} ({unit})" if unit and len(unit) < 8 else name),
-            (*[whole] * (name == "Trend"), Curve(x, values, width=1.4), end_rule(record)),
+            (*beside * (name == "Trend"), Curve(x, values, width=1.4), end_rule(record)),
             tab="Plot",
         )
         for name, values in named.items()
@@ -47,9 +49,12 @@ def answer(study: Study) -> Work[Answer]:
     begin, end = number(trend[0], digits), number(trend[-1], digits)
     level = f"The trend goes from {begin} to {end}" if begin != end else f"The level is {end}"
     season = f"the season spans {number(swing)}" if swing > 0.2 * spread else "any season is slight"
+    if parts.causes:
+        season += f", the causes span {number(float(np.ptp(causes[past])))}"
+        named["Causes"] = causes
     columns = (time_column(grid, steps), *(Column(*item) for item in named.items()))
     notes = ["The parts add up to the hindcast and, beyond the dashed line, the forecast."]
-    notes += [f"The causes are {listed(list(parts.causes))}."] * bool(parts.causes)
+    notes += [f"Causes: {listed(list(parts.causes))}."] * bool(parts.causes)
     notes += start.notes
     if first > first_step(record):
         notes.append(f"Only the latest {grid.duration(_LONGEST)} are shown.")

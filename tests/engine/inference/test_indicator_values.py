@@ -45,6 +45,13 @@ def test_what_an_indicator_lacks_comes_from_its_own_fit():
     assert ((found.draws(0, 79, 20, 0).std(axis=0) > 1e-9) == found.doubtful(0, 79)).all()
 
 
+def test_rain_to_come_is_the_usual_amount_and_not_the_usual_day():
+    random = np.random.default_rng(2)
+    rain = random.exponential(5, 300) * (random.random(300) < 0.3)
+    ahead = IndicatorValues(series(rain, Grid()), series(rain, Grid()), engine.fit)(300, 339)
+    assert ahead.mean() == pytest.approx(rain.mean(), rel=0.25)
+
+
 def test_an_indicator_is_cut_to_what_was_known():
     assert known_by(series(np.ones(366), DAYS), series(np.ones(12), MONTHS), 3).length == 121
     assert known_by(series(np.ones(8), QUARTERS), series(np.ones(24), MONTHS), 19).length == 6
