@@ -29,6 +29,7 @@ class Block:
     size: float | None = None
     means: Floats | None = None  # None for zeros
     least_size: float = 0.0
+    unseen: int = 0  # its last columns that are only doubt between the values, which never see them
 
     def __len__(self) -> int:
         return int(self.shapes.shape[1])

@@ -83,13 +83,18 @@ class Design:
     def of_sums(self, sums: Sums) -> Floats:
         """HX, for the columns in use."""
         if len(sums.weights) == len(sums):
-            return self.columns(sums.starts) * sums.weights[:, None]
+            return self._hiding(self.columns(sums.starts) * sums.weights[:, None])
         pieces = min(len(sums), len(sums.weights) // STEPS_AT_ONCE + 1)
         parts = []
         for index in np.array_split(np.arange(len(sums)), pieces):
             steps = np.unique((part := sums.take(index)).steps)
             parts.append(part.of(steps, self.columns(steps)))
-        return np.vstack(parts)
+        return self._hiding(np.vstack(parts))
+
+    def _hiding(self, columns: Floats) -> Floats:
+        unseen = [np.arange(len(block))[::-1] < block.unseen for block in self.blocks]
+        columns[:, np.concatenate([np.empty(0, bool), *unseen])[self.used]] = 0
+        return columns
 
     def posterior(self, gram: Floats, projection: Floats) -> "Coefficients":
         """Given XᵀK⁻¹X and XᵀK⁻¹y for the columns in use."""

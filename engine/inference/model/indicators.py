@@ -142,6 +142,7 @@ class _Scaled:
             log_odds=share * form.log_odds + float(unlike) * (1 - seasonal) ** 2,
             means=np.r_[share, of_season, np.zeros(1 + len(SHIFTS))],
             least_size=1.0,
+            unseen=len(SHIFTS),
         )
 
 
@@ -154,7 +155,7 @@ def _free(name: str, values: IndicatorValues, scaling: Scaling) -> Iterator[Form
     """Levels and logs at once, and the other forms on the scale that is nearer the series' own."""
     lowest, parts = (
         values.shared.min(),
-        np.array([[1, *np.square(priors.ELASTICITY_SDS[False][1:3])]]),
+        np.array([[1, *np.square(priors.PART_SDS)]]),
     )
     regressor = Regressor(values, lambda x: x)
     yield _form(name, "at once", regressor, Regressor.at_once, parts)

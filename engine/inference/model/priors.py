@@ -68,8 +68,10 @@ INDICATOR_LOG_ODDS = {
 # falls between these.
 UNLIKE_LOG_ODDS, LIKENESS = -7.0, (0.3, 0.7)
 # About proportion: of an indicator's course, its season and its noise, and of each other pattern of
-# its season's size within a total. By whether the data show the season: then it may differ more.
-ELASTICITY_SDS = {False: (0.4, 0.3, 0.5, 0.15), True: (0.4, 0.8, 0.5, 0.07)}
+# its season's size within a total. A season that the data show may differ much. One that they hide
+# stays as it is, and the other patterns carry the doubt.
+ELASTICITY_SDS = {False: (0.4, 0.03, 0.5, 0.2), True: (0.4, 0.8, 0.5, 0.12)}
+PART_SDS = (0.3, 0.5)  # of a free indicator's season and noise, as shares of its coefficient
 # How far each kind of day goes from a working day towards a Sunday, or past it, in traffic, load
 # and the like.
 SUNDAY_SHARES = {

@@ -12,7 +12,12 @@ from engine.inference.model.blocks import STEPS_AT_ONCE
 from engine.inference.model.indicator_values import IndicatorValues
 
 LAGS = np.array([0, 1, 2, 3, 4, 6])  # in base steps; longer delays are smooth responses
-SHIFTS = (-1, 1, 2)  # steps by which its season is moved, to give other patterns of the same size
+SHIFTS = (
+    0,
+    -1,
+    1,
+    2,
+)  # steps by which its season is moved, to give other patterns of the same size
 DRIFT_ORDERS = np.arange(1, 7)
 LONGEST_DELAY = 2_000  # base steps
 _MEMORY = 12  # time scales after which a reservoir has forgotten its start
@@ -96,10 +101,7 @@ class Regressor:
         return seasonal_part(*self._shared, self.values.target.seasons)
 
     def _unseen(self, steps: Ints, shift: int) -> Floats:
-        """Its season out of step, less its mean over each of the series' totals.
-
-        That is only doubt. Were the totals to fit it, they would fit its aliases too.
-        """
+        """Its season out of step, less its mean over each of the series' totals."""
         finest = min(self.values.target.active, key=lambda source: source.widths[0])
         width = int(finest.widths[0])
         first = steps[0] - (steps[0] - finest.times[0] - 1) % width
