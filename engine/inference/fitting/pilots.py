@@ -156,7 +156,8 @@ def _with_shocks(problem: Problem, pilot: Pilot) -> Work[Pilot]:
         if not is_confirmed(trial.draw, shock):
             break
         *_, (_, variances) = trial.data.design.parts(trial.data.design.variances)
-        pilot = replace(trial, choices=(*pilot.choices, (shock.settled(variances),)))
+        choices = (*pilot.choices, (shock.settled(variances, problem.rows),))
+        pilot = yield from _improved(problem, replace(trial, choices=choices), 1)
     return pilot
 
 

@@ -30,6 +30,7 @@ class Block:
     means: Floats | None = None  # None for zeros
     least_size: float = 0.0
     unseen: int = 0  # its last columns that are only doubt between the values, which never see them
+    blend: float = 0.0  # if not 0, the shapes are averaged by their evidence to this power
 
     def __len__(self) -> int:
         return int(self.shapes.shape[1])

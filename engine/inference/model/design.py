@@ -216,6 +216,11 @@ def _best_prior(block: Block, gram: Floats, projection: Floats) -> tuple[float, 
         usable = block.least_size or strengths[k].any()
         if usable and evidence[k, at] > best + 1e-3 + 1e-9 * abs(evidence[k, at]):
             best, chosen = evidence[k, at], sizes[k, at] * block.shapes[k]
+    if block.blend and chosen.any():
+        tops, at = evidence.max(axis=1), evidence.argmax(axis=1)
+        weights = np.exp(block.blend * (tops - tops.max()))
+        weights *= weights > 0.02
+        chosen = weights / weights.sum() @ (sizes[np.arange(len(at)), at] * block.shapes)
     return best + (0 if insisted else block.log_odds), chosen
 
 

@@ -96,6 +96,8 @@ WILD = 200.0  # standard deviations, or times the usual high values: a slip of t
 STORMY = 0.5  # the sd of changes in logs from which a series is one of downpours
 MOST_SHOCKS = 8
 SHOCK_VALUES = 36  # for which a shock may go on bringing surprises: three years of months
+SHOCK_BLEND = 0.25  # the power of the evidence among a shock's shapes: none is more than a sketch
+SHOCK_AFTERMATH = 0.9  # per value: the fall in the variance of surprises that are still to come
 SHOCK_DECAYS = (0.6, 0.92)  # per value, of a quick and a slow recovery; Chen and Liu use 0.7
 
 SCALE_HARMONICS = 4  # of each season, by which the scale may vary

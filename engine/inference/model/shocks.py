@@ -23,6 +23,7 @@ from engine.inference.model.rows import Rows
 
 EARLIER = 3  # values before its largest surprise at which a shock may have begun
 _MOST_KNOTS = 60
+_NEGLIGIBLE = 0.1  # of the spread
 # The variances of (one-off, quick and slow temporary change, level shift), and how they fall from
 # value to value.
 _SINGLE = ((0.0, 1.0, 1.0, 1.0), (1.0, 0.0, 0.0, 0.0), (0.0, 0.0, 0.0, 1.0), (0.0, 1.0, 0.0, 0.0))
@@ -33,17 +34,38 @@ _LASTING = tuple(product(((0.1, 1.0, 0.1, 0.02), (0.05, 0.7, 1.0, 0.1)), (0.3, 0
 class Episode(Block):
     starts: Ints  # the first step of each value that the shock may touch
     ends: Ints
-    lasting: Floats  # 1 for the columns that are level shifts, else 0
+    lasting: Floats  # each column's value long afterwards
     marked: Shock | None = None
 
-    def settled(self, variances: Floats) -> "Episode":
-        """With only the shape that the evidence chose, which then costs few columns."""
-        used = np.flatnonzero(variances)
-        columns, shapes = (
-            partial(_some, self.columns, used),
-            variances[None, used] / variances.max(),
+    def shift(self, steps: Ints, coefficients: Floats) -> Floats:
+        """The part of the effect that lasts, from where the effect first reaches half of it."""
+        lasting, course = float(coefficients @ self.lasting), self.effect(self.starts, coefficients)
+        begun = self.starts[np.argmax(np.abs(course) >= abs(lasting) / 2)]
+        return np.asarray(lasting * (steps >= begun))
+
+    def settled(self, variances: Floats, rows: Rows) -> "Episode":
+        """With the shape that the evidence chose, in as few columns as it needs.
+
+        Nobody knows that a shock is over, so past the record its surprises die away slowly.
+        """
+        table, seen = (
+            variances.reshape(-1, len(self.ends)).copy(),
+            np.sum(self.ends <= rows.ends[-1]),
         )
-        return replace(self, columns=columns, shapes=shapes, lasting=self.lasting[used])
+        fading = priors.SHOCK_AFTERMATH ** np.arange(len(self.ends) - seen)
+        table[:, seen:] = np.maximum(
+            table[:, seen:], 2 * table[:, seen - 1, None] * fading * (self.blend > 0)
+        )
+        sds = np.sqrt(table.ravel())
+        later = self.ends[-1] + (rows.interval * np.geomspace(1, 200, 8)).astype(int)
+        _, sizes, directions = np.linalg.svd(self.columns(np.r_[self.ends, later]) * sds, False)
+        kept = sizes > min(_NEGLIGIBLE, sizes[0] / 2)
+        mixes = sds[:, None] * directions[kept].T / sizes[kept]
+        shapes = (sizes[None, kept] / sizes[0]) ** 2
+        columns = partial(_mixed, self.columns, mixes)
+        return replace(
+            self, columns=columns, shapes=shapes, lasting=self.lasting @ mixes, blend=0.0
+        )
 
 
 def found_shock(rows: Rows, row: int, *, wild: bool = False) -> Episode:
@@ -62,7 +84,15 @@ def found_shock(rows: Rows, row: int, *, wild: bool = False) -> Episode:
     lasting = np.repeat([0.0, 0.0, 0.0, 1.0], len(starts))
     table = np.reshape(shapes, (len(shapes), -1))
     return Episode(
-        "Shock", "shock", columns, table, -4.0, starts=starts, ends=ends, lasting=lasting
+        "Shock",
+        "shock",
+        columns,
+        table,
+        -4.0,
+        starts=starts,
+        ends=ends,
+        lasting=lasting,
+        blend=priors.SHOCK_BLEND * (not wild),
     )
 
 
@@ -163,8 +193,8 @@ def _outliers(before: Ints, starts: Ints, ends: Ints, interval: float, steps: In
     return columns.reshape(len(steps), 4 * len(starts))
 
 
-def _some(columns: Callable[[Ints], Floats], used: Ints, steps: Ints) -> Floats:
-    return columns(steps)[:, used]
+def _mixed(columns: Callable[[Ints], Floats], mixes: Floats, steps: Ints) -> Floats:
+    return columns(steps) @ mixes
 
 
 def _hats(knots: Floats, steps: Ints) -> Floats:

@@ -41,7 +41,7 @@ def components(members: list[Member], times: Ints, centre: Floats) -> Work[Compo
             if block.role in _ORDER and own.any():
                 effect = block.effect(times, own)
                 if isinstance(block, Episode):
-                    terms["trend", ""] += (moved := block.effect(times, own * block.lasting))
+                    terms["trend", ""] += (moved := block.shift(times, own))
                     effect -= moved
                 elif isinstance(block, Form):
                     terms["season", ""] += (moved := block.season(times, own))
