@@ -7,13 +7,16 @@ import warnings
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 from dataclasses import replace
+from importlib.metadata import distribution
+from pathlib import Path
 
 import numpy as np
 from scipy import signal
 from statsmodels.tsa.arima.model import ARIMA
+from statsmodels.tsa.seasonal import MSTL
 
 from benchmarks.measure import Result, seconds
-from engine import Record, fit
+from engine import Record, fit, read
 from engine.arrays import Floats
 from engine.inference.fitting.fit import fit_work
 from engine.inference.settings import FitSettings
@@ -37,6 +40,7 @@ def run() -> Iterator[Result]:
     yield from _beside_arma()
     yield from _long_records()
     yield from _well()
+    yield from _hourly()
 
 
 def simulated(
@@ -124,6 +128,19 @@ def _long_records() -> Iterator[Result]:
     kept = np.flatnonzero(np.random.default_rng(1).random(len(x)) > 0.02)
     gappy = Record.from_arrays(kept, x[kept])
     yield Result("Fit of a million values, 2% missing", seconds(lambda: fit(gappy), 1), "s")
+
+
+def _hourly() -> Iterator[Result]:
+    """Seattle's temperatures in 2010, from NOAA by way of the vega-datasets package."""
+    path = Path(str(distribution("vega-datasets").locate_file("vega_datasets/_data")))
+    (record,) = read(path / "seattle-temps.csv")
+    values = np.concatenate([source.values for source in record.active])
+    ours, theirs = seconds(lambda: fit(record), 3), seconds(MSTL(values, periods=(24, 168)).fit, 3)
+    name, note = (
+        "A year of hourly values: times faster than MSTL",
+        f"{ours:.2f} s against {theirs:.2f} s",
+    )
+    yield Result(name, theirs / ours, at_least=2, note=note)
 
 
 def _well() -> Iterator[Result]:
