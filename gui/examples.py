@@ -56,13 +56,13 @@ class Example:
 EXAMPLES = {
     "river": Example(
         "Can we sample less often?",
-        "Ten years of daily flow in a spring-fed river, whose yearly mean is needed within ±2%.",
+        "Ten years of daily flow in a spring-fed river, whose yearly mean is needed within ±1.5%.",
         "Data: US Geological Survey, Silver River near Ocala (02239501), public domain.",
         ("river",),
         ReadOptions(kind="reading"),
         "decision",
         goal="mean",
-        within="2%",
+        within="1.5%",
     ),
     "sea": Example(
         "Is monthly collection worth it?",

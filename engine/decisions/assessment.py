@@ -6,6 +6,7 @@ Multirate's own forecasts of a Gaussian series, and reaches the due values that 
 
 from dataclasses import replace
 from functools import partial
+from math import inf
 
 import numpy as np
 from scipy import special
@@ -15,7 +16,7 @@ from engine.decisions.defaults import defaults_for
 from engine.decisions.due_values import DueValues
 from engine.decisions.gain import samplings_of
 from engine.decisions.goal import Sampling
-from engine.decisions.lengths import calendar_steps, steps_per_step
+from engine.decisions.lengths import calendar_steps, steps_per_step, usual_lengths
 from engine.decisions.outlook import Outlook, compare_samplings, with_trials
 from engine.decisions.problem import PERIOD_AIMS, Problem
 from engine.decisions.trials import twins_of
@@ -23,10 +24,11 @@ from engine.inference.posterior.fit import Fit
 from engine.sampling.futures import remembered, underlying
 from engine.sampling.goals import Forecast, Goal, goal_named
 from engine.sampling.plans import Plan
-from engine.sampling.promises import promises_work
+from engine.sampling.promises import promises_work, usual_horizon
 from engine.sampling.results import DRAWS, Promise, Promises
 from engine.work import Work, portion
 
+_LONGEST_HORIZON = 10  # years, or intervals of a slower record
 _DRIFT = 0.15  # the sd of the log of a real series' error from one span of years to the next
 
 
@@ -106,11 +108,20 @@ def _promises(fit: Fit, problem: Problem, indicators: bool) -> Work[Promises]:
         # No figure is offered for a period without a sample, even where the fit would give one.
         estimator = problem.estimator if interval in problem.usable else "plain"
         goal, plans = _goal(problem, interval), [plan_at(problem, interval)]
-        work = promises_work(fit, goal, plans, estimator=estimator, indicators=indicators)
+        work = promises_work(
+            fit, goal, plans, estimator=estimator, horizon=_horizon(fit), indicators=indicators
+        )
         count = len(problem.intervals)
         (promise,) = yield from portion(work, index / count, (index + 1) / count)
         each.append(promise.scaled(problem.factor))
     return Promises(tuple(each))
+
+
+def _horizon(fit: Fit) -> float:
+    """A long record of yearly values must not be promised the errors of a far, grown future."""
+    usual, year = usual_horizon(fit.record), usual_lengths(fit.record.grid).get("1 year", inf)
+    slowest = max(source.interval for source in fit.record.active)
+    return min(usual, _LONGEST_HORIZON * max(year, slowest))
 
 
 def _skew(fit: Fit, problem: Problem) -> Work[Floats]:

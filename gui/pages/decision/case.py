@@ -161,7 +161,9 @@ class Case:
         """The time by which samples are counted, as in "a year", and its steps."""
         usual, slowest = usual_lengths(self.problem.grid), self.problem.intervals[-1]
         for name in ("1 day", "1 year", "10 years"):
-            if usual.get(name, 0) >= (24 * slowest if name == "1 day" else self.problem.current):
+            if usual.get(name, 0) >= (
+                24 * slowest if name == "1 day" else 1.9 * self.problem.current
+            ):
                 return name.replace("1 ", "a ").replace("10 years", "a decade"), usual[name]
         return f"in {self.length(100 * self.problem.current)}", 100 * self.problem.current
 

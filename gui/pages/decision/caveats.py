@@ -94,10 +94,11 @@ def locks(case: Case, findings: Findings, rates: Sequence[int]) -> list[str]:
 def unseen(case: Case, findings: Findings) -> list[str]:
     if findings.unseen is None:
         return []
+    share = "nearly all" if findings.unseen > 0.95 else f"about {percent(findings.unseen)}"
     fastest = round(defaults_for(case.record).rates[0] * _parts(case))
     return [
-        f"The record has nothing faster than {case.sampling(fastest)}, so about "
-        f"{percent(findings.unseen)} of what happens in between is assumed, not seen."
+        f"The record has nothing faster than {case.sampling(fastest)}, so {share} "
+        "of what happens in between is assumed, not seen."
     ]
 
 

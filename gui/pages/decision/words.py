@@ -107,7 +107,7 @@ def doubt(case: Case, found: Verdict) -> str:
     problem = case.problem
     rate, odds = case.sampling(problem.intervals[trial.rate]), chance(found.chances[trial.rate])
     text = f"The data cannot yet tell whether {rate} meets the target ({odds})"
-    how = case.sampling(trial.interval)
+    how = case.sampling(min(trial.interval, problem.current))
     how = f"a trial of {how} for" if trial.interval < problem.current else f"{how} for another"
     if trial.likely:
         return f"{text}; {how} {case.length(trial.length)} should settle it."
@@ -188,30 +188,30 @@ def like_for_like(case: Case, findings: Findings, rate: int) -> bool:
 
 
 def savings(case: Case, findings: Findings, rate: int) -> list[str]:
-    """What Multirate's own estimate would spare, and what its indicators do."""
-    interval, own = case.problem.intervals[rate], findings.own.errors[rate]
-
-    def fewer(share: float) -> str:
-        spared = share * case.samples(interval)
-        count = rough(round(spared) if spared > 2 else spared, digits=2)
-        return f"about {count} fewer samples {case.budget[0]} ({percent(share)})"
-
-    said, saved = [], findings.saved(findings.plain)[rate]
-    if saved >= 0.1 and case.problem.estimator == "plain":
-        said.append(
-            f"Multirate's own estimate would match {case.sampling(interval)} with {fewer(saved)}."
-        )
+    """What Multirate's own estimate would spare at that rate, and what its indicators do."""
+    problem, said = case.problem, []
+    saved = findings.saved(findings.plain)[rate]
+    if saved >= 0.1 and problem.estimator == "plain":
+        sampling, fewer = case.sampling(problem.intervals[rate]), _fewer(case, rate, saved)
+        said.append(f"Multirate's own estimate would match {sampling} with {fewer}.")
     if findings.unaided:
+        rate = problem.now if findings.unaided.errors[problem.now] else rate
         saved, without = findings.saved(findings.unaided)[rate], findings.unaided.errors[rate]
-        names = listed(findings.indicators)
-        sampling = case.sampling(interval)
+        names, sampling = listed(findings.indicators), case.sampling(problem.intervals[rate])
         said.append(
-            f"With {names}, Multirate's own estimate needs {fewer(saved)} than {sampling} takes; "
-            f"or its typical error falls from {rough(without)} to {case.amount(own)}."
+            f"With {names}, Multirate's own estimate needs {_fewer(case, rate, saved)} than "
+            f"{sampling} takes; or its typical error falls from {rough(without)} to "
+            f"{case.amount(findings.own.errors[rate])}."
             if saved >= 0.05
             else f"Using {names} would spare none of the samples of {sampling}."
         )
     return said
+
+
+def _fewer(case: Case, rate: int, share: float) -> str:
+    spared = share * case.samples(case.problem.intervals[rate])
+    count = rough(round(spared) if spared > 2 else spared, digits=2)
+    return f"about {count} fewer samples {case.budget[0]} ({percent(share)})"
 
 
 def _target(case: Case) -> str:

@@ -216,3 +216,16 @@ def test_the_headline_says_when_a_shock_that_came_again_would_reverse_the_advice
     assert answer.lead.startswith("Keep quarterly")
     assert "monthly sampling would be best" in answer.lead
     assert "if shocks like those in the record came again" in answer.lead
+
+
+def test_an_indicator_makes_fewer_samples_enough():
+    rng, days, driver = np.random.default_rng(3), DAYS, wandering(4)
+    values = driver + 0.3 * rng.standard_normal(len(days))
+    record = Record.from_arrays(days[::7], values[::7], grid=Grid("day"))
+    logger = Record.from_arrays(days, driver, grid=Grid("day"), name="Logger")
+    study = Study(record, fitted=engine.fit(record, scale="linear", indicators=(logger,)))
+    answer = ask(study, Question("reconstruct", candidates="2 weeks, 1 month"))
+    assert answer.results["share_spared_by_indicators"][0] > 0.7
+    assert any(
+        note.startswith("With Logger, ") and "fewer samples" in note for note in answer.notes
+    )
