@@ -38,7 +38,7 @@ def test_days_are_told_apart():
 
 def test_a_regional_holiday_counts_as_its_share_of_the_country():
     assert kinds_of("au-vic", "2023-11-07") == {"holiday": 1}
-    assert kinds_of("AU", "2023-11-07") == {"holiday": 0.1}
+    assert kinds_of("AU", "2023-11-07") == {"holiday": pytest.approx(1 / len(regions("AU")))}
     assert kinds_of("AU-NSW", "2023-11-07") == {}
     assert kinds_of("GB", "2023-04-10")["holiday"] == 0.75
     assert regions("AU")["VIC"] == "Victoria"
