@@ -10,7 +10,7 @@ from engine.band import Band, normal_band
 from engine.errors import MultirateError
 from engine.forecasting.benchmarking import summing
 from engine.forecasting.exploring.series import Series
-from engine.inference.model.rows import Sums
+from engine.inference.model.rows import Rows, Sums
 from engine.inference.posterior.fit import Fit
 from engine.records.clocks import SECONDS, ticks_of
 from engine.records.grid import Grid
@@ -20,6 +20,7 @@ from engine.work import Work, portion
 Combine = Literal["sum", "mean"]
 
 FURTHEST = 100_000  # base steps ahead
+LONGEST_GAP = 50_000  # base steps that a hindcast crosses
 LONGEST_PATH = 1_500
 _PATHS = 2_000
 _MONDAY = 4  # days from the clock's zero to its first Monday
@@ -54,6 +55,13 @@ def first_step(record: Record) -> int:
     return min(int(source.times[0] - source.widths[0]) + 1 for source in record.active)
 
 
+def hindcast_start(record: Record) -> int:
+    """The first step, or the first after an outage that would dwarf the values' own hindcast."""
+    rows = Rows.all_of(record)
+    after = rows.outages(LONGEST_GAP)
+    return int(rows.starts[after[-1] :].min()) if len(after) else first_step(record)
+
+
 def _latest(record: Record) -> Source:
     return max(record.active, key=lambda source: (source.times[-1], -source.interval))
 
@@ -64,7 +72,7 @@ def usual_horizon(record: Record, every: str = "") -> int:
     It is never less than three values, or two periods of length `every`.
     """
     interval = _latest(record).interval
-    fifth = (record.length - first_step(record)) // 5
+    fifth = (record.length - hindcast_start(record)) // 5
     wanted = round(2 * max(record.seasons)) if record.seasons else 24 * interval
     longest = int(np.clip(min(record.seasons, default=0), 731, LONGEST_PATH))
     periods = int(1.9 * min(record.grid.parse_duration(every), FURTHEST)) if every else 0
@@ -72,11 +80,11 @@ def usual_horizon(record: Record, every: str = "") -> int:
 
 
 def periods_to(record: Record, last: int, every: str = "", combine: Combine = "sum") -> Periods:
-    """Whole periods from the record's start to the one that holds step `last`.
+    """Whole periods from `hindcast_start` to the one that holds step `last`.
 
     `every` is their length in words. Days, weeks, months and years follow the calendar.
     """
-    grid, first = record.grid, first_step(record)
+    grid, first = record.grid, hindcast_start(record)
     if not record.length <= last < record.length + FURTHEST:
         raise MultirateError(
             f"Forecast to a time after {grid.label(record.length - 1)}, where the data end, and at "

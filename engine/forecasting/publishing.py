@@ -10,6 +10,7 @@ from engine.forecasting.benchmarking import denton, summing
 from engine.forecasting.outlook import Periods, observed, period_numbers, period_paths, predict
 from engine.inference.model.calendars import EASTER, TRADING_DAYS
 from engine.inference.model.holiday_effects import HOLIDAYS
+from engine.inference.model.indicators import indicator_names
 from engine.inference.posterior.fit import Fit
 from engine.records.record import Record
 from engine.records.zones import YEAR
@@ -41,6 +42,8 @@ def publish(fit: Fit, periods: Periods, level: float) -> Work[Publication]:
     (estimate,) = yield from portion(predict(fit, periods, (level,)), 0, 0.4)
     parts = yield from portion(fit.components_work(sums.steps), 0.4, 0.8)
     trend, season = sums.total(parts.trend), sums.total(parts.season)
+    if fit.shares.season < 0.5 and not set(indicator_names(fit.causes)) & set(parts.causes):
+        season = np.zeros(len(season))
     effects = {name: sums.total(effect) for name, effect in parts.causes.items()}
     regular = trend + season + sum(effects.values())
     removed = season + sum(effects.get(name, 0.0) for name in (HOLIDAYS, TRADING_DAYS, EASTER))

@@ -1,6 +1,6 @@
 """statsmodels' ETS and ARIMA as rivals, each chosen from a few forms by AICc."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import partial
 from typing import Any
@@ -97,7 +97,7 @@ def arima(task: Task) -> Work[Band]:
         return data.restored(future.predicted_mean, future.conf_int(alpha=1 - task.level))
 
 
-def _best(candidates: list[Callable[[], Any]], name: str) -> Work[Any]:
+def _best(candidates: Sequence[Callable[[], Any]], name: str) -> Work[Any]:
     results = []
     for index, candidate in enumerate(candidates):
         yield Progress(index / len(candidates), f"Fitting {name}")

@@ -59,9 +59,9 @@ _TRADING_SHAPES = np.array(
 def _trading_days(grid: Grid, steps: Ints) -> Floats:
     starts, ends = (np.round(walls(grid, s) / DAY).astype(np.int64) for s in (steps, steps + 1))
     lengths = ends - starts
-    until = (np.arange(7) - weekdays_of(starts * DAY)[:, None]) % 7
+    until = (np.arange(7) - weekdays_of(walls(grid, steps))[:, None]) % 7
     extra = (lengths[:, None] - until + 6) // 7 - lengths[:, None] / 7
-    months = (months_of(starts * DAY)[:, None] + np.arange(int(grid.step))) % 12
+    months = (months_of(walls(grid, steps))[:, None] + np.arange(int(grid.step))) % 12
     usual = np.array([31, 28.2425, 31, 30, 31, 30, 31, 31, 30, 31, 30, 31])[months].sum(axis=1)
     working = extra[:, :5].sum(axis=1)
     return np.column_stack([working, extra, lengths - usual, lengths - grid.seconds / DAY])

@@ -12,6 +12,7 @@ from functools import cache, lru_cache
 from importlib.resources import files
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from engine.arrays import Bools, Floats, Ints
 from engine.errors import MultirateError
@@ -82,7 +83,7 @@ class Country:
             for when, (name, share) in kept.items():
                 if 0 <= (place := when.toordinal() - _EPOCH - days[0]) < len(days):
                     off[place], names[place] = share, name
-        weekend = np.isin(weekdays_of(days * DAY), self.weekend)
+        weekend = np.isin(weekdays_of(DAY * days.astype(float)), self.weekend)
         return Days(_kinds(days, off, weekend, christmas)[3:-3], names[3:-3])
 
 
@@ -137,7 +138,7 @@ def proposed_country(zone: str) -> str:
     return f"{found[1]}-{region}" if region else found[1]
 
 
-def walls(grid: Grid, steps: Ints | Floats) -> Floats:
+def walls(grid: Grid, steps: ArrayLike) -> Floats:
     """The wall clock at these steps."""
     return wall_clock(grid.stamps(steps), grid.zone)
 

@@ -132,7 +132,7 @@ class Coefficients:
         """
         design, beta = self.design, self.design.means.copy()
         sds = np.sqrt(design.variances[design.used][held])
-        root = np.linalg.qr(self.root[held].T / sds, mode="r").T
+        root = np.asarray(np.linalg.qr(self.root[held].T / sds, mode="r")).T
         signs = np.sign(root.diagonal()) * np.random.default_rng(0).choice([-1, 1], len(sds))
         away = (self.mean[design.used] - beta)[held] / sds + root @ signs
         beta[held] += sds * away

@@ -153,7 +153,7 @@ class IndicatorValues:
 
     @cached_property
     def _has_zeros(self) -> bool:
-        return min(source.values.min() for source in self.indicator.active) == 0
+        return bool(min(source.values.min() for source in self.indicator.active) == 0)
 
     def _known(self, own: Ints) -> Floats:
         inside = (own >= 0) & (own < len(self._bridged))

@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from functools import cached_property, partial
+from typing import Any
 
 import numpy as np
 from scipy import fft
@@ -69,7 +70,7 @@ class Regressor:
         return np.column_stack([x, np.abs(x[:, None] - self._quartiles) - 1])
 
     def lagged(self, x: Floats, steps: Ints) -> Floats:
-        return x[(np.arange(len(x))[:, None] - LAGS).clip(min=0)]
+        return np.asarray(x[(np.arange(len(x))[:, None] - LAGS).clip(min=0)])
 
     def delayed(self, x: Floats, steps: Ints) -> Floats:
         """The outflows of linear reservoirs, by inflow and then by time scale."""
@@ -182,7 +183,7 @@ def seasonal_part(
     values: Floats, steps: Ints, seasons: tuple[float, ...]
 ) -> Callable[[Ints], Floats]:
     """By phase, the mean departure from a smooth course, shrunk by what noise would give."""
-    found: list[Callable[[Ints], Floats]] = []
+    found: list[Callable[[Ints], Any]] = []
     for season in sorted(season for season in seasons if 2 <= season <= len(values) / 2):
         bins = int(season if season % 1 == 0 and season <= _FINE_SEASON else min(season, 24))
         phases, pattern = np.round(steps * bins / season).astype(int) % bins, np.zeros(bins)

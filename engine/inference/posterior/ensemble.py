@@ -77,8 +77,8 @@ class Errors:
                 for seed, (form, own) in enumerate(forms)
                 if isinstance(form, Form) and own.any()
             ]
-            drawn = [errors for errors in drawn if errors is not None]
-            root = np.sum(drawn, axis=0) / np.sqrt(count - 1) if drawn else np.empty((1, 0))
+            parts = [errors for errors in drawn if errors is not None]
+            root = np.sum(parts, axis=0) / np.sqrt(count - 1) if parts else np.empty((1, 0))
             self._of_indicators[ahead] = root
         return self._of_indicators[ahead]
 

@@ -2,6 +2,8 @@
 
 from dataclasses import dataclass, replace
 
+import numpy as np
+
 from engine.forecasting import outlook
 from engine.forecasting.benchmarking import benchmarked
 from engine.forecasting.outlook import Combine, Periods
@@ -31,7 +33,12 @@ def basis(study: Study) -> Work[Basis]:
     combine = combine if settings.combine == "auto" else settings.combine
     periods = yield from remembered(_periods, record, last_step(study), settings.every, combine)
     fit, note = yield from remembered(_benchmarked, study.fit, settings.benchmark)
-    return Basis(fit, periods, (note,) if note else (), settings.benchmark or not note)
+    notes = [note] if note else []
+    if (first := outlook.hindcast_start(record)) > outlook.first_step(record):
+        notes.append(
+            f"The hindcast starts after the last long outage, at {record.grid.label(first)}."
+        )
+    return Basis(fit, periods, tuple(notes), settings.benchmark or not note)
 
 
 def _periods(record: Record, last: int, every: str, combine: Combine) -> Work[Periods]:
@@ -64,4 +71,9 @@ def axis_of(record: Record, periods: Periods) -> Axis:
 
 def label_of(record: Record, periods: Periods, index: int) -> str:
     first, last = (record.grid.label(steps[index]) for steps in (periods.starts, periods.ends))
+    if record.grid.dated:
+        edges = record.grid.positions([periods.starts[index], periods.ends[index] + 1])
+        years = edges.astype("datetime64[s]").astype("datetime64[Y]")
+        if (years == edges.astype("datetime64[s]")).all() and np.ptp(years.astype(int)) == 1:
+            return str(years[0])
     return first if first == last else f"{first} to {last}"

@@ -7,7 +7,7 @@ import numpy as np
 from engine.arrays import Floats, Ints
 from engine.errors import MultirateError
 from engine.forecasting.backtests.hidden_values import Gain
-from engine.forecasting.outlook import first_step, usual_horizon
+from engine.forecasting.outlook import hindcast_start, usual_horizon
 from engine.inference.model.calendars import EVENTS
 from engine.inference.model.holiday_effects import HOLIDAYS
 from engine.inference.model.indicators import indicator_names
@@ -26,7 +26,7 @@ _LONGEST = 50_000  # base steps
 
 def answer(study: Study) -> Work[Answer]:
     fit, record = study.fit, study.fit.record
-    first = max(first_step(record), record.length - _LONGEST)
+    first = max(hindcast_start(record), record.length - _LONGEST)
     steps = np.arange(first, record.length + usual_horizon(record))
     found = (yield from portion(fit.effects_work(steps), 0, 0)) if fit.forms else {}
     effects = {name: found[name] for name in fit.forms if name in found}

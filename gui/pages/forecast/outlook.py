@@ -95,14 +95,17 @@ def _split(periods: Periods, length: int) -> Work[tuple[Periods, Periods]]:
 
 
 def _lead(fit: Fit, settings: ForecastSettings, found: _Outlook) -> Work[str]:
-    """The next period that is due, and then the one that the user asked to reach."""
+    """The next period that is due, and then the one asked for, or the first not yet begun."""
     record, level = fit.record, settings.level
     due = found.coming.take(slice(1)) if settings.every else outlook.next_due(record)
     (band,) = yield from portion(outlook.predict(fit, due, (level,)), 0, 0)
     label = label_of(record, due, 0)
     lead = f"For {label}, expect {with_chance(band, 0, unit_of(record, due), level)}."
-    if settings.until and found.label(-1) != label:
-        lead += f" For {found.label(-1)}: {with_chance(found.bands[level], -1, found.unit, level)}."
+    last, begun = len(found.periods.ends) - 1, due.starts[0] < record.length
+    then = last if settings.until else min(found.future.start + 1, last)
+    if (settings.until or begun) and found.label(then) != label:
+        expected = with_chance(found.bands[level], then, found.unit, level)
+        lead += f" For {found.label(then)}: {expected}."
     return lead
 
 

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from engine.forecasting.outlook import first_step, usual_horizon
+from engine.forecasting.outlook import hindcast_start, usual_horizon
 from engine.work import Work, portion
 from gui.analysis.answer import Answer, Column, Table, time_column
 from gui.analysis.section import Section
@@ -19,7 +19,7 @@ _LONGEST = 50_000  # base steps
 def answer(study: Study) -> Work[Answer]:
     start = yield from portion(basis(study), 0, 0.1)
     record, grid = start.fit.record, start.fit.record.grid
-    first = max(first_step(record), record.length - _LONGEST)
+    first = max(hindcast_start(record), record.length - _LONGEST)
     steps = np.arange(first, record.length + usual_horizon(record))
     parts = yield from portion(start.fit.components_work(steps), 0.1, 1)
     x, past, unit = grid.positions(steps), steps < record.length, step_unit(record)
@@ -56,7 +56,7 @@ def answer(study: Study) -> Work[Answer]:
     notes = ["The parts add up to the hindcast and, beyond the dashed line, the forecast."]
     notes += [f"Causes: {listed(list(parts.causes))}."] * bool(parts.causes)
     notes += start.notes
-    if first > first_step(record):
+    if first > hindcast_start(record):
         notes.append(f"Only the latest {grid.duration(_LONGEST)} are shown.")
     return Answer(
         f"{level}, {season}, and the remainder is typically {quantity(spread, unit)}.",

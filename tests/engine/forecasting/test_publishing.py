@@ -70,6 +70,11 @@ def test_the_next_value_due_is_like_the_last():
     assert next_due(days).widths.tolist() == [30]
 
 
+def test_a_hindcast_does_not_cross_a_long_outage():
+    record = Record.from_arrays(np.r_[:60, 10**7 : 10**7 + 60], monthly(10)[0])
+    assert periods_to(record, record.length).ends.tolist() == list(range(10**7, 10**7 + 61))
+
+
 def test_a_period_is_observed_only_if_values_tile_it():
     record = at_widths(w1=np.arange(8.0), w6=[15.0, 60])
     np.testing.assert_array_equal(
