@@ -16,6 +16,7 @@ from engine.records.record import Record
 from engine.records.zones import YEAR
 from engine.work import Work, portion
 
+CALENDAR = (HOLIDAYS, TRADING_DAYS, EASTER)  # what adjusting removes besides the season
 GROWTH_STEPS = 5_000  # the latest base steps, over which growth has bands
 _PATHS, _DRAWN_STEPS = 2_000, 2_000_000  # the most paths, and the most steps in all of them
 
@@ -46,7 +47,7 @@ def publish(fit: Fit, periods: Periods, level: float) -> Work[Publication]:
         season = np.zeros(len(season))
     effects = {name: sums.total(effect) for name, effect in parts.causes.items()}
     regular = trend + season + sum(effects.values())
-    removed = season + sum(effects.get(name, 0.0) for name in (HOLIDAYS, TRADING_DAYS, EASTER))
+    removed = season + sum(effects.get(name, 0.0) for name in CALENDAR)
 
     # A season that scales with the series is divided out, and any other is subtracted.
     positive = estimate.centre.min() > 0

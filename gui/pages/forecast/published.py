@@ -4,14 +4,14 @@ import numpy as np
 
 from engine.band import Band
 from engine.forecasting.outlook import Periods, observed
-from engine.forecasting.publishing import GROWTH_STEPS, Publication, publish
+from engine.forecasting.publishing import CALENDAR, GROWTH_STEPS, Publication, publish
 from engine.records.record import Record
 from engine.work import Work, portion
 from gui.analysis.answer import Answer, Column, Table, time_column
 from gui.analysis.memory import remembered
 from gui.analysis.section import Section
 from gui.analysis.study import Study
-from gui.formats import counted, number, percent, quantity
+from gui.formats import listed, number, percent, quantity
 from gui.pages.forecast.basis import axis_of, basis, label_of, unit_of
 from gui.pages.forecast.outlook_controls import ForecastSettings
 from gui.plots.figure import Axis, Curve, Figure, Rule
@@ -40,11 +40,10 @@ def answer(study: Study) -> Work[Answer]:
     found = yield from portion(remembered(publish, start.fit, periods, level), 0.1, 1)
     if np.allclose(found.adjusted.centre, found.estimate.centre, rtol=1e-9, atol=0):
         notes.append("These periods show no season or calendar effect, so nothing is removed.")
-    elif found.kept_years:
-        notes.append(
-            "The adjusted series has no season, holidays, trading days or Easter in it, and keeps "
-            f"the total of each whole year ({counted(found.kept_years, 'year')})."
-        )
+    else:
+        removed = listed(["its season", *(name for name in CALENDAR if name in found.effects)])
+        kept = " It keeps the total of each whole year." * bool(found.kept_years)
+        notes.append(f"The adjusted series is the series less {removed}.{kept}")
     if np.isnan(found.on_last.lower[1:]).any():
         notes.append(f"Growth has bands over the last {record.grid.duration(GROWTH_STEPS)}.")
     return Answer(

@@ -97,8 +97,8 @@ def test_the_backtest_says_plainly_who_wins(study, errors, lead):
     names, ones = (FIT, "Naive", "ETS"), np.ones((3, 2))
     bands = {n: Band(e * ones, -ones, ones) for n, e in zip(names, errors, strict=True)}
     found = Backtest(rates(study.record)[0], np.array([30, 25, 20]), 3, Scores.of(0 * ones, bands))
-    assert backtest._answer(study.record, found).lead.startswith(lead)
-    assert "so far: 3 of 9" in backtest._answer(study.record, replace(found, planned=9)).lead
+    assert backtest._answer(study.record, found, False).lead.startswith(lead)
+    assert "so far: 3 of 9" in backtest._answer(study.record, replace(found, planned=9), False).lead
 
 
 def test_the_hindcast_test_names_its_margin(study):
