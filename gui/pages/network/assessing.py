@@ -34,8 +34,8 @@ from gui.pages.decision.costs import priced_intervals
 _KEPT_BYTES = 500_000_000  # of fits; the sites beyond that are fitted again for a new question
 _KEPT_QUESTIONS = 8
 _FEWEST_TO_THIN = 12
-# With so many values at every step, a plain estimate's error rests on replay. Simulating with few of
-# the fit's draws then moves it by a few percent at most, and takes half the time.
+# With so many values at every step, a plain estimate's error rests on replay. Simulating with few
+# of the fit's draws then moves it by a few percent at most, and takes half the time.
 _LONG_RECORD, _FEW_DRAWS = 2000, 4
 
 
