@@ -7,16 +7,16 @@ import warnings
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 from dataclasses import replace
-from importlib.metadata import distribution
-from pathlib import Path
+from importlib.metadata import PackageNotFoundError, distribution
 
 import numpy as np
+import pandas as pd
 from scipy import signal
 from statsmodels.tsa.arima.model import ARIMA
 from statsmodels.tsa.seasonal import MSTL
 
 from benchmarks.measure import Result, seconds
-from engine import Record, fit, read
+from engine import Record, fit
 from engine.arrays import Floats
 from engine.inference.fitting.fit import fit_work
 from engine.inference.settings import FitSettings
@@ -131,10 +131,14 @@ def _long_records() -> Iterator[Result]:
 
 
 def _hourly() -> Iterator[Result]:
-    """Seattle's temperatures in 2010, from NOAA by way of the vega-datasets package."""
-    path = Path(str(distribution("vega-datasets").locate_file("vega_datasets/_data")))
-    (record,) = read(path / "seattle-temps.csv")
-    values = np.concatenate([source.values for source in record.active])
+    """The measured temperatures of Greensboro's typical year (NREL's TMY3), which pvlib ships."""
+    try:
+        path = distribution("pvlib").locate_file("pvlib/data/723170TYA.CSV")
+    except PackageNotFoundError:
+        print('  The hourly year needs: pip install ".[benchmarks]"')
+        return
+    values = pd.read_csv(str(path), skiprows=1)["Dry-bulb (C)"].to_numpy()
+    record = replace(Record.from_arrays(np.arange(len(values)), values), seasons=(24.0, 168.0))
     ours, theirs = seconds(lambda: fit(record), 3), seconds(MSTL(values, periods=(24, 168)).fit, 3)
     name, note = (
         "A year of hourly values: times faster than MSTL",

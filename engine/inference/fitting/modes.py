@@ -55,6 +55,7 @@ class Mode:
     step: Floats
     gain: float  # the rise that the step promises
     steps: int = 0
+    rise: float = np.inf  # that the last step brought
 
     @cached_property
     def root(self) -> Floats:
@@ -75,4 +76,6 @@ class Mode:
     def climb(self) -> "Mode":
         """One step uphill, shortened until it rises."""
         ahead = step_uphill(self.target.at, self, LONGEST_STEP, tries=4)
-        return replace(ahead, steps=self.steps + 1) if ahead else replace(self, gain=0.0)
+        if ahead is None:
+            return replace(self, gain=0.0)
+        return replace(ahead, steps=self.steps + 1, rise=ahead.log_density - self.log_density)

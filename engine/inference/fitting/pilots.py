@@ -13,9 +13,9 @@ from engine.inference.fitting.screening import screened
 from engine.inference.fitting.shock_search import is_confirmed, next_shock
 from engine.inference.likelihood.dataset import Dataset
 from engine.inference.model import priors
-from engine.inference.model.blocks import Choices
+from engine.inference.model.blocks import Block, Choices
 from engine.inference.model.catalogue import Catalogue
-from engine.inference.model.design import Design, choose
+from engine.inference.model.design import Coefficients, Design, choose
 from engine.inference.model.seasons import sized
 from engine.inference.model.tails import tail_gain
 from engine.inference.model.transforms import Scaling
@@ -145,20 +145,37 @@ def _climbed(
 
 
 def _with_shocks(problem: Problem, pilot: Pilot) -> Work[Pilot]:
+    """A shock that may have spoilt the whole fit is judged by a new one, and others where they lie."""
+    stale = False
     for _ in range(priors.MOST_SHOCKS if problem.settings.find_shocks else 0):
         yield _PROGRESS
-        if (shock := next_shock(pilot.draw, problem.causes)) is None:
+        if (found := next_shock(pilot.draw, problem.causes)) is None:
             break
-        trial = replace(pilot, choices=(*pilot.choices, (shock,)))
-        trial = yield from _improved(
-            problem, trial, 3 if pilot.data.layout.exact else 2, afresh=True
-        )
-        if not is_confirmed(trial.draw, shock):
+        shock, score = found
+        if local := not pilot.data.layout.exact and score**2 < len(problem.rows):
+            beta = _with_block(pilot.draw, shock)
+        else:
+            trial = replace(pilot, choices=(*pilot.choices, (shock,)))
+            trial = yield from _improved(problem, trial, 3, afresh=True)
+            beta = trial.data.coefficients
+        *_, (_, variances) = beta.design.parts(beta.design.variances)
+        if not variances.any() or not (local or is_confirmed(trial.draw, shock)):
             break
-        *_, (_, variances) = trial.data.design.parts(trial.data.design.variances)
-        choices = (*pilot.choices, (shock.settled(variances, problem.rows),))
-        pilot = yield from _improved(problem, replace(trial, choices=choices), 1)
-    return pilot
+        choices, stale = (*pilot.choices, (shock.settled(variances, problem.rows),)), local
+        if local:
+            beta = _with_block(pilot.draw, choices[-1][0])
+            pilot = Pilot(replace(pilot.data, coefficients=beta), choices, pilot.mode)
+        else:
+            pilot = yield from _improved(problem, replace(trial, choices=choices), 1)
+    return (yield from _improved(problem, pilot, 1)) if stale else pilot
+
+
+def _with_block(draw: Draws, shock: Block) -> Coefficients:
+    """The dataset's coefficients and a shock's, which is fitted to their residuals around it."""
+    data = draw.data
+    gamma = draw.model.autocovariance(draw.theta, data.layout.lags)[0]
+    own = choose(((shock,),), *data.normal_equations(Design.whole([shock]), gamma, local=True))
+    return data.coefficients.joined(own)
 
 
 def _behind(pilot: Pilot) -> float:

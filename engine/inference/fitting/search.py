@@ -24,6 +24,7 @@ from engine.spectra.narrow import Narrow
 from engine.work import Progress, Work, portion
 
 _LAGS = 64  # of the errors' correlations, which the most detailed families reach
+_FAR = 40.0  # in log evidence
 _SMALL = 12  # parameters
 MOST_STEPS = 30
 CONVERGED = 0.02
@@ -74,6 +75,9 @@ def race(
         runners, finished = [], []
         for mode in everyone:
             hope = mode.log_evidence + 2 * mode.gain + max(0, 4 - 2 * mode.steps)
+            # Far behind, a step's promise is a poor guide, and its last rise a better one.
+            if lead - mode.log_evidence > _FAR + 3 * mode.rise:
+                hope = -np.inf
             if mode.gain > converged * (1 + lead - mode.log_evidence) and hope > lead - margin:
                 runners.append(mode.climb())
                 yield Progress(1 - 0.7**lap, "Weighing models")
@@ -160,12 +164,9 @@ def _unexplained(mode: Mode, lags: int) -> float:
     whitener = data.whitener(model.autocovariance(mode.theta[None], data.layout.lags)[0])
     errors = whitener(data.residuals)[whitener.diagonal > 0][-20_000:]
     correlations = np.fft.irfft(np.abs(np.fft.rfft(errors, 2 * len(errors))) ** 2)[: lags + 1]
+    statistic = len(errors) * float(np.sum((correlations[1:] / correlations[0]) ** 2))
     return (
-        float(
-            data.layout.counted * np.sum((correlations[1:] / correlations[0]) ** 2)
-            - lags * data.layout.counted / len(errors)
-        )
-        / 2
+        max(0.0, statistic - lags - 2 * (2 * lags) ** 0.5) / 2 * data.layout.counted / len(errors)
     )
 
 
@@ -177,8 +178,10 @@ def _promising(setting: Setting, pilot: Mode, leader: Mode) -> list[Family]:
     gain = _unexplained(pilot, _LAGS) - behind + PURSUED
 
     def cost(family: Family) -> float:
-        if isinstance(family, Narrow) or family.size <= _SMALL:
-            return -PURSUED
+        if isinstance(family, Narrow):
+            return _SMALL
+        if family.size <= _SMALL:
+            return 0.0
         return family.size if pilot is leader or not setting.structure.terms else np.inf
 
     return [family for family in setting.families if gain > cost(family)]

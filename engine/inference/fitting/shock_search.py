@@ -24,9 +24,11 @@ _MANY = 8  # other scores half as large: then the surprise is a habit of the ser
 _MOST_BOUNDS = 0.1  # of the values; with more, errors are not seen well enough to judge one
 
 
-def next_shock(draw: Draws, causes: Causes) -> Episode | None:
-    """The likeliest candidate. In a short record a shock spoils the fit, and so the other errors
-    too: there a candidate need only be large, and `is_confirmed` judges it after a new fit."""
+def next_shock(draw: Draws, causes: Causes) -> tuple[Episode, float] | None:
+    """The likeliest candidate, with its score.
+
+    In a short record a shock spoils the fit, and so the other errors too.
+    There a candidate need only be large, and `is_confirmed` judges it after a new fit."""
     data, rows = draw.data, draw.data.rows
     if len(rows) < _FEWEST_VALUES or len(data.observations.bounded) > _MOST_BOUNDS * len(rows):
         return None
@@ -49,7 +51,7 @@ def next_shock(draw: Draws, causes: Causes) -> Episode | None:
     chance, size, row = min(found, default=(np.inf, 0.0, 0))
     if chance > (1.0 if data.layout.exact else priors.SHOCK_CHANCE):
         return None
-    return found_shock(rows, row, wild=-size > priors.WILD)
+    return found_shock(rows, row, wild=-size > priors.WILD), -size
 
 
 def is_confirmed(draw: Draws, shock: Episode) -> bool:

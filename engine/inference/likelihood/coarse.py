@@ -16,7 +16,7 @@ from engine.inference.model.rows import Rows
 _BLOCKS = (8, 64)  # the fewest and the most in a window
 _LEAST_VALUES = 16  # in a block: the windows already hold what finer ones would tell
 _REACH = 4096  # steps in a window, or four times the lags of Vecchia's if that is more
-_MOST_WINDOWS = 6
+_MOST_WINDOWS = 3
 
 
 def coarse_likelihood(

@@ -105,15 +105,17 @@ class Dataset:
         return Whitener.of(self.layout, autocovariance + self.level_variance, self.noise)
 
     def normal_equations(
-        self, design: Design, autocovariance: Floats | None
+        self, design: Design, autocovariance: Floats | None, *, local: bool = False
     ) -> tuple[Floats, Floats]:
         """XᵀK⁻¹X and XᵀK⁻¹y for the columns in use; with no autocovariance, as for white noise.
 
-        A very long record is sampled evenly, and around its shocks.
+        A very long record is sampled evenly, and around its shocks. If `local`, only the residuals
+        around the shocks are used.
         """
         most = DESIGN_ROWS if autocovariance is not None else DESIGN_ROWS // 8
-        index, layout = self.layout.sampled(most, self._shocked(design))
-        columns = np.column_stack([design.of_sums(self.rows.sums.take(index)), self.values[index]])
+        index, layout = self.layout.sampled(0 if local else most, self._shocked(design))
+        values = self.residuals if local else self.values
+        columns = np.column_stack([design.of_sums(self.rows.take(index).sums), values[index]])
         if autocovariance is None:
             white = columns / np.maximum(1, np.abs(self.rows.masses[index, None]))
         else:

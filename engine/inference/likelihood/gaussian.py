@@ -11,6 +11,8 @@ from engine.inference.likelihood import whitening
 from engine.inference.likelihood.windows import Layout, Window
 from engine.inference.model.rows import Rows
 
+_PROBED = 700  # rows, which give the curvature to within a few per cent
+
 
 def exact_log_likelihood(rows: Rows, autocovariance: Floats) -> float:
     """The dense zero-mean likelihood, in cubic time: the oracle for every faster one."""
@@ -71,7 +73,9 @@ class Likelihood:
         filled = []
         for window in layout.windows:
             data = values[window.members]
-            probes = data[evenly(len(data), min(math.isqrt(len(data)), 6))]
+            probes = data[
+                evenly(len(data), min(math.isqrt(len(data)), _PROBED // data.shape[1] + 1))
+            ]
             if len(data) > data.shape[1]:
                 data = _root_of_scatter(data)
             if design is not None and columns:

@@ -71,7 +71,9 @@ class Catalogue:
                 for family, weight in usual.items()
                 if weight >= (0.3 if structured else 1.2)
             }
-        rough: dict[Family, float] = {ROUGH: 1.0} if self.interval == 1 else {}
+        rough: dict[Family, float] = (
+            {ROUGH: 1.0 if structured else 4.0} if self.interval == 1 else {}
+        )
         if self.long:
             rough[Cosine(0.2, 0.8, terms=6, baseline=ROUGH)] = 1.0
         return usual | detailed | rough | self._peaked
@@ -125,32 +127,32 @@ def _usual(structured: bool, period: int | None) -> dict[Family, float]:
             FLEXIBLE: 0.3,
         }
     weights: dict[Family, float] = {
-        Sarma(): 0.5,
-        Sarma(1): 1.5,
-        Sarma(2): 5,
-        Sarma(4): 0.6,
-        Sarma(6): 1,
-        Sarma(0, 1): 0.3,
-        Sarma(0, 2): 0.5,
-        Sarma(0, 5): 1.2,
-        Sarma(1, 1): 2.5,
-        Sarma(1, 2): 1,
-        Sarma(2, 1): 0.3,
-        Sarma(2, 2): 0.6,
-        Sarma(4, 1): 2.5,
-        Sarma(4, 4): 0.4,
+        Sarma(): 0.35,
+        Sarma(1): 1.3,
+        Sarma(2): 5.3,
+        Sarma(4): 1.2,
+        Sarma(6): 0.7,
+        Sarma(0, 1): 0.25,
+        Sarma(0, 2): 0.65,
+        Sarma(0, 5): 0.65,
+        Sarma(1, 1): 1.7,
+        Sarma(1, 2): 0.6,
+        Sarma(2, 1): 0.25,
+        Sarma(2, 2): 0.5,
+        Sarma(4, 1): 1.8,
+        Sarma(4, 4): 0.3,
         Cosine(1.0, 0.5, terms=6): 0.5,
-        Cosine(0.8, 0.75, terms=10): 1.5,
-        FLEXIBLE: 1.5,
+        Cosine(0.8, 0.75, terms=10): 1.8,
+        FLEXIBLE: 1.2,
         Cosine(0.7, 0.9, terms=32): 1,
-        Cosine(1.2, 1.0, 1.0, terms=24): 1.5,
+        Cosine(1.2, 1.0, 1.0, terms=24): 1.2,
         Cosine(0.3, 0.8, terms=10, baseline=Sarma(1)): 0.5,
         Cosine(0.4, 0.8, terms=10, baseline=Sarma(2)): 0.5,
     }
     if period:
         seasonal = Sarma(1, 0, 1, 0, period)
         weights |= {
-            seasonal: 1.2,
+            seasonal: 1.7,
             Sarma(1, 0, 1, 1, period): 1.5,
             Cosine(0.2, 0.85, terms=10, baseline=seasonal): 0.6,
         }

@@ -138,6 +138,13 @@ class Coefficients:
         beta[held] += sds * away
         return beta, float(np.log(np.abs(root.diagonal())).sum() + (len(sds) - away @ away) / 2)
 
+    def joined(self, other: "Coefficients") -> "Coefficients":
+        """With more blocks, taken as independent of these."""
+        variances = np.r_[self.design.variances, other.design.variances]
+        design = Design((*self.design.blocks, *other.design.blocks), variances)
+        root = linalg.block_diag(self.root, other.root)
+        return Coefficients(design, np.r_[self.mean, other.mean], root)
+
     def rows_of(self, part: Design) -> Floats:
         """The rows of `root` for the columns that a part of the design uses."""
         return self.root[np.searchsorted(self.design.used, part.used)]

@@ -73,10 +73,11 @@ class Observations:
         else:
             inner = np.where(sides, per_step.mean(), per_step) if len(bounded) else per_step
             slopes = scaling.slope(inner)
-        noise = steady(np.sqrt(rows.noise) * slopes) ** 2 + NOISE_FLOOR**2
+        noise = (np.sqrt(rows.noise) * slopes) ** 2
         shared = rows.sources[~unlike]
         means = np.bincount(shared, noise[~unlike]) / np.bincount(shared).clip(min=1)
-        noise[~unlike] = means[shared]
+        noise[unlike] = steady(np.sqrt(noise[unlike])) ** 2 + NOISE_FLOOR**2
+        noise[~unlike] = (steady(np.sqrt(means)) ** 2 + NOISE_FLOOR**2)[shared]
         stated = np.where(rows.exact[bounded], NOISE_FLOOR**2, noise[bounded])
         values, log_scales = steady(values), steady(np.log(slopes * unit))
         result = cls(values, noise, log_scales, bounded, sides[bounded], values[bounded], stated)

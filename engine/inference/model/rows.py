@@ -201,6 +201,8 @@ class Rows:
 
     def apply(self, series: Callable[[Ints], Floats]) -> Floats:
         """Hx, for x given as a function of the step."""
+        if all(len(weights) == 1 for weights in self.filters):
+            return self.masses * series(self.ends)
         return self.sums.total(series(self.sums.steps))
 
     def overlaps(self) -> "Overlaps":
