@@ -10,6 +10,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
+from numpy.typing import ArrayLike
 from scipy import optimize
 
 from benchmarks.fit import DESIGNS, FREQUENCIES, SHAPES, simulated
@@ -29,9 +30,9 @@ def _peak(w: Floats, random: np.random.Generator, low: float = 0.7) -> Floats:
     return sarma_log_density(w, (2 * modulus * np.cos(angle), -(modulus**2)))
 
 
-def _cosines(w: Floats, random: np.random.Generator, sds: Floats) -> Floats:
-    waves = np.cos(2 * np.pi * np.outer(np.arange(1, len(sds) + 1), w))
-    return np.asarray(sds * random.normal(size=len(sds)) @ waves)
+def _cosines(w: Floats, random: np.random.Generator, sds: ArrayLike) -> Floats:
+    waves = np.cos(2 * np.pi * np.outer(np.arange(1, np.size(sds) + 1), w))
+    return np.asarray(random.normal(size=np.size(sds)) * np.asarray(sds) @ waves)
 
 
 def _signed(random: np.random.Generator, low: float, high: float) -> float:
@@ -39,8 +40,7 @@ def _signed(random: np.random.Generator, low: float, high: float) -> float:
 
 
 ALL_SHAPES: dict[str, Shape] = {
-    name: lambda w, r, shape=shape: shape(w, r.random())  # type: ignore[misc]
-    for name, shape in SHAPES.items()
+    name: lambda w, r, shape=shape: shape(w, r.random()) for name, shape in SHAPES.items()
 } | {
     "peak": _peak,
     "two peaks": lambda w, r: _peak(w, r) + _peak(w, r),
@@ -57,7 +57,7 @@ ALL_SHAPES: dict[str, Shape] = {
         w, r, r.uniform(0.5, 1) * r.uniform(0.85, 0.95) ** np.arange(30)
     ),
     "jagged": lambda w, r: _cosines(w, r, 1.3 / np.arange(1, 41) ** r.uniform(0.6, 1)),
-    "band": lambda w, r: 2.0 * (np.abs(w - r.uniform(0.1, 0.4)) < r.uniform(0.04, 0.12)),
+    "band": lambda w, r: np.where(np.abs(w - r.uniform(0.1, 0.4)) < r.uniform(0.04, 0.12), 2.0, 0),
 }
 
 
@@ -72,7 +72,7 @@ class Case:
 def cases(repeats: int, seed: int = 1000) -> list[list[Case]]:
     """A list for each shape and design."""
     places = {family: k for k, family in enumerate(Catalogue(period=12).weights(False))}
-    random, grid, groups = np.random.default_rng(seed), np.arange(4097) / 8192.0, []
+    random, grid, groups = np.random.default_rng(seed), np.arange(4097) / 8192.0, list[list[Case]]()
     for shape in ALL_SHAPES.values():
         for design in DESIGNS:
             groups.append([])
@@ -88,7 +88,7 @@ def cases(repeats: int, seed: int = 1000) -> list[list[Case]]:
                 families, counts = np.unique(drawn, return_counts=True)
                 shares = (drawn == families[:, None]) / counts[:, None]
                 groups[-1].append(
-                    Case(families, counts * 1.0, shares @ errors, shares @ (errors < 0))
+                    Case(families, counts.astype(float), shares @ errors, shares @ (errors < 0))
                 )
     return groups
 

@@ -70,7 +70,7 @@ def _outliers(record: Record, rows: Rows, errors: Floats) -> Iterator[Finding]:
     # A wild value spoils the forecast of the next one too.
     first = np.flatnonzero(wild & ~np.r_[False, wild[:-1]])
     scores = sizes * np.sign(errors)
-    first = np.array([row for row in first if not is_flood(rows, scores, row)], np.int64)
+    first = np.array([row for row in first.tolist() if not is_flood(rows, scores, row)], np.int64)
     if len(first):
         worst = np.sort(first[np.argsort(-sizes[first])[:3]])
         times = ", ".join(record.grid.label(rows.starts[k]) for k in worst)

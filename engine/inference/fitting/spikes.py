@@ -87,7 +87,7 @@ def _in_errors(mode: Mode) -> Spike | None:
     kept = (whitener.diagonal > 0) & (places > -4 * len(rows))
     if kept.sum() < 2 * _REACH:
         return None
-    errors = np.bincount(places[kept] - places[kept][0], errors[kept].clip(-4, 4))
+    errors = np.bincount(places[kept] - places[kept][0], errors[kept].clip(-4, 4)).astype(float)
     power = np.abs(np.fft.rfft(errors, 2 * len(errors))).astype(np.float32) ** 2
     power, unit, found = power / power.mean(), 1 / (len(errors) * rows.interval), []
     for width in (w for w in (1, 3, 9, 27, 81) if w <= len(errors) / 4):

@@ -41,7 +41,7 @@ def coarse_likelihood(
         part = rows.take(own)
         weights = 1 / (1 + noise[own] / part.masses**2)
         weights /= np.bincount(which, weights)[which] * part.masses
-        means = np.bincount(which, weights * values[own])
+        means = np.bincount(which, weights * values[own]).astype(float)
         errors = _error_weights(part, weights, which, rows.ends[-1] - blocks * width, width)
         errors += overlap[width - 1 : 2 * width - 1] * np.r_[1, np.full(width - 1, 2)]
         places = entries + np.repeat(np.arange(count), width)
@@ -55,7 +55,7 @@ def coarse_likelihood(
         filled.append(
             Filled(
                 Window(np.arange(count)[None], 0, 1, index),
-                np.bincount(which, weights**2 * noise[own]),
+                np.bincount(which, weights**2 * noise[own]).astype(float),
                 np.vstack([means, columns]),
                 means[None],
                 len(columns),

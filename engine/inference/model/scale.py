@@ -35,7 +35,7 @@ class _Drift:
             at = place.clip(0, len(self.times) - 1)
             decay = np.exp(-np.abs(steps - self.times[at]) / self.memory) * (at == place)
             sums += table[at] * decay[:, None]
-        return sums[:, 0] / sums[:, 1]
+        return np.asarray(sums[:, 0] / sums[:, 1])
 
     def foreseen(self, lead: float) -> Floats:
         """The factor so many steps after each error, from that error and those before it."""

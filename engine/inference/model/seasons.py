@@ -13,9 +13,8 @@ from engine.inference.model import priors
 from engine.inference.model.blocks import Block
 from engine.inference.model.rows import Rows
 from engine.inference.settings import Presence
-from engine.records.clocks import YEAR
 from engine.records.grid import Grid
-from engine.records.zones import DAY
+from engine.records.zones import DAY, YEAR
 
 _SMOOTHNESS = (0.0, 1.0, 2.0, 3.0, 4.0, 6.0)  # powers by which the harmonics' variances may fall
 _MODULATED = (5, 3)  # harmonics of the day, and of the year by which each changes
@@ -121,13 +120,14 @@ def sized(block: Block, autocovariance: Floats | None) -> Block:
 def _hidden(block: Harmonics, rows: Rows) -> Harmonics:
     """If the values all see the same of the cycle, it is only doubt about the steps between."""
     picked = rows.take(np.arange(0, len(rows), len(rows) // 2000 + 1))
-    steps, first = picked.sums.steps, block.orders[:1]
-    seen = picked.sums.total(_waves(block.season, first, steps)[:, 0]) / picked.masses.clip(min=1)
-    if np.var(seen) > _LEAST_SHOWN:
+    steps, first = np.unique(picked.sums.steps), block.orders[:1]
+    seen = picked.sums.of(steps, _columns(block.season, first, 0.0, steps))
+    if (seen / picked.masses.clip(min=1)[:, None]).var(axis=0).sum() > _LEAST_SHOWN:
         return replace(
             block, log_odds=block.log_odds + priors.ALIASED_LOG_ODDS - priors.SEASON_LOG_ODDS
         )
-    usual = picked.sums.weights @ _waves(block.season, block.orders, steps) / picked.masses.sum()
+    usual = picked.sums.weights @ _waves(block.season, block.orders, picked.sums.steps)
+    usual /= picked.masses.sum()
     shape = block.shapes[_SMOOTHNESS.index(2.0), None]
     return replace(
         block,

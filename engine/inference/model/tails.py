@@ -71,7 +71,7 @@ class Tails:
         place = np.interp(np.log(np.maximum(gathered, 1)), np.log(GATHERED), range(len(GATHERED)))
         below = place.astype(np.int64).clip(max=len(GATHERED) - 2)
         rows = self.table[below] + (place - below)[:, None] * np.diff(self.table, axis=0)[below]
-        return np.where(ahead[:, None], rows, (rows - rows[:, ::-1]) / 2)
+        return np.asarray(np.where(ahead[:, None], rows, (rows - rows[:, ::-1]) / 2))
 
     def steps(self, random: np.random.Generator, shape: tuple[int, int]) -> Floats:
         """Independent errors of mean 0 and variance 1."""

@@ -161,7 +161,8 @@ class Fit:
         """`predict` as work, with a band for each level."""
         for level in levels:
             band.tails(level)
-        times, at = self._steps(times), slice(None)
+        times = self._steps(times)
+        at = np.arange(len(times))
         if _width(width, kind) > 1:
             law = yield from self.predictive(times, width, kind)
             centre = law.centre

@@ -56,7 +56,7 @@ def totals_given(members: list[Member], ends: Ints, width: int, weight: float) -
         scalings.append(Scaling(transform, centre=size * logged, spread=1.0 if logged else size))
     expected = known.copy()
     expected[np.isnan(known)] = weight * centre
-    bounds = (
+    lower, upper = (
         weight * (summed(np.where(unknown, 0, given.known)) + summed(bound))
         for bound in (given.lower, given.upper)
     )
@@ -64,8 +64,8 @@ def totals_given(members: list[Member], ends: Ints, width: int, weight: float) -
     bends = scale.tails.bends(summed(np.ones(unknown.sum())), np.zeros(len(starts), bool))
     whole = Support(0.0, reached=support.reached, count=support.count * weight)
     return Predictive(
-        known, expected, np.zeros(len(ends), bool), scalings, means, sds, weight * seen, *bounds,
-        bends, whole,
+        known, expected, np.zeros(len(ends), bool), scalings, means, sds, weight * seen, lower,
+        upper, bends, whole,
     )  # fmt: skip
 
 
@@ -73,7 +73,8 @@ def _covered(starts: Ints, width: int) -> Ints:
     """Each step of the targets once, however much they overlap."""
     starts = np.unique(starts)
     lengths = np.diff(starts, append=starts[-1:] + width).clip(max=width)
-    return np.arange(lengths.sum()) + np.repeat(starts - np.cumsum(lengths) + lengths, lengths)
+    offsets = np.repeat(starts - np.cumsum(lengths) + lengths, lengths)
+    return np.asarray(np.arange(lengths.sum()) + offsets)
 
 
 def _matched(member: Member, mean: Floats, variance: Floats) -> tuple[Power, Floats, Floats]:
