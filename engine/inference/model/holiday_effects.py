@@ -68,6 +68,17 @@ class _Holidays:
         return [str(names[k]) for k in np.argsort(-counts, kind="stable")[:MOST_OWN] if names[k]]
 
     def columns(self, steps: Ints) -> Floats:
+        """Most steps lie on ordinary days, where all are zero."""
+        touched = np.flatnonzero(over_days(self.record.grid, steps, self._special)[:, 0])
+        own = self._columns(steps[touched])
+        columns = np.zeros((len(steps), own.shape[1]))
+        columns[touched] = own
+        return columns
+
+    def _special(self, first: int, last: int) -> Floats:
+        return np.asarray(self.country.days(first, last).kinds.sum(axis=1, keepdims=True))
+
+    def _columns(self, steps: Ints) -> Floats:
         grid = self.record.grid
         table = over_days(grid, steps, self._daily)
         if grid.seconds > SECONDS["business day"]:
