@@ -15,7 +15,7 @@ from timeit import repeat
 from benchmarks.measure import Result
 from gui.examples import EXAMPLES
 
-# Run in a new process, as main.py would be. It takes the first example as soon as the pages are there.
+# Run in a new process. It takes the first example as soon as the pages are there.
 _USE = """
 import json, sys, time
 import main
