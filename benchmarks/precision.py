@@ -85,7 +85,7 @@ def rejects(y: Floats) -> bool:
 
     def solve(phi: float) -> tuple[float, float]:
         white = np.vstack([(1 - phi**2) ** 0.5 * design[0], design[1:] - phi * design[:-1]])
-        r = np.linalg.qr(white, mode="r")
+        r = np.asarray(np.linalg.qr(white, mode="r"))
         cost = np.log(abs(r[0, 0] * r[1, 1])) + (len(y) - 2) * np.log(abs(r[2, 2]))
         return cost - np.log1p(-(phi**2)) / 2, abs(r[1, 2] / r[2, 2]) * (len(y) - 2) ** 0.5
 

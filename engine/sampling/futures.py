@@ -9,6 +9,7 @@ from weakref import WeakKeyDictionary
 import numpy as np
 
 from engine.arrays import Bools, Floats, Ints
+from engine.errors import MultirateError
 from engine.inference.causes import Causes, Shock
 from engine.inference.fitting.fit import fit_work
 from engine.inference.posterior.fit import Fit
@@ -23,6 +24,7 @@ _CELLS = 240_000  # simulated values, unless that leaves too few paths
 _MOST_CELLS = 2_000_000
 _FEWEST_PATHS, _MOST_PATHS = 32, 200
 _MOST_DAYS = 80_000  # in a record that is put on a daily grid
+_HUGE = 1e90  # its cube is finite
 _KEPT_BYTES = 64_000_000
 _KEPT_RESULTS = 600
 
@@ -74,7 +76,9 @@ def pasts_of(fit: Fit, most: int) -> Work[Paths]:
     The steps of shocks are NaN, since the fit takes shocks not to recur.
     """
     record = fit.record
-    first = max(record.length - most, min(int(s.times[0] - s.widths[0]) + 1 for s in record.active))
+    earliest = record.length - most
+    starts = [(s.times - s.widths + 1)[s.times >= earliest] for s in record.active]
+    first = max(earliest, min(int(own[0]) for own in starts if len(own)))
     length = record.length - first
 
     def simulate() -> Work[Paths]:
@@ -105,8 +109,16 @@ def _count(length: int, shared_by: int) -> int:
 def _simulated(fit: Fit, first: int, length: int, count: int) -> Work[Paths]:
     record = fit.record
     values = yield from fit.paths_work(first + np.arange(length), count, fit.settings.seed)
+    if np.isnan(values).any() or np.median(np.abs(values[:, ::64])) > _HUGE:
+        raise MultirateError(
+            "The fit's paths run to numbers too large to work with. Look for wild values."
+        )
     axis = Axis(record.grid, first, length, record.length)
-    return Paths(np.ascontiguousarray(values), axis, whole_cycles(record.grid, record.seasons))
+    return Paths(
+        np.ascontiguousarray(values.clip(-_HUGE, _HUGE)),
+        axis,
+        whole_cycles(record.grid, record.seasons),
+    )
 
 
 def steps_per_base_step(record: Record) -> float:

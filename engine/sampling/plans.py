@@ -106,17 +106,21 @@ class Schedule:
         low = min(int(self.times.min()), int(steps.min()))
         stride = max(int(self.times.max()), int(steps.max())) - low + 1
         keys = (self.times + stride * np.arange(len(self.times))[:, None]).ravel()
-        return np.searchsorted(keys, steps + stride * phases) - phases * self.times.shape[1]
+        return np.asarray(
+            np.searchsorted(keys, steps + stride * phases) - phases * self.times.shape[1]
+        )
 
     def take(self, values: Floats) -> Floats:
         """(paths, phases, samples), each per step. NaN where a value is missing."""
-        if not self.pooled:
+        if not self.pooled or np.array_equal(self.firsts, self.times):
             return gather(values, self.times)
-        level = np.nanmean(values)
+        level = np.fmin.reduce(values, axis=1)[:, None]  # a dry week then sums to exactly 0
         running = np.zeros((2, len(values), values.shape[1] + 1))
         np.cumsum([np.nan_to_num(values - level), np.isnan(values)], axis=-1, out=running[..., 1:])
         sums, gaps = (gather(r, self.times + 1) - gather(r, self.firsts) for r in running)
-        return np.where(gaps == 0, level + sums / (self.times + 1 - self.firsts).clip(1), np.nan)
+        return np.where(
+            gaps == 0, level[:, None] + sums / (self.times + 1 - self.firsts).clip(1), np.nan
+        )
 
 
 def _divides(interval: float, period: float) -> bool:

@@ -88,7 +88,8 @@ def _stretch(source: Source, fit: Fit, most: int) -> Stretch | None:
     axis = Axis(record.grid, first, length, record.length)
     if spacing != 1 or widths.max() > 1:
         axis = Axis(Grid(), 0, length, length)
-    longest, shift = max(fit.seasons, default=1.0), record.length - first
+    longest = max((season for season in fit.seasons if season <= most), default=1.0)
+    shift = record.length - first
     cycles = whole_cycles(record.grid, record.seasons)
     whole = max((cycle for cycle in cycles if cycle <= longest), default=1)
     moved = round(ceil(shift / longest) * longest / whole) * whole

@@ -22,6 +22,7 @@ REACH = 20_000  # steps that are simulated and replayed, unless the question nee
 _LEAST_PERIODS = 3
 _LEAST_INTERVALS = 4
 _NOISY_PATHS = 8
+_LUCK = 0.4  # in the log of an error
 
 
 @dataclass(frozen=True, eq=False)
@@ -75,6 +76,8 @@ def _plain(fit: Fit, goal: Goal, plan: Plan, horizon: float) -> Work[Promise]:
     if pasts.axis.length >= 2 * (plan.interval + (goal.ahead or 0)):
         copies = -(-_NOISY_PATHS // len(pasts.values)) if plan.noise or plan.relative_noise else 1
         past = _errors(goal, plan, replace(pasts, values=np.tile(pasts.values, (copies, 1))), floor)
+    if past and goal.span and share == 1 and len(pasts.values) < _NOISY_PATHS:
+        past = _steadied(past, goal, plan, pasts)
     replay, correction = _replay(goal, plan, found)
     if replay and past:
         # The past needs no correction where it was seen, though slow values leave it in doubt.
@@ -85,6 +88,22 @@ def _plain(fit: Fit, goal: Goal, plan: Plan, horizon: float) -> Work[Promise]:
     cycle = max((*fit.record.seasons, *fit.record.grid.calendar_seasons(2**62)), default=0.0)
     held = belief(future, past, correction, share, cycle)
     return replace(promised(plan, held, future, past, horizon), replay=replay)
+
+
+def _steadied(past: Errors, goal: Goal, plan: Plan, pasts: Paths) -> Errors:
+    """Each interval has its own luck on one record, which the intervals on either side average out.
+
+    A difference too large for luck is a cycle that one of them is nearly locked to.
+    """
+    step = round(plan.interval / 8)
+    sides = [plan.interval - step, plan.interval + step]
+    locked = any(locked_spans(k, pasts.axis.grid, pasts.cycles) for k in (plan.interval, *sides))
+    if locked or plan.pooled or not step or sides[1] > (goal.span or 0):
+        return past
+    others = [_errors(goal, replace(plan, interval=k), pasts, past.floor) for k in sides]
+    gap = np.mean([(other or past).centre for other in others]) - past.centre
+    factor = float(np.exp(2 / 3 * gap / (1 + (gap / _LUCK) ** 4)))
+    return replace(past, misses=factor * past.misses, blocks=factor**2 * past.blocks)
 
 
 def _replay(goal: Goal, plan: Plan, found: Setting) -> tuple[Replay | None, Correction]:

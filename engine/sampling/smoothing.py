@@ -105,7 +105,9 @@ class Smoother:
 
         def covariance(near: slice, steps: Ints) -> Floats:
             low, high = (ends[near, None] - steps + length - 1 for ends in (firsts, times))
-            return (once[high + 1] - once[low]) / (high + 1 - low) if one.pooled else both[high]
+            return np.asarray(
+                (once[high + 1] - once[low]) / (high + 1 - low) if one.pooled else both[high]
+            )
 
         bounds = np.r_[0, times[_CORE::_CORE] + lead, length].clip(max=length)
         for block, start in enumerate(range(0, len(times), _CORE)):

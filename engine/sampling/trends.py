@@ -42,7 +42,7 @@ class Trends:
         """The least slope that is found within the horizon with that chance."""
         _check_power(power, alpha)
         errors = self._at_horizon
-        finite = np.isfinite(errors).all(axis=1)
+        finite = np.isfinite(errors.max(axis=1))
         errors = np.where(finite[:, None], errors, 1.0)
         low, high = np.zeros(len(errors)), 20 * errors.max(axis=1)
         for _ in range(50):
@@ -98,7 +98,8 @@ def trends_work(
         sampled = _sampled(gamma, plan)
         sampled[:, 0] += noise
         for place, span in enumerate(spans):
-            count = min(int(span * ratio / plan.interval + 0.5), sampled.shape[1])
+            # A total counts only once it is complete.
+            count = int(span * ratio / plan.interval + (0.02 if plan.pooled else 0.5))
             errors[index, place] = ratio * _slope_errors(sampled[:, :count], plan.interval, seasons)
     return Trends(spans, errors, horizon)
 
@@ -152,7 +153,7 @@ def _slope_errors(gamma: Floats, interval: float, seasons: tuple[float, ...]) ->
     size = fft.next_fast_len(2 * count, real=True)
     products = fft.irfft(np.abs(fft.rfft(rest / (rest @ rest), size)) ** 2, size)[:count]
     products[1:] *= 2
-    return np.sqrt((gamma @ products).clip(min=np.finfo(float).tiny))
+    return np.asarray(np.sqrt((gamma @ products).clip(min=np.finfo(float).tiny)))
 
 
 def _power(slope: float | Floats, errors: Floats, alpha: float) -> Floats:

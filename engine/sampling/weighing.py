@@ -47,7 +47,7 @@ class Errors:
         known = known[np.argsort(cases.steps[known], kind="stable")]
         truths, steps = cases.truths.take(known, axis=1), cases.steps[known]
         misses = cases.estimates.take(known, axis=1) - truths
-        if np.abs(misses).max() <= 1e-11 * np.abs(truths).max():
+        if np.all(np.abs(misses).max(axis=1) <= 1e-11 * np.abs(truths).max(axis=1)):
             misses[:] = 0
         starts = np.flatnonzero(np.diff(steps, prepend=steps[0] - 1))
         cuts = starts[np.unique(np.arange(_BLOCKS) * len(starts) // _BLOCKS)]
@@ -59,7 +59,7 @@ class Errors:
 
     @cached_property
     def logs(self) -> Floats:
-        return np.log(self.blocks.mean(axis=1) + self.floor + 1e-300) / 2
+        return np.asarray(np.log(self.blocks.mean(axis=1) + self.floor + 1e-300) / 2)
 
     @cached_property
     def centre(self) -> float:
@@ -88,7 +88,7 @@ class Errors:
             return None
         shares = self.blocks + self.floor + 1e-300
         shares /= shares.mean(axis=1, keepdims=True)
-        return float(shares.var(axis=1, ddof=1).mean()) / (4 * count) * self.length
+        return float(shares.var(axis=1, ddof=1).mean() / (4 * count) * self.length)
 
     @cached_property
     def growth(self) -> float:

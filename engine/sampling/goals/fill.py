@@ -27,4 +27,4 @@ def filled(schedule: Schedule, samples: Floats, steps: Ints, phases: Ints) -> Fl
         share = (times[after] - steps) / (times[after] - times[after - 1])
         earlier = flat.take(np.where(share > 0, after - 1, after), axis=1)
         estimates += share * (earlier - estimates)
-    return estimates
+    return np.asarray(estimates)

@@ -69,6 +69,12 @@ def test_totals_are_spread_evenly_and_add_up_to_their_period(series):
     assert square(cases(Fill(), x, Plan(3, pooled=True))) == pytest.approx(windows.var(1).mean())
 
 
+def test_totals_of_dry_steps_are_dry(series):
+    rain = np.repeat(series(0.0, (1, 40), 7).clip(min=0), 3, axis=1)
+    for interval in 1, 3:
+        assert square(cases(Exceedance(12, 0.0), rain, Plan(interval, pooled=True))) == 0
+
+
 def own_square(goal, values, plan, noise=None):
     schedule = Schedule.of(plan, Axis(Grid(), 0, values.shape[1], 0), (), goal.span)
     if noise:

@@ -37,7 +37,8 @@ def test_promises_come_true_on_new_years_of_the_same_process(plain_fit, series):
     assert np.mean((band.lower < realised) & (realised < band.upper)) > 0.9
     assert band.upper < 3 * band.lower
     assert np.mean(np.abs(misses) < found.within(0.9).centre) == pytest.approx(0.9, abs=0.05)
-    assert found.chances(found.within(0.9).centre[0]) == pytest.approx(0.9, abs=0.001)
+    tolerance = found.within(0.9).centre[0]
+    assert found.chances(0.999 * tolerance) < 0.9 <= found.chances(tolerance)
     assert found.squares.mean() == pytest.approx(band.centre**2)
 
 
@@ -206,6 +207,13 @@ def test_a_shock_is_not_promised_to_recur(plain_fit):
     fit = engine.fit(record, scale="linear", trend="no", shocks=[Shock(691, 709)])
     shocked, calm = (engine.precision(f, "fill", 12).centre for f in (fit, plain_fit))
     assert shocked == pytest.approx(calm, rel=0.1)
+
+
+def test_a_long_outage_is_not_simulated(series):
+    times = np.r_[:80, 5_000_000:5_000_080]
+    record = engine.Record.from_arrays(times, series(0.5, 160, 15), period=2_000_000)
+    (promise,) = promises(engine.fit(record), Fill(), [4], horizon=200)
+    assert promise.error == pytest.approx(promise.replay.error, rel=0.25)
 
 
 def test_a_short_trial_is_replayed_on_shorter_periods(series):
