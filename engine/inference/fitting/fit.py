@@ -84,7 +84,8 @@ def updated(old: Fit, record: Record, causes: Causes | None = None) -> Work[Fit]
     scalings = [data.scaling for data in datasets]
     ends = np.array([rows.per_step.min(), rows.per_step.max()])
     support = scalings[0].support
-    inside = support.lower <= ends[0] and ends[1] <= support.upper
+    room = min(ends[0] - support.lower, support.upper - ends[1])
+    inside = room >= 0 if support.reached else room > 0
     usable = inside and all(np.isfinite(scaling.forward(ends)).all() for scaling in scalings)
     if not usable or not isinstance(old.posterior, tuple):
         return (yield from fit_work(record, settings, causes, preview=False))

@@ -145,7 +145,7 @@ def _climbed(
 
 
 def _with_shocks(problem: Problem, pilot: Pilot) -> Work[Pilot]:
-    """A shock that may have spoilt the whole fit is judged by a new one, and others where they lie."""
+    """A shock that may have spoilt the fit is judged by a new one, and others where they lie."""
     stale = False
     for _ in range(priors.MOST_SHOCKS if problem.settings.find_shocks else 0):
         yield _PROGRESS

@@ -76,7 +76,10 @@ def race(
         for mode in everyone:
             hope = mode.log_evidence + 2 * mode.gain + max(0, 4 - 2 * mode.steps)
             # Far behind, a step's promise is a poor guide, and its last rise a better one.
-            if lead - mode.log_evidence > _FAR + 3 * mode.rise:
+            if (
+                not mode.target.data.layout.exact
+                and lead - mode.log_evidence > _FAR + 3 * mode.rise
+            ):
                 hope = -np.inf
             if mode.gain > converged * (1 + lead - mode.log_evidence) and hope > lead - margin:
                 runners.append(mode.climb())

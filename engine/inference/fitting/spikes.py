@@ -25,7 +25,7 @@ FEWEST_VALUES = 128
 MOST_SPIKES = 6
 _LATEST_STEPS = 2**16
 _MOST_FOLDED = 2
-_LEAST_DEVIANCE = 2.5  # of a folded peak that is worth weighing
+_LEAST_DEVIANCE = 0.5  # of a folded peak that is worth weighing, less what chance gives
 _REACH = 12  # cells on each side of a peak that give its background
 _FALSE_ALARMS = 0.1  # expected at each resolution; the evidence has the last word
 
@@ -68,25 +68,31 @@ def folded_spikes(pilot: Mode, structures: list[Structure]) -> Work[tuple[Spike,
         guesses = [search.first_guess(setting, family) for setting in settings]
         return (yield from search.race(guesses, 0, converged=0.1))[0]
 
-    mode: Mode | None = None
-    while len(spikes) < _MOST_FOLDED and (spike := _in_errors(mode or pilot)):
-        mode = mode or (yield from best(baseline))
-        peaked = yield from best(Narrow(baseline, (*spikes, spike)))
-        odds = peaked.log_evidence - mode.log_evidence + np.log(5 * spike.half_width * interval)
-        if odds < priors.PEAK_LOG_ODDS or not _stands_out(peaked, spike):
+    mode = yield from best(baseline)
+    while len(spikes) < _MOST_FOLDED:
+        found = []
+        for spike in _in_errors(mode):
+            peaked = yield from best(Narrow(baseline, (*spikes, spike)))
+            # The data chose its place, so it pays what a prior over all places would cost.
+            odds = peaked.log_evidence - mode.log_evidence + np.log(5 * spike.half_width * interval)
+            if odds > priors.PEAK_LOG_ODDS and _stands_out(peaked, spike):
+                found.append((odds, peaked, spike))
+        if not found:
             break
-        mode, spikes = peaked, [*spikes, spike]
+        _, mode, spike = max(found, key=lambda triple: triple[0])
+        spikes.append(spike)
     return tuple(spikes)
 
 
-def _in_errors(mode: Mode) -> Spike | None:
+def _in_errors(mode: Mode) -> list[Spike]:
+    """The likeliest peak of each width."""
     data, model = mode.target.data, mode.target.model
     whitener = data.whitener(model.autocovariance(mode.theta[None], data.layout.lags)[0])
     rows, errors = data.rows, whitener(data.residuals)
     places = np.round((rows.ends - rows.ends[-1]) / rows.interval).astype(np.int64)
     kept = (whitener.diagonal > 0) & (places > -4 * len(rows))
     if kept.sum() < 2 * _REACH:
-        return None
+        return []
     errors = np.bincount(places[kept] - places[kept][0], errors[kept].clip(-4, 4)).astype(float)
     power = np.abs(np.fft.rfft(errors, 2 * len(errors))).astype(np.float32) ** 2
     power, unit, found = power / power.mean(), 1 / (len(errors) * rows.interval), []
@@ -100,9 +106,9 @@ def _in_errors(mode: Mode) -> Spike | None:
         # In units of the semivariance of the baseline, which a slow cycle must exceed to show.
         size = 1 / max(1 - np.cos(2 * np.pi * frequency * rows.interval), 0.02)
         deviance = width * float(ratios[top] - 1 - np.log(ratios[top]))
+        deviance -= np.log(len(errors) / width / 8).clip(min=0)
         found.append((deviance, Spike(frequency, width * unit / 3, size)))
-    deviance, spike = max(found, key=lambda pair: pair[0])
-    return spike if deviance > _LEAST_DEVIANCE else None
+    return [spike for deviance, spike in found if deviance > _LEAST_DEVIANCE]
 
 
 def _near_seasons(data: Dataset, frequencies: Floats, width: float) -> Bools:

@@ -72,7 +72,7 @@ class Catalogue:
                 if weight >= (0.3 if structured else 1.2)
             }
         rough: dict[Family, float] = (
-            {ROUGH: 1.0 if structured else 4.0} if self.interval == 1 else {}
+            {ROUGH: 1.0 if structured else 1.5} if self.interval == 1 else {}
         )
         if self.long:
             rough[Cosine(0.2, 0.8, terms=6, baseline=ROUGH)] = 1.0
@@ -127,32 +127,32 @@ def _usual(structured: bool, period: int | None) -> dict[Family, float]:
             FLEXIBLE: 0.3,
         }
     weights: dict[Family, float] = {
-        Sarma(): 0.35,
-        Sarma(1): 1.3,
-        Sarma(2): 5.3,
-        Sarma(4): 1.2,
-        Sarma(6): 0.7,
+        Sarma(): 0.4,
+        Sarma(1): 1.4,
+        Sarma(2): 5.2,
+        Sarma(4): 0.85,
+        Sarma(6): 0.85,
         Sarma(0, 1): 0.25,
-        Sarma(0, 2): 0.65,
-        Sarma(0, 5): 0.65,
-        Sarma(1, 1): 1.7,
-        Sarma(1, 2): 0.6,
+        Sarma(0, 2): 0.55,
+        Sarma(0, 5): 0.9,
+        Sarma(1, 1): 2.1,
+        Sarma(1, 2): 0.8,
         Sarma(2, 1): 0.25,
-        Sarma(2, 2): 0.5,
-        Sarma(4, 1): 1.8,
-        Sarma(4, 4): 0.3,
+        Sarma(2, 2): 0.55,
+        Sarma(4, 1): 2.1,
+        Sarma(4, 4): 0.35,
         Cosine(1.0, 0.5, terms=6): 0.5,
-        Cosine(0.8, 0.75, terms=10): 1.8,
-        FLEXIBLE: 1.2,
+        Cosine(0.8, 0.75, terms=10): 1.7,
+        FLEXIBLE: 1.5,
         Cosine(0.7, 0.9, terms=32): 1,
-        Cosine(1.2, 1.0, 1.0, terms=24): 1.2,
+        Cosine(1.2, 1.0, 1.0, terms=24): 1.5,
         Cosine(0.3, 0.8, terms=10, baseline=Sarma(1)): 0.5,
         Cosine(0.4, 0.8, terms=10, baseline=Sarma(2)): 0.5,
     }
     if period:
         seasonal = Sarma(1, 0, 1, 0, period)
         weights |= {
-            seasonal: 1.7,
+            seasonal: 1.5,
             Sarma(1, 0, 1, 1, period): 1.5,
             Cosine(0.2, 0.85, terms=10, baseline=seasonal): 0.6,
         }

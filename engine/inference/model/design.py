@@ -200,8 +200,8 @@ def _posterior_root(gram: Floats, variances: Floats) -> Floats:
 def _best_prior(block: Block, gram: Floats, projection: Floats) -> tuple[float, Floats]:
     """The log posterior odds of the block, and its variances; zero if the odds are against it.
 
-    A block that is insisted on keeps a prior no narrower than what the data can tell, and so keeps
-    its doubt even where its estimate is near zero.
+    A block that is insisted on keeps a prior about as wide as what the data can tell, and so keeps
+    some doubt even where its estimate is near zero.
     """
     insisted, explained = block.log_odds == np.inf, 0.0
     if block.means is not None:
@@ -209,7 +209,9 @@ def _best_prior(block: Block, gram: Floats, projection: Floats) -> tuple[float, 
         projection = projection - gram @ block.means
     strengths, squares = _rotated(block.shapes, gram, projection)
     largest = strengths.max(axis=1, keepdims=True).clip(min=1e-150)
-    least = np.broadcast_to(block.least_size or (1 if insisted else 0.03) / largest, largest.shape)
+    least = np.broadcast_to(
+        block.least_size or (0.3 if insisted else 0.03) / largest, largest.shape
+    )
     most = (squares / np.where(strengths, strengths, 1) ** 2 / least).max(initial=1)
     growths = np.arange(0, np.log(most) + 0.5, 0.4)
     sizes = (least * np.exp(growths))[..., None]
