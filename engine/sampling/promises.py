@@ -64,7 +64,7 @@ def promises_work(
 
 
 def usual_horizon(record: Record) -> float:
-    """As long again as the record, but no more than five years if its step is under a month."""
+    """As long again as the record, but no more than five years for steps of up to a month."""
     span = record.length - min(int(source.times[0]) for source in record.active)
     if record.grid.dated and record.grid.seconds <= SECONDS["month"]:
         return min(span, _USUAL_YEARS * SECONDS["year"] / record.grid.seconds)
