@@ -65,7 +65,7 @@ def pilots(problem: Problem) -> Work[list[Pilot]]:
         pilot = replace(pilot, choices=pilot.choices + shocks)
         found[k] = yield from _improved(problem, pilot, 3, afresh=True)
     found = _leading(problem, [leader, *found[1:]], 3)
-    rounds = 2 * leader.data.censored + bool(problem.causes.indicators)
+    rounds = 2 * leader.data.censored + (bool(problem.causes.indicators) and problem.layout.exact)
     for k, pilot in enumerate(found if rounds else ()):
         found[k] = yield from _improved(problem, pilot, rounds)
     return _leading(problem, found, 1)
@@ -128,8 +128,13 @@ def _improved(problem: Problem, pilot: Pilot, rounds: int, *, afresh: bool = Fal
     for lap in range(rounds):
         data = yield from settled((pilot.draw,), pilot.choices, 2)
         mode = yield from _climbed(problem, data, pilot.mode, afresh and not lap)
-        pilot = Pilot(data, pilot.choices, mode)
+        # A long record shows each indicator's form at once, and weighing all again is dear.
+        pilot = Pilot(data, pilot.choices if data.layout.exact else _taken(pilot, data), mode)
     return pilot
+
+
+def _taken(pilot: Pilot, data: Dataset) -> Choices:
+    return tuple(tuple(b for b in c if b in data.design.blocks) or c for c in pilot.choices)
 
 
 def _climbed(
