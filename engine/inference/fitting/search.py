@@ -78,6 +78,7 @@ def race(
             # Far behind, a step's promise is a poor guide, and its last rise a better one.
             if (
                 not mode.target.data.layout.exact
+                and mode.steps >= 3  # the first steps from a poor start are often short
                 and lead - mode.log_evidence > _FAR + 3 * mode.rise
             ):
                 hope = -np.inf
