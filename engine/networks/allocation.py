@@ -7,7 +7,6 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from engine.arrays import Floats
-from engine.band import Band
 from engine.errors import MultirateError
 from engine.inference.posterior.fit import Fit
 from engine.networks.neighbours import Anomalies, find_neighbours, step_length
@@ -16,9 +15,10 @@ from engine.networks.planning import least_cost_at_each, least_error
 from engine.networks.shrinkage import doubt_of, shrunk
 from engine.records.record import Record
 from engine.sampling.futures import remembered, underlying
+from engine.sampling.goals import goal_named
 from engine.sampling.plans import checked_length
 from engine.sampling.precision import precision
-from engine.sampling.promises import usual_horizon
+from engine.sampling.promises import promises_work, usual_horizon
 from engine.sampling.trends import trends_work
 from engine.work import Work, finish
 
@@ -73,7 +73,6 @@ def allocate(
             raise MultirateError(f"`{name}` is a number, zero or more, or one for each site.")
         return np.broadcast_to(numbers, len(fits))
 
-    options["level"] = 0.9  # the band serves only to tell the doubt
     period = checked_length(options.get("period") or 1, "period")
     costs = each(sample_costs, "sample_costs")[:, None] * period / lengths
     allowed = (lengths >= each(shortest, "shortest")[:, None]) & (
@@ -82,11 +81,11 @@ def allocate(
     now = each([_latest_interval(fit) for fit in fits] if current is None else current, "current")
     weighed = each(weights, "weights")
     records = {fit.record for fit in fits}
-    bands = [_errors(_apart(fit, records), goal, lengths, options) for fit in fits]
-    errors = np.array([band.centre for band in bands])
+    assessed = [_errors(_apart(fit, records), goal, lengths, options) for fit in fits]
+    errors = np.array([own for own, _ in assessed])
     errors /= np.array([[scale_of(fit.record, relative)] for fit in fits])
     if shrink and target is None:
-        errors = shrunk(lengths, errors, np.array([doubt_of(band) for band in bands]))
+        errors = shrunk(lengths, errors, np.array([doubt for _, doubt in assessed]))
     found = None
     if neighbours and goal != "trend":
         sites = [Anomalies.of(fit.record) for fit in fits]
@@ -132,15 +131,21 @@ def _apart(fit: Fit, sites: set[Record]) -> Fit:
     )
 
 
-def _errors(fit: Fit, goal: str, intervals: Floats, options: dict[str, Any]) -> Band:
-    """Kept with the fit, so that another budget, cost or weight needs no simulation."""
+def _errors(
+    fit: Fit, goal: str, intervals: Floats, options: dict[str, Any]
+) -> tuple[Floats, float]:
+    """With their doubt. They are kept, so another budget, cost or weight needs no simulation."""
 
-    def work() -> Work[Band]:
-        if goal != "trend":
-            return precision(fit, goal, intervals, **options)
-        horizon = options.get("horizon") or usual_horizon(fit.record)
-        least = (yield from trends_work(fit, horizon, intervals.tolist(), others=False)).smallest()
-        return Band(least, least, least)
+    def work() -> Work[tuple[Floats, float]]:
+        plans, horizon = intervals.tolist(), options.get("horizon") or usual_horizon(fit.record)
+        if goal == "trend":
+            return (yield from trends_work(fit, horizon, plans, others=False)).smallest(), 0.0
+        errors = precision(fit, goal, intervals, **options).centre
+        figure, estimator = goal_named(goal, **options), options.get("estimator", "plain")
+        promises = yield from promises_work(
+            fit, figure, plans, estimator=estimator, horizon=horizon
+        )
+        return errors, doubt_of(promises)
 
     asked = tuple((name, tuple(np.ravel(value))) for name, value in sorted(options.items()))
     return finish(remembered(fit, ("errors", goal, tuple(intervals), asked), work))

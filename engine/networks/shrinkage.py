@@ -4,23 +4,21 @@ At each interval a site's log error is the network's mean, plus a real differenc
 plus a doubt of variance σ². Its posterior mean keeps the share τ² / (τ² + σ²) of its difference.
 """
 
-from statistics import NormalDist
+from collections.abc import Iterable
 
 import numpy as np
 
 from engine.arrays import Floats
-from engine.band import Band
+from engine.sampling.results import Promise
 
 FEWEST_SITES = 8  # fewer tell too little about τ²
 _MOST_SITES = 0.8  # the share that an interval needs, for its mean to be the network's
-_WIDTH = 2 * NormalDist().inv_cdf(0.95)
 
 
-def doubt_of(band: Band) -> float:
-    """σ², from a site's 90% bands on its errors."""
-    known = (band.lower > 0) & np.isfinite(band.upper)
-    widths = np.log(band.upper[known] / band.lower[known]) / _WIDTH
-    return float(np.mean(widths**2)) if known.any() else 0.0
+def doubt_of(promises: Iterable[Promise]) -> float:
+    """σ² of a site's long-run errors. The luck of the coming years is no part of it."""
+    known = [each.squares for each in promises if 0 < each.error < np.inf and each.squares.all()]
+    return float(np.var(np.log(known) / 2, axis=1).mean()) if known else 0.0
 
 
 def shrunk(intervals: Floats, errors: Floats, doubts: Floats) -> Floats:

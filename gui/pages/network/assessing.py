@@ -173,7 +173,7 @@ def _site(case: Case, fit: Fit) -> Work[Site]:
         promises = yield from promises_for(
             fit.thinned(_FEW_DRAWS) if replay_decides else fit, problem
         )
-        errors, variance, share = promises.errors, doubt_of(promises.band()), case.target.share
+        errors, variance, share = promises.errors, doubt_of(promises), case.target.share
         verdict = None
         if case.tolerance:
             verdict = within_target(problem, promises, case.tolerance, share)

@@ -1,9 +1,10 @@
 """Shrinkage brings errors nearer the truth, and keeps plans from chasing noise."""
 
+from types import SimpleNamespace
+
 import numpy as np
 import pytest
 
-from engine.band import Band
 from engine.networks.knapsack import least_loss, total
 from engine.networks.shrinkage import doubt_of, shrunk
 
@@ -38,5 +39,6 @@ def test_sure_zero_and_unknown_errors_stay_and_units_do_not_matter():
 
 
 def test_the_doubt_is_the_variance_of_the_log():
-    ends = np.exp(0.3 * 1.6449 * np.array([[0.0], [-1], [1]])) * [0, 2, np.inf]
-    assert doubt_of(Band(*ends)) == pytest.approx(0.09, rel=1e-3)
+    squares = np.random.default_rng(0).lognormal(0, 0.3, 10_000) ** 2
+    promises = [SimpleNamespace(error=size, squares=size * squares) for size in (0, 2, np.inf)]
+    assert doubt_of(promises) == pytest.approx(0.09, rel=0.05)
