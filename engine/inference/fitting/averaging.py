@@ -46,7 +46,7 @@ def average(problem: Problem) -> Work[tuple[Draws, ...]]:
         )
         if own:
             data = pilot.data
-            moving = data.curved or data.censored or problem.indicators
+            moving = data.curved or data.censored
             choices = pilot.choices if moving and not layout.exact else None
             data = yield from portion(settled(own, choices, 2), 1, 1)
             result += [replace(group, data=data) for group in own]
