@@ -13,7 +13,7 @@ from scipy import linalg, special
 from engine.arrays import Floats, Ints
 from engine.inference.fitting.modes import Mode
 from engine.inference.fitting.sketch import sketched
-from engine.inference.model.priors import DRAWS, MOVES, PARTICLES, STAGES, TEMPERING
+from engine.inference.model.priors import DRAWS, HEAVIEST, MOVES, PARTICLES, STAGES, TEMPERING
 from engine.inference.posterior.draws import Draws, split_picks
 from engine.work import Progress, Work
 
@@ -137,7 +137,12 @@ def _tempered(clouds: list[_Cloud], gathered: list[Floats]) -> Floats:
         total = np.logaddexp.reduce(own) - target.log_prior
         evidence[target] = np.logaddexp(evidence[target], total)
     logs = [own - (1 - TEMPERING) * max(evidence[target], -1e300) for target, own in pairs]
-    return np.asarray(special.softmax(np.concatenate(logs)))
+    weights = special.softmax(np.concatenate(logs))
+    # Truncated importance sampling (Ionides, 2008): one lucky particle must not carry its model.
+    for _ in range(3):
+        weights = np.minimum(weights, HEAVIEST / len(weights))
+        weights /= weights.sum()
+    return np.asarray(weights)
 
 
 def _allotted(

@@ -113,11 +113,12 @@ MOST_JUMPS = 0.5  # the share of a hindcast that may follow straight lines, wher
 TAIL_PRIOR = 60.0  # errors that the normal law is worth, beside the record's own
 
 # No family is exactly true, so evidence counts to this power among models. Calibrated.
-TEMPERING = 0.75
+TEMPERING = 0.8
 MARGIN = 6.0  # log evidence behind the leader at which a mode stops mattering: 1 in 400
 PURSUED = 8.0  # the same for a transform and structure, which only their pilots stand for
 DRAWS = 400  # put the ends of a 90% band within about 1% of probability
 PARTICLES, STAGES, MOVES = 300, 3, 3  # of the annealing: with fewer the spectra are worse
+HEAVIEST = 4.0  # a particle's weight, over the mean
 
 # Limits on work, in multiplications for one likelihood. They cost accuracy only in long records.
 FEW_BOUNDS = 0.03  # of the values: one round of propagation does for these
