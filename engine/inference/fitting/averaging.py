@@ -7,6 +7,7 @@ import numpy as np
 from engine.inference.fitting import search
 from engine.inference.fitting.annealing import corrected_draws, sketched_draws
 from engine.inference.fitting.modes import Mode
+from engine.inference.fitting.one_offs import with_one_offs
 from engine.inference.fitting.pilots import Pilot, pilots, settled
 from engine.inference.fitting.problem import Problem
 from engine.inference.fitting.search import Setting
@@ -49,6 +50,7 @@ def average(problem: Problem) -> Work[tuple[Draws, ...]]:
             moving = data.curved or data.censored
             choices = pilot.choices if moving and not layout.exact else None
             data = yield from portion(settled(own, choices, 2), 1, 1)
+            data = with_one_offs(replace(max(own, key=len), data=data))
             result += [replace(group, data=data) for group in own]
     return tuple(result)
 

@@ -97,7 +97,7 @@ def updated(old: Fit, record: Record, causes: Causes | None = None) -> Work[Fit]
         kept = tuple(
             (block,)
             for block in before.design.blocks
-            if block.role not in ("calendar", "indicator")
+            if block.role not in ("calendar", "indicator", "one-off")
             and not (isinstance(block, Episode) and block.marked)
         )
         data = replace(problem.dataset(before.scaling), level_variance=before.level_variance)

@@ -8,7 +8,7 @@ import numpy as np
 
 from engine.arrays import Floats, Ints
 
-Role = Literal["trend", "season", "hidden season", "shock", "calendar", "indicator"]
+Role = Literal["trend", "season", "hidden season", "shock", "one-off", "calendar", "indicator"]
 
 STEPS_AT_ONCE = 50_000
 

@@ -99,6 +99,7 @@ SHOCK_VALUES = 36  # for which a shock may go on bringing surprises: three years
 SHOCK_BLEND = 0.25  # the power of the evidence among a shock's shapes: none is more than a sketch
 SHOCK_AFTERMATH = 0.9  # per value: the fall in the variance of surprises that are still to come
 SHOCK_DECAYS = (0.6, 0.92)  # per value, of a quick and a slow recovery; Chen and Liu use 0.7
+ONE_OFF = 6.0  # the squared leave-one-out score from which a value is partly a one-off. Calibrated.
 
 SCALE_HARMONICS = 4  # of each season, by which the scale may vary
 SCALE_MEMORIES = (
