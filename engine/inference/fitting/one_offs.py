@@ -30,9 +30,8 @@ def with_one_offs(leader: Draws) -> Dataset:
     if not len(odd):
         return data
     own = rows.sums.take(odd)
-    variances = np.repeat(
-        excess[odd] / 2 / whitener.precisions[odd] / own.total(own.weights), own.widths
-    )
+    sizes = excess[odd] / 2 / whitener.precisions[odd] / own.total(own.weights)
+    variances = np.repeat(sizes, own.widths)
     block = Block("One-offs", "one-off", partial(_impulses, own.steps), variances[None], size=1.0)
     unfitted = Coefficients(Design((block,), variances), 0 * variances, np.diag(np.sqrt(variances)))
     return replace(data, coefficients=data.coefficients.joined(unfitted))

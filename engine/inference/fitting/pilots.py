@@ -146,7 +146,8 @@ def _climbed(
     starts = [setting.target(family).at(known.theta)] if known else []
     if afresh or not any(starts):
         starts.append(search.first_guess(setting, family))
-    return (yield from search.race(starts, 0, converged=0.2 if data.layout.exact else 1.0))[0]
+    converged = 0.2 if data.layout.exact else max(1.0, setting.data.layout.counted / 2000)
+    return (yield from search.race(starts, 0, converged=converged))[0]
 
 
 def _with_shocks(problem: Problem, pilot: Pilot) -> Work[Pilot]:

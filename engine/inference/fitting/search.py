@@ -79,7 +79,7 @@ def race(
             if (
                 not mode.target.data.layout.exact
                 and mode.steps >= 3  # the first steps from a poor start are often short
-                and lead - mode.log_evidence > _FAR + 3 * mode.rise
+                and lead - mode.log_evidence > _FAR + max(3 * mode.rise, mode.gain)
             ):
                 hope = -np.inf
             if mode.gain > converged * (1 + lead - mode.log_evidence) and hope > lead - margin:
@@ -153,6 +153,7 @@ def race_structures(settings: list[Setting], pilots: list[Mode]) -> Work[list[Mo
             density = variances[0] * np.exp(_remainder(pilot, frequencies))
             if not kept.all():
                 density += (variances * ~kept)[1:] @ model.structure.densities(frequencies)
+                density[0] = density[1]  # a walk's density at zero would stand for a whole cell
             logs = np.log(np.r_[np.exp(np.log(density).mean()), variances[kept][1:]])
             theta = np.r_[
                 model.family.start(np.log(density)[None])[0], setting.structure.parameters(logs)

@@ -13,6 +13,8 @@ from engine.inference.model.blocks import STEPS_AT_ONCE, Block, Choices
 from engine.inference.model.priors import SEASON_DISPERSION
 from engine.inference.model.rows import Sums
 
+_SIMPLER = 1.5  # the log evidence by which a later shape must lead, where shapes are blended
+_FEW_COLUMNS = 4  # a shape with no more is sharp, and blending would blur it
 Numbers = TypeVar("Numbers", Floats, Ints)
 
 
@@ -223,9 +225,11 @@ def _best_prior(block: Block, gram: Floats, projection: Floats) -> tuple[float, 
     for k, at in enumerate(evidence.argmax(axis=1).tolist()):
         # Among shapes that the data cannot tell apart, the earlier one stands.
         usable = block.least_size or strengths[k].any()
-        if usable and evidence[k, at] > best + 1e-3 + 1e-9 * abs(evidence[k, at]):
+        if usable and evidence[k, at] > best + (_SIMPLER if block.blend else 1e-3) + 1e-9 * abs(
+            evidence[k, at]
+        ):
             best, chosen = evidence[k, at], sizes[k, at] * block.shapes[k]
-    if block.blend and chosen.any():
+    if block.blend and np.count_nonzero(chosen) > _FEW_COLUMNS:
         tops, at = evidence.max(axis=1), evidence.argmax(axis=1)
         weights = np.exp(block.blend * (tops - tops.max()))
         weights *= weights > 0.02

@@ -111,7 +111,7 @@ SCALE_GAIN = 2.5  # in log-likelihood: pays for the choice of a factor's memory 
 # A stormy spell widens the bands, but a log-normal mean with its whole variance overshoots by far.
 LARGEST_MEAN_SCALE = 1.2
 MOST_JUMPS = 0.5  # the share of a hindcast that may follow straight lines, where errors are jumps
-TAIL_PRIOR = 60.0  # errors that the normal law is worth, beside the record's own
+TAIL_PRIOR = 20.0  # errors that the normal law is worth, beside the record's own
 
 # No family is exactly true, so evidence counts to this power among models. Calibrated.
 TEMPERING = 0.8

@@ -60,7 +60,13 @@ class Tails:
             quantiles, middle = np.quantile(own, special.ndtr([inner, inner * 0.6]))
             slopes = np.divide(quantiles - middle, 0.4 * inner, where=inner != 0, out=0 * inner)
             quantiles += slopes * (SCORES - inner)
-            table[row] += (quantiles - SCORES) / (1 + TAIL_PRIOR * size / len(own))
+            # James and Stein: as much of the departure as chance would give is no departure.
+            chances, count = special.ndtr(SCORES), len(own) / size
+            noise = chances * (1 - chances) * 2 * np.pi * np.exp(SCORES**2) / count
+            seen = np.abs(SCORES) <= max(reach, 1.0)
+            departure = float(np.mean(((quantiles - SCORES) ** 2 / noise)[seen]))
+            share = max(0.0, 1 - 1.5 / departure) / (1 + TAIL_PRIOR / count)
+            table[row] += share * (quantiles - SCORES)
         return cls(table)
 
     def bends(self, gathered: Floats, ahead: Bools) -> Floats:

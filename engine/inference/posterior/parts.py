@@ -101,6 +101,7 @@ def named_shocks(member: Member) -> tuple[FittedShock, ...]:
         shifts = abs(lasting) > 0.6 * abs(effect[peak])
         if shifts:
             size = _in_units(member, near, len(near) - 1, lasting)
+            begun = int(np.argmax(np.abs(effect) >= abs(lasting) / 2))
             found.append(FittedShock(int(near.starts[begun]), None, size))
         else:
             away = np.minimum(np.abs(effect - lasting), np.abs(effect)) > notable
