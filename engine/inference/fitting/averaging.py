@@ -73,7 +73,9 @@ def _modes(problem: Problem, piloted: list[Pilot], catalogue: Catalogue) -> Work
         part = pilot.mode.target.data
         whole[part] = pilot.data
         odds = priors.TEMPERING * pilot.log_odds if len(piloted) > 1 else 0.0
-        settings += [Setting(part, s, odds + _log_odds(s), catalogue) for s in problem.structures]
+        settings += [
+            Setting(part, s, odds + _log_odds(part, s), catalogue) for s in problem.structures
+        ]
         if (family := pilot.mode.target.model.family) in settings[-1].families:
             known.append(settings[-1].target(family).at(pilot.mode.theta))
     racing = search.race_pilots(settings, known)
@@ -110,5 +112,6 @@ def _leading(modes: list[Mode]) -> list[Mode]:
     return [mode for mode in modes if mode.log_evidence > modes[0].log_evidence - priors.MARGIN]
 
 
-def _log_odds(structure: Structure) -> float:
-    return float(np.log(priors.STRUCTURE_ODDS[structure.has("trend"), structure.has("season")]))
+def _log_odds(data: Dataset, structure: Structure) -> float:
+    trend, season = structure.has("trend") and not data.censored, structure.has("season")
+    return float(np.log(priors.STRUCTURE_ODDS[trend, season]))

@@ -85,7 +85,7 @@ class Observations:
             return result
         # The propagation starts from the law that the values would have if independent.
         masses = np.where(np.abs(rows.masses) > 1e-9, rows.masses, 1)
-        mean, sd = _censored_normal(values / masses, sides)
+        mean, sd = censored_normal(values / masses, sides)
         every = np.ones(len(bounded), bool)
         return result._matched(every, mean * masses[bounded], (sd * masses[bounded]) ** 2, 1.0)
 
@@ -124,7 +124,7 @@ def _hazard(scores: Floats) -> Floats:
     return np.asarray(np.sqrt(2 / np.pi) / special.erfcx(-scores.clip(max=25) / np.sqrt(2)))
 
 
-def _censored_normal(values: Floats, sides: Ints) -> tuple[float, float]:
+def censored_normal(values: Floats, sides: Ints) -> tuple[float, float]:
     """The mean and sd, by Newton's method in Olsen's parameters, where the likelihood is concave.
 
     One value on each side of the limits keeps them finite where all values are bounds.

@@ -16,7 +16,8 @@ COUNT_LEVELS = 30  # a series with zeros whose median is under this many units i
 PILE_UP = 0.03  # the share of values at the maximum that shows it to be a bound
 
 # By (trend, season). A series that drifts is forecast badly by a model that returns to a mean, and
-# a short record seldom shows the difference, so drift has the benefit of the doubt. Calibrated.
+# a short record seldom shows the difference, so drift has the benefit of the doubt. Calibrated on
+# sales and visits, so series with many zeros or limits give a trend no such benefit.
 STRUCTURE_ODDS = {(False, False): 1.0, (False, True): 0.1, (True, False): 4.0, (True, True): 10.0}
 # The (mean, sd) of log variances. Calibrated.
 LOG_VARIANCES = {
@@ -40,6 +41,7 @@ SEASONS_NEEDED = 1.25  # a pattern can be told from chance only once it has begu
 MOST_HARMONICS = 84  # all of a week in hours
 LONG_SEASON, LONG_SEASON_HARMONICS = 200, 24  # a year in days has no detail under a fortnight
 VALUES_PER_HARMONIC = 12  # that slow data need to show detail which they see only through aliases
+SHARP_SEASON = 8  # values in a season: a week of daily readings may have such detail, a year not
 SEASON_LOG_ODDS = -3.0  # pays for choosing a pattern's prior from the data
 ALIASED_LOG_ODDS = -7.0  # for a season seen only through its aliases: a false one is a zigzag
 # A pattern's many harmonics take up any misfit of the pilot, so it is judged against more noise.

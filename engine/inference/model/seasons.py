@@ -67,7 +67,11 @@ def season_blocks(rows: Rows, seasons: tuple[float, ...], presence: Presence) ->
     for season in sorted(s for s in seasons if s >= 2 and rows.span >= cycles * s):
         most = priors.MOST_HARMONICS
         most = most if season < priors.LONG_SEASON else priors.LONG_SEASON_HARMONICS
-        shown = max(6, season / rows.interval / 2, len(rows) / priors.VALUES_PER_HARMONIC)
+        # Detail that is seen only through aliases is for seasons that few values fall within.
+        aliased = (
+            len(rows) / priors.VALUES_PER_HARMONIC * (season < priors.SHARP_SEASON * rows.interval)
+        )
+        shown = max(6, season / rows.interval / 2, aliased)
         orders = np.arange(1.0, int(min(season // 2, most, shown)) + 1)
         for shorter in blocks:
             orders = orders[~np.isclose(orders[:, None] / season, shorter.frequencies).any(axis=1)]

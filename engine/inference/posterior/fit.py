@@ -18,6 +18,8 @@ from engine.errors import MultirateError
 from engine.inference.causes import NO_CAUSES, Causes, FittedShock
 from engine.inference.likelihood.gaussian import evenly
 from engine.inference.model.components import SLOPE
+from engine.inference.model.observations import censored_normal, open_sides
+from engine.inference.model.priors import FEW_BOUNDS
 from engine.inference.model.rows import Rows
 from engine.inference.model.seasons import Harmonics
 from engine.inference.model.transforms import Scaling
@@ -126,7 +128,7 @@ class Fit:
         asked = _frequencies(frequencies)
         return np.concatenate(
             [
-                g.model.log_density(g.theta, asked) + 2 * np.log(self._unit(g.data.scaling))
+                g.model.log_density(g.theta, asked) + 2 * np.log(self._units[g.data.scaling])
                 for g in self.groups
             ]
         )
@@ -136,7 +138,7 @@ class Fit:
         return np.concatenate(
             [
                 g.model.autocovariance(g.theta, lags, g.model.structure.random)
-                * self._unit(g.data.scaling) ** 2
+                * self._units[g.data.scaling] ** 2
                 for g in self.groups
             ]
         )
@@ -223,7 +225,7 @@ class Fit:
     @cached_property
     def pattern(self) -> Pattern:
         members = self._few(12)
-        return seasonal_pattern(members, [self._unit(m.data.scaling) for m in members])
+        return seasonal_pattern(members, [self._units[m.data.scaling] for m in members])
 
     @property
     def lines(self) -> tuple[Line, ...]:
@@ -263,8 +265,16 @@ class Fit:
         recent = slice(None) if self.groups[0].data.scaling.support.reached else recent
         return float(np.average(rows.per_step[recent], weights=rows.widths[recent]))
 
+    @cached_property
+    def _units(self) -> dict[Scaling, float]:
+        return {s: self._unit(s) for s in {group.data.scaling for group in self.groups}}
+
     def _unit(self, scaling: Scaling) -> float:
-        """How much x changes with z."""
+        """How much x changes with z. Where a bound is often reached, the ratio of their spreads."""
+        sides = open_sides(self.rows, scaling.support) if scaling.support.reached else None
+        if sides is not None and np.mean(sides != 0) > FEW_BOUNDS:
+            values = self.rows.per_step
+            return float(values.std()) / censored_normal(scaling.forward(values), sides)[1]
         return scaling.spread if scaling.linear else 1 / scaling.slope(np.array([self._level]))[0]
 
 

@@ -7,6 +7,7 @@ kriging, plus what the regressions leave. A law of the transform's own kind is m
 from dataclasses import replace
 
 import numpy as np
+from scipy import special
 
 from engine.arrays import Floats, Ints
 from engine.inference.model.rows import Rows, Sums
@@ -87,13 +88,20 @@ def _matched(member: Member, mean: Floats, variance: Floats) -> tuple[Power, Flo
     if not scaling.support.reached and scaling.transform.power == 0:
         spread = np.log1p(variance / mean**2)
         return Power(0.0), np.log(mean) - spread / 2, np.sqrt(spread)
-    # A squared normal is much like a gamma law. Past the skewest of them, its mean goes negative.
-    ratio = variance / mean**2 / 2
-    share = ratio / (1 + np.sqrt((1 - ratio).clip(min=0)))
-    root = np.sqrt(mean) * np.where(
-        share < 1, np.sqrt(np.abs(1 - share)), -np.log(share.clip(min=1))
+    # The square of a normal law's positive part is much like a gamma law, and has zeros.
+    a = np.r_[np.linspace(-4.5, 4, 86), np.geomspace(4.1, 1000, 80)][::-1]
+    below, density = special.ndtr(a), np.exp(-(a**2) / 2) / np.sqrt(2 * np.pi)
+    second = (1 + a**2) * below + a * density
+    fourth = (a**4 + 6 * a**2 + 3) * below + (a**3 + 5 * a) * density
+    ratios = variance / mean**2
+    at = np.interp(np.log(ratios), np.log(fourth / second**2 - 1), np.arange(len(a)))
+    middle = np.interp(at, np.arange(len(a)), a / np.sqrt(second))
+    sd = np.exp(np.interp(at, np.arange(len(a)), -np.log(second) / 2))
+    return (
+        Power(0.5),
+        np.sqrt(mean) * middle,
+        np.sqrt(mean) * np.where(at > 0, sd, np.sqrt(ratios) / 2),
     )
-    return Power(0.5), root, np.sqrt(mean * np.minimum(share, np.sqrt(share) * 1.4))
 
 
 def _variances(given: Steps, starts: Ints, width: int, slopes: Floats) -> Work[Floats]:

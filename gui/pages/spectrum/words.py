@@ -48,7 +48,7 @@ def _cycles(
         return f"Slow changes dominate, with a faint cycle of about {cycle}."
     if others:
         return _peak_sentence(others[0], alias_odds(fit, others[0]), scale)
-    if shares.trend >= 0.5:
+    if shares.trend >= 0.9:  # the prior alone favours a trend
         return "No cycle stands out: the series is mostly a trend."
     if band.lower.max() <= band.upper.min():
         return "No cycle stands out: the spectrum may be flat, like that of pure noise."
