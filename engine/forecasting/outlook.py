@@ -10,7 +10,8 @@ from engine.band import Band, normal_band
 from engine.errors import MultirateError
 from engine.forecasting.benchmarking import summing
 from engine.forecasting.exploring.series import Series
-from engine.inference.model.rows import Rows, Sums
+from engine.inference.model.rows import Rows
+from engine.inference.model.sums import Sums
 from engine.inference.posterior.fit import Fit
 from engine.records.clocks import SECONDS, ticks_of
 from engine.records.grid import Grid

@@ -13,9 +13,10 @@ from engine.inference.likelihood.windows import Layout
 from engine.inference.model.design import Coefficients, Design
 from engine.inference.model.observations import Observations
 from engine.inference.model.priors import DESIGN_ROWS, FEW_BOUNDS, INTEGRATED_ENTRIES
-from engine.inference.model.rows import Rows, Sums
+from engine.inference.model.rows import Rows
 from engine.inference.model.seasons import Harmonics
 from engine.inference.model.shocks import Episode
+from engine.inference.model.sums import Sums
 from engine.inference.model.transforms import Scaling
 
 

@@ -11,7 +11,7 @@ from scipy import linalg
 from engine.arrays import Bools, Floats, Ints
 from engine.inference.model.blocks import STEPS_AT_ONCE, Block, Choices
 from engine.inference.model.priors import SEASON_DISPERSION
-from engine.inference.model.rows import Sums
+from engine.inference.model.sums import Sums
 
 _SIMPLER = 1.5  # the log evidence by which a later shape must lead, where shapes are blended
 _FEW_COLUMNS = 4  # a shape with no more is sharp, and blending would blur it

@@ -1,9 +1,8 @@
 """Every prior and tuning constant of the fit, each with its reason.
 
 Variances are in units of the variance between neighbouring values, so none depends on units. Those
-marked "calibrated" were set by `python -m benchmarks.calibration`, which scores the fit on
-simulated spectra of many shapes, and on real monthly series other than those that the benchmarks
-score. The families' weights are beside the families, in `catalogue.py`.
+marked "calibrated" were set on simulated spectra and on monthly series of the M1, M3 and Tourism
+competitions. The families' weights are in `catalogue.py`: see `python -m benchmarks.calibration`.
 """
 
 # The transform, by its power; None is the logit. The powers between are rarer in practice.
@@ -104,14 +103,12 @@ SHOCK_DECAYS = (0.6, 0.92)  # per value, of a quick and a slow recovery; Chen an
 ONE_OFF = 6.0  # the squared leave-one-out score from which a value is partly a one-off. Calibrated.
 
 SCALE_HARMONICS = 4  # of each season, by which the scale may vary
-SCALE_MEMORIES = (
-    (1500.0, 400.0, 100.0, 30.0),
-    (12.0, 4.0),
-)  # in values: the slow factor's, the fast's
+SCALE_MEMORIES = (1500.0, 400.0, 100.0, 30.0), (12.0, 4.0)  # in values: slow ones, and fast
 SCALE_SHRINKAGE = (0.03, 0.15, 0.5, 1.5)  # the weight of the usual size, beside that of the errors
 SCALE_GAIN = 2.5  # in log-likelihood: pays for the choice of a factor's memory and shrinkage
 # A stormy spell widens the bands, but a log-normal mean with its whole variance overshoots by far.
 LARGEST_MEAN_SCALE = 1.2
+WIDEST_LOG = 2.0  # the sd of logs beyond which a mean would rest on values that are never seen
 MOST_JUMPS = 0.5  # the share of a hindcast that may follow straight lines, where errors are jumps
 TAIL_PRIOR = 20.0  # errors that the normal law is worth, beside the record's own
 

@@ -129,7 +129,7 @@ def marked_shock(rows: Rows, shock: Shock) -> Episode | None:
         "shock",
         columns,
         shapes,
-        size=1e4,
+        log_odds=np.inf,
         starts=starts,
         ends=ends,
         lasting=0 * shapes[0],

@@ -167,6 +167,8 @@ class Scaling:
         else:
             nodes, weights = np.polynomial.hermite_e.hermegauss(7)
         weights = weights / weights.sum()
+        if self.transform.power == 0:
+            sd = np.minimum(sd, priors.WIDEST_LOG / self.spread)
         result = np.empty((3, len(mean)))
         for first in range(0, len(mean), many := _AT_ONCE // len(nodes)):
             part = slice(first, first + many)

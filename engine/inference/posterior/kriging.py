@@ -14,7 +14,8 @@ from scipy import linalg
 from engine.arrays import Floats, Ints
 from engine.inference.likelihood.gaussian import evenly
 from engine.inference.model.blocks import Role
-from engine.inference.model.rows import OUTAGE, Rows, Sums
+from engine.inference.model.rows import OUTAGE, Rows
+from engine.inference.model.sums import Sums
 from engine.inference.posterior.ensemble import Member, Shared
 from engine.work import Progress, Work
 
@@ -164,4 +165,8 @@ def at_wide_rows(members: list[Member]) -> Work[tuple[Floats, Floats]]:
     means, variances = yield from krige(members, steps)
     hindcast = np.zeros((2, len(wide)))
     hindcast[:, wide] = means.mean(axis=0)[places], np.sqrt(variances.mean(axis=0))[places]
-    return hindcast[0], hindcast[1]
+    # An overshoot would steepen the next linearisation, and so feed on itself.
+    scaling, seen = members[0].data.scaling, rows.per_step
+    most = seen.max() + (rows.widths.max() - 1) * max(np.ptp(seen), seen.max())
+    low, high = scaling.forward(np.array([seen.min(), most]))
+    return hindcast[0].clip(2 * low - high, high), hindcast[1]

@@ -14,7 +14,8 @@ from engine.arrays import Floats, Ints
 from engine.errors import MultirateError
 from engine.inference.likelihood.gaussian import evenly
 from engine.inference.model.priors import HIDDEN_CHANCE, LONG_RECORD
-from engine.inference.model.rows import Rows, Sums
+from engine.inference.model.rows import Rows
+from engine.inference.model.sums import Sums
 from engine.inference.posterior import kriging
 from engine.inference.posterior.ensemble import Member, cholesky
 from engine.inference.posterior.prediction import Steps, observed

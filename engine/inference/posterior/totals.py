@@ -10,7 +10,8 @@ import numpy as np
 from scipy import special
 
 from engine.arrays import Floats, Ints
-from engine.inference.model.rows import Rows, Sums
+from engine.inference.model.rows import Rows
+from engine.inference.model.sums import Sums
 from engine.inference.model.support import Support
 from engine.inference.model.transforms import LINEAR, Power, Scaling
 from engine.inference.posterior import kriging

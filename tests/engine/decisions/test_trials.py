@@ -9,7 +9,7 @@ from engine.decisions.goal import Goal, Sampling
 from engine.decisions.outlook import Outlook
 from engine.decisions.trials import Recent, Trial, covariance_of_means, simulate_trial
 from engine.decisions.valuation import Valuation
-from engine.inference.model.rows import Sums
+from engine.inference.model.sums import Sums
 from engine.work import finish
 
 STEP, PAST = 3, 20

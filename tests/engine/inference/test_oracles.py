@@ -20,8 +20,9 @@ from engine.inference.model.components import Structure, season_terms
 from engine.inference.model.design import Coefficients
 from engine.inference.model.observations import Observations, unlike_rows
 from engine.inference.model.process import Model
-from engine.inference.model.rows import Rows, Sums
+from engine.inference.model.rows import Rows
 from engine.inference.model.seasons import season_blocks
+from engine.inference.model.sums import Sums
 from engine.inference.model.support import Support
 from engine.inference.model.transforms import Scaling
 from engine.inference.posterior import kriging

@@ -188,3 +188,11 @@ def test_bands_allow_for_heavy_tails():
     for level, slack in (0.5, 0.04), (0.99, 0.006):
         band = result.predict([2010], level)
         assert np.mean((band.lower < x) & (x < band.upper)) == pytest.approx(level, abs=slack)
+
+
+def test_totals_of_a_very_skewed_series_give_a_hindcast_of_their_own_size():
+    x = np.exp(3 * red(2400, 0.9, 1))
+    totals = x.reshape(-1, 6).sum(axis=1)
+    band = fit(Record.from_arrays(np.arange(5, 2400, 6), totals, 6, "sum")).predict(np.arange(2430))
+    np.testing.assert_allclose(band.centre[:2400].reshape(-1, 6).sum(axis=1), totals, rtol=1e-6)
+    assert 0 <= band.centre.min() < band.centre.max() <= totals.max()
