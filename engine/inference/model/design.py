@@ -140,6 +140,12 @@ class Coefficients:
         beta[held] += sds * away
         return beta, float(np.log(np.abs(root.diagonal())).sum() + (len(sds) - away @ away) / 2)
 
+    @property
+    def freedom(self) -> float:
+        """The effective number of coefficients: how much of their prior the data have removed."""
+        left = (self.root**2).sum(axis=1) / self.design.variances[self.design.used]
+        return float(np.sum(1 - left))
+
     def joined(self, other: "Coefficients") -> "Coefficients":
         """With more blocks, taken as independent of these."""
         variances = np.r_[self.design.variances, other.design.variances]

@@ -50,6 +50,7 @@ class Scale:
     drifts: tuple[_Drift, ...] = ()
     tails: Tails = Tails()  # noqa: RUF009
     innovation: float = 1.0  # the variance of a one-step error
+    size: float = 1.0  # the root mean square of s
     jumps: float = 0.0  # the share of the errors' variance that is beyond a normal law's
 
     @classmethod
@@ -93,7 +94,7 @@ class Scale:
                 assert isinstance(block, Harmonics)
                 turns = 2 * np.pi * memory[:, None] * np.tile(block.frequencies, 2)
                 logs += block.columns(steps) / np.sqrt(1 + turns**2) @ own
-        result = np.exp(logs)
+        result = self.size * np.exp(logs)
         # Blurring must not change the mean variance.
         sharp = 1 / (1 + (2 * np.pi * memory / self._period) ** 2)
         result *= self.factor**sharp

@@ -8,6 +8,7 @@ from scipy import linalg
 
 from engine.arrays import Floats, Ints
 from engine.inference.likelihood.dataset import Dataset
+from engine.inference.model.blocks import Block
 from engine.inference.model.components import LEVEL, trend_blocks
 from engine.inference.model.design import Coefficients, Design
 from engine.inference.model.indicators import Form
@@ -18,7 +19,8 @@ from engine.inference.posterior.draws import Draws, Process, thin
 
 _SCALE_ROWS = 50_000  # the latest; before them the scale is the usual one
 _INDICATOR_STEPS = 16_384  # ahead; further on, the error of forecasting one stays as it is
-_MANY_CYCLES = 50  # leave no doubt about a pattern that is worth its cost
+# So many cycles, and values for each column, leave no doubt about a pattern that is worth its cost.
+_MANY_CYCLES, _MANY_VALUES = 50, 30
 
 
 @dataclass(frozen=True, eq=False)
@@ -35,10 +37,12 @@ class Shared:
     def uncertain(self) -> Design:
         """The part of the design whose doubt is carried into predictions."""
         data = self.leader.data
-        longest = 0 if data.layout.exact else len(data.rows) * data.rows.interval / _MANY_CYCLES
-        return self.design.only(
-            lambda b: not (isinstance(b, Harmonics) and not b.aliased and b.season < longest)
-        )
+
+        def known(block: Block) -> bool:
+            often = isinstance(block, Harmonics) and data.rows.span > _MANY_CYCLES * block.season
+            return often and block.role == "season" and len(data.rows) > _MANY_VALUES * len(block)
+
+        return self.design.only(lambda block: data.layout.exact or not known(block))
 
     @cached_property
     def columns(self) -> Floats:
@@ -96,7 +100,10 @@ class Errors:
         variances = 1 / (precisions[seen] * rows.masses[seen].clip(min=1)) ** 2
         errors = whitener(data.residuals)[seen]
         innovation = float(np.quantile(variances, 0.25))
-        return Scale.of(rows.ends[seen], errors, weights[seen], seasons, innovation)
+        scale = Scale.of(rows.ends[seen], errors, weights[seen], seasons, innovation)
+        # A long record's variances are those of what β has left, which are too small by its share.
+        spent = 0.0 if data.layout.exact else data.coefficients.freedom / len(rows)
+        return replace(scale, size=(1 - min(spent, 0.5)) ** -0.5)
 
 
 @dataclass(frozen=True, eq=False)

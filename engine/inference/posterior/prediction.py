@@ -87,9 +87,13 @@ class Steps:
         return np.asarray(self.scales * np.sqrt(self.variances.clip(min=1e-20)))
 
     @cached_property
+    def excess(self) -> Floats:
+        """The part of the scale that widens bands and leaves the moments alone."""
+        return np.asarray(np.maximum(1, self.scales / LARGEST_MEAN_SCALE))
+
+    @cached_property
     def moments(self) -> list[Moments]:
-        sds = self.sds * np.minimum(1, LARGEST_MEAN_SCALE / self.scales)
-        parts = zip(self.members, self.means, sds, strict=True)
+        parts = zip(self.members, self.means, self.sds / self.excess, strict=True)
         return [member.data.scaling.moments(mean, sd) for member, mean, sd in parts]
 
     @cached_property

@@ -48,7 +48,7 @@ def totals_given(members: list[Member], ends: Ints, width: int, weight: float) -
     scalings, means, sds = [], np.empty(linear.shape), np.empty(linear.shape)
     for k, (member, moments) in enumerate(zip(given.members, given.moments, strict=True)):
         explained = (slopes[k] * given.sds[k]) ** 2
-        left = summed(((moments.sd / unit) ** 2 - explained).clip(min=0))
+        left = summed(((moments.sd * given.excess[k] / unit) ** 2 - explained).clip(min=0))
         # What is left is correlated as the square of z's correlation, so about half as far.
         reach = np.maximum(1, linear[k] / np.maximum(summed(explained), 1e-300) / 2)
         mean = summed((moments.mean - floor) / unit) + moved
