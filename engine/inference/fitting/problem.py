@@ -9,6 +9,7 @@ from engine.arrays import Bools
 from engine.inference.causes import Causes
 from engine.inference.likelihood.dataset import Dataset
 from engine.inference.likelihood.windows import Layout, lay_out
+from engine.inference.model import priors
 from engine.inference.model.blocks import Block, Choices
 from engine.inference.model.calendars import calendar_blocks
 from engine.inference.model.components import Structure, season_terms, trend_blocks, trend_terms
@@ -86,7 +87,8 @@ class Problem:
         trend = trend_terms(span, rows.interval)
         season = season_terms([b for b in self.seasons if not b.aliased], rows.interval)
         shown = season_terms([b for b in self.seasons if b.season in self.shown], rows.interval)
-        drifts, short = tuple(term for term in shown if not term.fixed), self.layout.exact
+        drifts = tuple(replace(t, offset=priors.ALIASED_DRIFT) for t in shown if not t.fixed)
+        short = self.layout.exact
         return [
             Structure(
                 tuple(

@@ -43,6 +43,7 @@ VALUES_PER_HARMONIC = 12  # that slow data need to show detail which they see on
 SHARP_SEASON = 8  # values in a season: a week of daily readings may have such detail, a year not
 SEASON_LOG_ODDS = -3.0  # pays for choosing a pattern's prior from the data
 ALIASED_LOG_ODDS = -7.0  # for a season seen only through its aliases: a false one is a zigzag
+ALIASED_DRIFT = 1.5  # raises the log variance of its drift, which the data confuse with continuum
 # A pattern's many harmonics take up any misfit of the pilot, so it is judged against more noise.
 SEASON_DISPERSION = 1.5
 # A season that the sampling hides: its mean variance as a share of the semivariance at half its
