@@ -70,14 +70,16 @@ def _frame_rate(plot: PlotView, zoom: float) -> float:
     area, times, before = plot.viewport(), [], plot.view
     centre = area.rect().center()
     QTest.mouseMove(area, centre)
-    QTest.mousePress(area, Qt.MouseButton.LeftButton, pos=centre)
+    # A plain drag marks a span on the Data page, and with Shift it pans there too.
+    button, shift = Qt.MouseButton.LeftButton, Qt.KeyboardModifier.ShiftModifier
+    QTest.mousePress(area, button, shift, centre)
     for frame in range(60):
         pause(12)  # pyqtgraph ignores moves that come within 10 ms of the last
         start = time.perf_counter()
         QTest.mouseMove(area, centre + QPoint(10 + frame, 0))
         area.repaint()
         times.append(time.perf_counter() - start)
-    QTest.mouseRelease(area, Qt.MouseButton.LeftButton, pos=centre + QPoint(70, 0))
+    QTest.mouseRelease(area, button, shift, centre + QPoint(70, 0))
     if plot.view == before:
         raise RuntimeError("The drag did not move the plot.")
     return 1 / quantiles(times, n=10)[-1]

@@ -13,6 +13,12 @@ Bools = NDArray[np.bool_]
 Function = TypeVar("Function", bound=Callable[..., Any])
 
 
+def distinct(numbers: Ints) -> Ints:
+    """np.unique by sorting. Its hashing is many times slower on steps, and holds the GIL."""
+    numbers = np.sort(numbers, kind="stable")
+    return numbers[np.diff(numbers, prepend=numbers[:1] - 1) > 0]
+
+
 def compiled(function: Function) -> Function:
     """Compile with numba: cached on disk, and free of the GIL so that the window keeps moving.
 

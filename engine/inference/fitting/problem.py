@@ -7,6 +7,7 @@ import numpy as np
 
 from engine.arrays import Bools
 from engine.inference.causes import Causes
+from engine.inference.fitting.screening import is_absent
 from engine.inference.likelihood.dataset import Dataset
 from engine.inference.likelihood.windows import Layout, lay_out
 from engine.inference.model import priors
@@ -37,7 +38,8 @@ class Problem:
 
     @cached_property
     def seasons(self) -> list[Harmonics]:
-        return season_blocks(self.rows, self.record.seasons, self.settings.season)
+        blocks = season_blocks(self.rows, self.record.seasons, self.settings.season)
+        return [block for block in blocks if not is_absent(self.rows, block)]
 
     @cached_property
     def _unlike(self) -> Bools:

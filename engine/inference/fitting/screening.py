@@ -1,8 +1,8 @@
-"""A quick choice among transforms, for a record that is too long to fit under each of them.
+"""Quick choices for a record that is too long to fit under every transform and season.
 
-Each value is regressed on those just before it and a season before it. The errors are given
-Student's t, so the choice goes to the transform that evens out the ordinary changes, and not to the
-one that best hides a few large ones.
+For the transform, each value is regressed on those just before it and a season before it. The
+errors have Student's t, so the choice goes to the transform that evens out the ordinary changes,
+and not to the one that best hides a few large ones.
 """
 
 import numpy as np
@@ -11,11 +11,15 @@ from engine.arrays import Floats, Ints
 from engine.inference.model import priors
 from engine.inference.model.observations import open_sides
 from engine.inference.model.rows import Rows
+from engine.inference.model.seasons import Harmonics
 from engine.inference.model.tails import student
 from engine.inference.model.transforms import Scaling
 
 _MOST_BOUNDS = 0.1  # of the values; with more, leaving them out would bias the choice
 _MOST_ROWS = 4000
+_MOST_STEPS = 2**16
+_WIDE_SEASON, _FEWEST_CYCLES = 60, 20  # in values, and in seasons
+_SHOWING = 2.0  # times the power around; noise passes it about one time in 20
 
 
 def screened(rows: Rows, scalings: list[Scaling], seasons: tuple[float, ...]) -> list[Scaling]:
@@ -33,6 +37,29 @@ def screened(rows: Rows, scalings: list[Scaling], seasons: tuple[float, ...]) ->
     if len(table) < priors.LONG_RECORD / 4:
         return scalings
     return [max(scalings, key=lambda scaling: _log_likelihood(rows, table, scaling))]
+
+
+def is_absent(rows: Rows, season: Harmonics) -> bool:
+    """Whether many cycles of a season that needs wide windows, such as a week of hours, show none.
+
+    The periodogram of the changes at its first harmonics is set against its median around them.
+    """
+    if len(rows) < priors.LONG_RECORD:
+        return False
+    own = np.flatnonzero(rows.sources == np.bincount(rows.sources).argmax())[-_MOST_STEPS:]
+    places = np.round((rows.ends[own] - rows.ends[own[0]]) / rows.interval).astype(np.int64)
+    period, adjacent = season.season / rows.interval, np.diff(places) == 1
+    wide = _WIDE_SEASON < period < min(priors.LONG_SEASON, adjacent.sum() / _FEWEST_CYCLES)
+    if not wide or places[-1] > 2 * len(own) or season.log_odds == np.inf:
+        return False
+    changes = np.diff(rows.per_step[own])[adjacent]
+    limit = np.quantile(np.abs(changes), 0.98)
+    changes = (changes / (limit or 1)).clip(-1, 1).astype(np.float32)
+    size = round(period * np.ceil((places[-1] + 1) / period))
+    power = np.abs(np.fft.rfft(np.bincount(places[1:][adjacent], changes), size)) ** 2
+    lines = np.round(season.orders[:8] * size / period).astype(np.int64)
+    around = np.median(power[lines[:, None] + np.arange(-10, 11)], axis=1) / np.log(2)
+    return bool(around.all() and np.mean(power[lines] / around) < _SHOWING)
 
 
 def _log_likelihood(rows: Rows, table: Ints, scaling: Scaling) -> float:

@@ -25,6 +25,7 @@ from engine.work import Progress, Work, portion
 
 _LAGS = 64  # of the errors' correlations, which the most detailed families reach
 _FAR = 40.0  # in log evidence
+_CRAWLING = 5  # steps
 _SMALL = 12  # parameters
 MOST_STEPS = 30
 CONVERGED = 0.02
@@ -75,12 +76,7 @@ def race(
         runners, finished = [], []
         for mode in everyone:
             hope = mode.log_evidence + 2 * mode.gain + max(0, 4 - 2 * mode.steps)
-            # Far behind, a step's promise is a poor guide, and its last rise a better one.
-            if (
-                not mode.target.data.layout.exact
-                and mode.steps >= 3  # the first steps from a poor start are often short
-                and lead - mode.log_evidence > _FAR + max(3 * mode.rise, mode.gain)
-            ):
+            if not mode.target.data.layout.exact and _stalled(mode, lead - mode.log_evidence):
                 hope = -np.inf
             if mode.gain > converged * (1 + lead - mode.log_evidence) and hope > lead - margin:
                 runners.append(mode.climb())
@@ -90,6 +86,16 @@ def race(
         if not runners:
             break
     return sorted(_distinct(finished + runners), key=lambda mode: -mode.log_evidence)
+
+
+def _stalled(mode: Mode, behind: float) -> bool:
+    """In a long record a step's promise is a poor guide, and its last rise a better one.
+
+    The first steps from a poor start are often short, so a mode is given a few.
+    """
+    if mode.steps >= _CRAWLING:
+        return mode.rise < 0.3 or behind > MARGIN + 6 * mode.rise
+    return mode.steps >= 3 and behind > _FAR + max(3 * mode.rise, mode.gain)
 
 
 def _distinct(modes: list[Mode]) -> list[Mode]:

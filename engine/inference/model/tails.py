@@ -13,6 +13,7 @@ SCORES = np.linspace(-4.0, 4.0, 17)  # of the normal law, at which the errors' q
 GATHERED = np.array([1, 3, 9, 27, 81])  # errors in the sums whose quantiles are kept
 _DEGREES = np.array([1.5, 2.0, 2.5, 3.0, 3.5, 4.0, 5.0, 6.0, 8.0, 12.0, 20.0, 50.0])
 _MOST_ERRORS = 4000
+_ROWS = 129
 
 
 class Student(NamedTuple):
@@ -75,9 +76,13 @@ class Tails:
         Only those `ahead` of the record are skewed as the one-step errors are.
         """
         place = np.interp(np.log(np.maximum(gathered, 1)), np.log(GATHERED), range(len(GATHERED)))
-        below = place.astype(np.int64).clip(max=len(GATHERED) - 2)
-        rows = self.table[below] + (place - below)[:, None] * np.diff(self.table, axis=0)[below]
-        return np.asarray(np.where(ahead[:, None], rows, (rows - rows[:, ::-1]) / 2))
+        # Targets share a few rows between those of the table, which is quick for very many.
+        places = np.linspace(0, len(GATHERED) - 1, _ROWS)
+        rows = np.column_stack(
+            [np.interp(places, range(len(GATHERED)), own) for own in self.table.T]
+        )
+        nearest = np.round(place / places[1]).astype(np.int64)
+        return np.asarray(np.vstack([(rows - rows[:, ::-1]) / 2, rows])[nearest + _ROWS * ahead])
 
     def steps(self, random: np.random.Generator, shape: tuple[int, int]) -> Floats:
         """Independent errors of mean 0 and variance 1."""

@@ -11,7 +11,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 from scipy import linalg
 
-from engine.arrays import Floats, Ints
+from engine.arrays import Floats, Ints, distinct
 from engine.inference.likelihood.gaussian import evenly
 from engine.inference.model.blocks import Role
 from engine.inference.model.rows import OUTAGE, Rows
@@ -103,7 +103,7 @@ def conditioned(
     for following, (near, index) in enumerate(parts, 1):
         again = following < len(parts) and np.array_equal(near, parts[following][0])
         own, places = targets.take(index), targets.places(index)
-        steps = np.unique(own.steps)
+        steps = distinct(own.steps)
         columns: dict[Shared, tuple[Floats, Floats]] = {}
         effects: dict[object, tuple[Floats, Floats]] = {}
         for k, (member, gamma) in enumerate(zip(members, gammas, strict=True)):

@@ -8,7 +8,7 @@ from numpy.typing import ArrayLike
 from scipy import sparse
 from scipy.sparse.linalg import splu
 
-from engine.arrays import Bools, Floats, Ints
+from engine.arrays import Bools, Floats, Ints, distinct
 from engine.errors import MultirateError
 from engine.inference.model.priors import LARGEST_MEAN_SCALE
 from engine.inference.model.rows import Rows
@@ -131,6 +131,7 @@ def steps_given(members: list[Member], steps: Ints) -> Work[Steps]:
     data = members[0].data
     known, lower, upper = observed(data.rows, data.scaling.support, steps)
     unknown = steps[np.isnan(known)]
+    yield Progress(0.0, "Predicting")
     members = kriging.affordable(members, unknown)
     means, variances = yield from kriging.krige(members, unknown)
     result = Steps(members, steps, known, lower, upper, means, variances)
@@ -143,7 +144,7 @@ def with_totals(rows: Rows, steps: Ints) -> tuple[Rows, Ints]:
     together with theirs, in order."""
     wide, steps = (
         np.flatnonzero((rows.widths > 1) & rows.exact & (rows.censored == 0)),
-        np.unique(steps),
+        distinct(steps),
     )
     if not len(wide):
         return rows.take(wide), steps
@@ -152,7 +153,7 @@ def with_totals(rows: Rows, steps: Ints) -> tuple[Rows, Ints]:
     clusters = np.cumsum(np.r_[False, starts[1:] > np.maximum.accumulate(ends)[:-1]])
     asked = np.searchsorted(steps, ends, side="right") > np.searchsorted(steps, starts)
     totals = rows.take(wide[np.isin(clusters, clusters[asked])])
-    return totals, np.union1d(steps, totals.sums.steps)
+    return totals, distinct(np.r_[steps, totals.sums.steps])
 
 
 def reconciled(centre: Floats, given: Steps, totals: Rows) -> Floats:

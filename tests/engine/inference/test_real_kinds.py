@@ -196,3 +196,10 @@ def test_totals_of_a_very_skewed_series_give_a_hindcast_of_their_own_size():
     band = fit(Record.from_arrays(np.arange(5, 2400, 6), totals, 6, "sum")).predict(np.arange(2430))
     np.testing.assert_allclose(band.centre[:2400].reshape(-1, 6).sum(axis=1), totals, rtol=1e-6)
     assert 0 <= band.centre.min() < band.centre.max() <= totals.max()
+
+
+@pytest.mark.parametrize(("weekend", "seasons"), [(0, (24,)), (1.5, (24, 168))])
+def test_a_long_hourly_record_has_a_week_only_if_it_shows_one(weekend, seasons):
+    hours = np.arange(5000)
+    x = red(5000, 0.9) + np.sin(2 * np.pi * hours / 24) - weekend * (hours % 168 >= 120)
+    assert fit(replace(plain(x), seasons=(24.0, 168.0))).seasons == seasons
