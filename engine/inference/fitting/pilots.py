@@ -146,7 +146,7 @@ def _climbed(
     starts = [setting.target(family).at(known.theta)] if known else []
     if afresh or not any(starts):
         starts.append(search.first_guess(setting, family))
-    converged = 0.2 if data.layout.exact else max(1.0, setting.data.layout.counted / 2000)
+    converged = 0.2 if data.layout.exact else 1.0
     return (yield from search.race(starts, 0, converged=converged))[0]
 
 

@@ -123,7 +123,7 @@ def test_long_records_give_the_true_spectrum(cycle, length, kept):
     result = fit(Record.from_arrays(times, 50 + cycle().values(length)[times]))
     frequencies = np.linspace(0, 0.5, 50)
     errors = result.log_spectrum(frequencies).centre - cycle().log_density(frequencies)
-    assert np.mean(errors**2) < 20 / length
+    assert np.mean(errors**2) < 20 / length and result.shares.trend < 0.1
 
 
 def test_a_long_records_draws_keep_the_variance_that_it_pins_down():
