@@ -32,7 +32,7 @@ def findings(fit: Fit) -> Work[tuple[Finding, ...]]:
     yield Progress(0.0, "Checking the fit")
     leader, found = max(fit.groups, key=len), list[Finding]()
     data = leader.data
-    whitener = data.whitener(leader.model.autocovariance(leader.typical, data.layout.lags)[0])
+    whitener = leader.whitener()
     seen = whitener.diagonal > 0
     seen[data.observations.bounded] = False
     rows, errors = data.rows.take(np.flatnonzero(seen)), whitener(data.residuals)[seen]

@@ -9,6 +9,7 @@ from scipy.linalg import lapack
 from engine.arrays import Floats
 from engine.inference.likelihood.dataset import Dataset
 from engine.inference.model.process import Model
+from engine.inference.posterior.draws import Draws
 from engine.scoring import step_uphill
 
 LONGEST_STEP = 2.0  # in prior standard deviations, along any one parameter
@@ -68,6 +69,10 @@ class Mode:
     @property
     def log_likelihood(self) -> float:
         return self.log_density - self.target.log_prior + float(self.theta @ self.theta) / 2
+
+    @property
+    def draw(self) -> Draws:
+        return Draws(self.target.model, self.target.data, self.theta[None])
 
     def distance(self, theta: Floats) -> Floats:
         """The squared distance of each row, in posterior standard deviations."""

@@ -23,7 +23,7 @@ def with_one_offs(leader: Draws) -> Dataset:
     data, rows = leader.data, leader.data.rows
     if not data.layout.exact or data.censored:
         return data
-    whitener = data.whitener(leader.model.autocovariance(leader.typical, data.layout.lags)[0])
+    whitener = leader.whitener()
     excess = whitener.transposed(whitener(data.residuals)) ** 2 / whitener.precisions - ONE_OFF
     touching = rows.starts[1:] == rows.ends[:-1] + 1
     odd = np.flatnonzero((excess[1:-1] > 0) & touching[1:] & touching[:-1]) + 1

@@ -36,7 +36,7 @@ class Pilot:
 
     @property
     def draw(self) -> Draws:
-        return Draws(self.mode.target.model, self.data, self.mode.theta[None])
+        return replace(self.mode.draw, data=self.data)
 
     @cached_property
     def log_odds(self) -> float:
@@ -48,8 +48,7 @@ class Pilot:
         odds = float(np.log(priors.TRANSFORM_ODDS[data.scaling.transform.power]))
         if data.censored:
             return odds
-        gamma = self.mode.target.model.autocovariance(self.mode.theta[None], data.layout.lags)[0]
-        whitener = data.whitener(gamma)
+        whitener = self.mode.draw.whitener()
         return odds + tail_gain(whitener(data.residuals)[whitener.diagonal > 0] ** 2)
 
 
@@ -79,7 +78,7 @@ def settled(groups: tuple[Draws, ...], choices: Choices | None, passes: int = 1)
         most = int(np.clip(1000 // len(data.rows), 1, 8))
         members = members_of(tuple(replace(group, data=data) for group in groups), most)
         data = replace(data, hindcast=(yield from kriging.at_wide_rows(members)))
-    gamma = leader.model.autocovariance(leader.typical, data.layout.lags)[0]
+    gamma = leader.autocovariance()
     for _ in range(_SWEEPS if data.censored else min(1, len(data.observations.bounded))):
         whitener = data.whitener(gamma)
         errors = whitener.transposed(whitener(data.residuals))
@@ -179,7 +178,7 @@ def _with_shocks(problem: Problem, pilot: Pilot) -> Work[Pilot]:
 def _with_block(draw: Draws, shock: Block) -> Coefficients:
     """The dataset's coefficients and a shock's, which is fitted to their residuals around it."""
     data = draw.data
-    gamma = draw.model.autocovariance(draw.theta, data.layout.lags)[0]
+    gamma = draw.autocovariance()
     own = choose(((shock,),), *data.normal_equations(Design.whole([shock]), gamma, local=True))
     return data.coefficients.joined(own)
 

@@ -171,8 +171,7 @@ def race_structures(settings: list[Setting], pilots: list[Mode]) -> Work[list[Mo
 
 def _unexplained(mode: Mode, lags: int) -> float:
     """About the log-likelihood that so many more parameters would gain, beyond chance."""
-    data, model = mode.target.data, mode.target.model
-    whitener = data.whitener(model.autocovariance(mode.theta[None], data.layout.lags)[0])
+    data, whitener = mode.target.data, mode.draw.whitener()
     errors = whitener(data.residuals)[whitener.diagonal > 0][-20_000:]
     correlations = np.fft.irfft(np.abs(np.fft.rfft(errors, 2 * len(errors))) ** 2)[: lags + 1]
     statistic = len(errors) * float(np.sum((correlations[1:] / correlations[0]) ** 2))

@@ -74,7 +74,7 @@ def is_confirmed(draw: Draws, shock: Episode) -> bool:
 def _whitener(draw: Draws) -> tuple[Whitener, Bools]:
     """With the rows that it counts and that no shock explains."""
     data = draw.data
-    whitener = data.whitener(draw.model.autocovariance(draw.theta, data.layout.lags)[0])
+    whitener = draw.whitener()
     shocked = shocked_rows(data.design, data.rows, whitener.diagonal)
     return whitener, (whitener.diagonal > 0) & ~shocked
 

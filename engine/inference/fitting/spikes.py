@@ -86,8 +86,7 @@ def folded_spikes(pilot: Mode, structures: list[Structure]) -> Work[tuple[Spike,
 
 def _in_errors(mode: Mode) -> list[Spike]:
     """The likeliest peak of each width."""
-    data, model = mode.target.data, mode.target.model
-    whitener = data.whitener(model.autocovariance(mode.theta[None], data.layout.lags)[0])
+    data, whitener = mode.target.data, mode.draw.whitener()
     rows, errors = data.rows, whitener(data.residuals)
     places = np.round((rows.ends - rows.ends[-1]) / rows.interval).astype(np.int64)
     kept = (whitener.diagonal > 0) & (places > -4 * len(rows))

@@ -8,6 +8,7 @@ import numpy as np
 from engine.arrays import Floats, Ints
 from engine.inference.likelihood.dataset import Dataset
 from engine.inference.likelihood.gaussian import evenly
+from engine.inference.likelihood.whitener import Whitener
 from engine.inference.model.components import Structure
 
 
@@ -39,6 +40,13 @@ class Draws:
         """The (1, parameters) draw that is nearest to their mean."""
         away = (self.theta - self.theta.mean(axis=0)) / (self.theta.std(axis=0) + 1e-12)
         return np.asarray(self.theta[None, (away**2).sum(axis=1).round(6).argmin()])
+
+    def autocovariance(self) -> Floats:
+        """The typical draw's, at the lags of the dataset's windows."""
+        return np.asarray(self.model.autocovariance(self.typical, self.data.layout.lags)[0])
+
+    def whitener(self) -> Whitener:
+        return self.data.whitener(self.autocovariance())
 
 
 def thin(groups: tuple[Draws, ...], most: int) -> tuple[Draws, ...]:

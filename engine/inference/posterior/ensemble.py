@@ -88,8 +88,7 @@ class Errors:
 
     @cached_property
     def scale(self) -> Scale:
-        data, model = self.leader.data, self.leader.model
-        whitener = data.whitener(model.autocovariance(self.leader.typical, data.layout.lags)[0])
+        data, whitener = self.leader.data, self.leader.whitener()
         rows, precisions = data.rows, whitener.diagonal
         weights = (1 - data.noise * precisions**2) * (precisions > 0)
         weights[shocked_rows(data.design, rows, precisions)] = 0
