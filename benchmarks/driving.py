@@ -13,7 +13,7 @@ from unittest.mock import patch
 from PySide6.QtCore import QEventLoop, Qt, QTimer, qInstallMessageHandler
 from PySide6.QtWidgets import QApplication, QDialog, QFileDialog, QMessageBox
 
-from engine.work import Result, Work
+from engine.work import Result, Run, Work
 from gui.application import prepare
 from gui.jobs import Jobs
 from gui.window import Window
@@ -112,13 +112,10 @@ class Watch:
         self.stall, self._last = max(self.stall, now - self._last), now
 
     def _timed(self, work: Work[Result]) -> Work[Result]:
-        while True:
-            began = time.perf_counter()
-            try:
-                progress = next(work)
-            except StopIteration as stop:
-                result: Result = stop.value
-                return result
-            finally:
-                self.deafness = max(self.deafness, time.perf_counter() - began)
+        began = time.perf_counter()
+        for progress in (run := Run(work)):
+            self.deafness = max(self.deafness, time.perf_counter() - began)
             yield progress
+            began = time.perf_counter()
+        self.deafness = max(self.deafness, time.perf_counter() - began)
+        return run.result

@@ -1,8 +1,8 @@
 """Long work is a generator: each yield reports progress and is a point at which to cancel."""
 
-from collections.abc import Generator
+from collections.abc import Generator, Iterator
 from dataclasses import dataclass
-from typing import TypeVar
+from typing import Generic, TypeVar
 
 Result = TypeVar("Result")
 
@@ -19,22 +19,27 @@ class Progress:
 Work = Generator[Progress, None, Result]
 
 
+class Run(Generic[Result]):
+    """Loop over it to do the work and see its progress. After the loop it has the `result`."""
+
+    result: Result
+
+    def __init__(self, work: Work[Result]) -> None:
+        self._work = work
+
+    def __iter__(self) -> Iterator[Progress]:
+        self.result = yield from self._work
+
+
 def finish(work: Work[Result]) -> Result:
     """Run the work to its end."""
-    while True:
-        try:
-            next(work)
-        except StopIteration as stop:
-            result: Result = stop.value
-            return result
+    for _ in (run := Run(work)):
+        pass
+    return run.result
 
 
 def portion(work: Work[Result], start: float, end: float) -> Work[Result]:
     """The work as one stretch of a longer job, without its partial results."""
-    while True:
-        try:
-            progress = next(work)
-        except StopIteration as stop:
-            result: Result = stop.value
-            return result
+    for progress in (run := Run(work)):
         yield Progress(start + (end - start) * progress.fraction, progress.text)
+    return run.result

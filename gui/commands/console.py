@@ -6,7 +6,7 @@ import sys
 import unicodedata
 
 from engine.text import readable
-from engine.work import Result, Work
+from engine.work import Result, Run, Work
 
 # A minus sign that became a question mark would change a number.
 _STAND_INS = dict(zip("−–—×·“”‘’", "---x.\"\"''", strict=True)) | {
@@ -41,14 +41,10 @@ def with_progress(work: Work[Result]) -> Result:
 
     style = "{percentage:3.0f}% {bar:24} {desc}"
     with tqdm(total=1.0, bar_format=style, leave=False, disable=None) as bar:
-        while True:
-            try:
-                progress = next(work)
-            except StopIteration as stop:
-                result: Result = stop.value
-                return result
+        for progress in (run := Run(work)):
             bar.set_description_str(progress.text, refresh=False)
             bar.update(min(progress.fraction, 1.0) - bar.n)
+    return run.result
 
 
 def _stand_in(error: UnicodeError) -> tuple[str, int]:

@@ -9,7 +9,7 @@ from multiprocessing.process import BaseProcess
 
 import cloudpickle
 
-from engine.work import Progress, Result, Work
+from engine.work import Progress, Result, Run, Work
 
 _POLL = 0.05
 
@@ -38,11 +38,10 @@ def _send(work: Work[object], reader: Connection, writer: Connection) -> None:
     reader.close()
     parent = os.getppid()
     with suppress(Exception, KeyboardInterrupt):
-        try:
-            while os.getppid() == parent:
-                next(work)
-        except StopIteration as stop:
-            writer.send_bytes(cloudpickle.dumps(stop.value))  # which takes lambdas too
+        for _ in (run := Run(work)):
+            if os.getppid() != parent:
+                return
+        writer.send_bytes(cloudpickle.dumps(run.result))  # which takes lambdas too
 
 
 def _received(work: Work[Result], reader: Connection, process: BaseProcess) -> Work[Result]:

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from dataclasses import replace
 from typing import Any
 
-from engine.work import Result, Work
+from engine.work import Result, Run, Work
 from gui.analysis.answer import Answer
 
 
@@ -20,10 +20,6 @@ def presenting(work: Work[Result], present: Callable[[Result], Answer]) -> Work[
 
 
 def _with_partials(work: Work[Result], partial: Callable[[Any], Answer | None]) -> Work[Result]:
-    while True:
-        try:
-            progress = next(work)
-        except StopIteration as stop:
-            result: Result = stop.value
-            return result
+    for progress in (run := Run(work)):
         yield replace(progress, partial=partial(progress.partial))
+    return run.result

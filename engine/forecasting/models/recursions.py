@@ -37,7 +37,7 @@ def forward(
     variances: Floats,
 ) -> None:
     """Fill the last five arguments. With empty `means`, only errors and variances are kept."""
-    m, sums, store = len(shape), weights.shape[1], len(means) > 0
+    m, store = len(shape), len(means) > 0
     step, a, p = transition.copy(), mean.copy(), covariance.copy()
     vector, matrix = np.empty(m), np.empty((m, m))
     seen = 0
@@ -66,26 +66,8 @@ def forward(
                 means[t, i] = a[i]
                 for j in range(m):
                     covariances[t, i, j] = p[i, j]
-        for s in range(sums):
-            for j in range(m):
-                step[m - sums + s, j] = weights[t, s] * design[j]
-            step[m - sums + s, m - sums + s] = keep[t, s]
-        for i in range(m):
-            total = 0.0
-            for j in range(m):
-                total += step[i, j] * a[j]
-                inner = 0.0
-                for k in range(m):
-                    inner += step[i, k] * p[k, j]
-                matrix[i, j] = inner
-            vector[i] = total
-        for i in range(m):
-            a[i] = vector[i]
-            for j in range(i + 1):
-                total = disturbance[i, j]
-                for k in range(m):
-                    total += matrix[i, k] * step[j, k]
-                p[i, j] = p[j, i] = total
+        _carry_sums(shape, step, design, weights, keep, t)
+        _advance(shape, step, disturbance, a, p, vector, matrix)
 
 
 @compiled
@@ -104,31 +86,16 @@ def backward(
     covariances: Floats,
 ) -> None:
     """Turn filtered means a and covariances P into smoothed ones, a + P r and P - P N P."""
-    m, sums = len(shape), weights.shape[1]
+    m = len(shape)
     step, r, n = transition.copy(), np.zeros(m), np.zeros((m, m))
     vector, matrix, p = np.empty(m), np.empty((m, m)), np.empty((m, m))
-    seen = len(times) - 1
+    seen, back, nothing = len(times) - 1, step.T, np.zeros((m, m))
     for t in range(len(weights) - 1, -1, -1):
-        for s in range(sums):
-            for j in range(m):
-                step[m - sums + s, j] = weights[t, s] * design[j]
-            step[m - sums + s, m - sums + s] = keep[t, s]
+        _carry_sums(shape, step, design, weights, keep, t)
+        _advance(shape, back, nothing, r, n, vector, matrix)
         for i in range(m):
-            total = 0.0
             for j in range(m):
-                total += step[j, i] * r[j]
-                inner = 0.0
-                for k in range(m):
-                    inner += step[k, i] * n[k, j]
-                matrix[i, j], p[i, j] = inner, covariances[t, i, j]
-            vector[i] = total
-        for i in range(m):
-            r[i] = vector[i]
-            for j in range(i + 1):
-                total = 0.0
-                for k in range(m):
-                    total += matrix[i, k] * step[k, j]
-                n[i, j] = n[j, i] = total
+                p[i, j] = covariances[t, i, j]
         for i in range(m):
             for j in range(m):
                 means[t, i] += p[i, j] * r[j]
@@ -158,3 +125,39 @@ def backward(
                 for j in range(m):
                     n[i, j] += (h * curvature - vector[i]) * rows[seen, j] - h * vector[j]
             seen -= 1
+
+
+@compiled
+def _carry_sums(
+    shape: Shape, step: Floats, design: Floats, weights: Floats, keep: Floats, t: int
+) -> None:
+    """Set the running sums' rows of the transition to those of step t."""
+    m, sums = len(shape), weights.shape[1]
+    for s in range(sums):
+        for j in range(m):
+            step[m - sums + s, j] = weights[t, s] * design[j]
+        step[m - sums + s, m - sums + s] = keep[t, s]
+
+
+@compiled
+def _advance(
+    shape: Shape, step: Floats, added: Floats, a: Floats, p: Floats, vector: Floats, matrix: Floats
+) -> None:
+    """a ← T a and P ← T P Tᵀ + added, in place. The last two are scratch space."""
+    m = len(shape)
+    for i in range(m):
+        total = 0.0
+        for j in range(m):
+            total += step[i, j] * a[j]
+            inner = 0.0
+            for k in range(m):
+                inner += step[i, k] * p[k, j]
+            matrix[i, j] = inner
+        vector[i] = total
+    for i in range(m):
+        a[i] = vector[i]
+        for j in range(i + 1):
+            total = added[i, j]
+            for k in range(m):
+                total += matrix[i, k] * step[j, k]
+            p[i, j] = p[j, i] = total
