@@ -9,7 +9,7 @@ from engine.band import Band
 from engine.errors import MultirateError
 from engine.forecasting.backtests import rivals, standard_models
 from engine.forecasting.backtests.rivals import Rival, Task
-from engine.forecasting.backtests.scores import FIT, LEVEL, Scores
+from engine.forecasting.backtests.scores import DRAWS, FIT, LEVEL, Scores
 from engine.forecasting.exploring.series import Series, rates
 from engine.forecasting.outlook import predict_values
 from engine.inference.causes import NO_CAUSES, Causes
@@ -89,7 +89,7 @@ def backtest(
             fitted_to, kept = len(history.observed), dict[object, object]()
             work = fit_work(past, settings, known, preview=False)
             fit = yield from portion(work, *edges[:2])
-            fit = settled = fit.thinned(SETTLED_DRAWS) if fitted_to >= SETTLED_VALUES else fit
+            fit = settled = fit.thinned(SETTLED_DRAWS if fitted_to >= SETTLED_VALUES else DRAWS)
         else:
             fit = yield from portion(updated(settled, past, known), *edges[:2])
         task = Task(history, season, leads, LEVEL, kept)

@@ -11,7 +11,7 @@ import numpy as np
 from engine.arrays import Floats, Ints
 from engine.band import Band
 from engine.errors import MultirateError
-from engine.forecasting.backtests.scores import FIT, LEVEL, Scores
+from engine.forecasting.backtests.scores import DRAWS, FIT, LEVEL, Scores
 from engine.forecasting.exploring.series import Series, rates
 from engine.forecasting.outlook import Periods, predict_values
 from engine.inference.causes import NO_CAUSES, Causes
@@ -59,7 +59,7 @@ def hindcast_test(
         hidden = hide(record, series, places, totals=not thin)
         work = fit_work(hidden, settings, causes, preview=False)
         fit = yield from portion(work, edges[0], edges[1])
-        hindcast = predict_values(fit, series, places.ravel(), LEVEL)
+        hindcast = predict_values(fit.thinned(DRAWS), series, places.ravel(), LEVEL)
         band = yield from portion(hindcast, edges[1], edges[2])
         found.append(np.reshape([band.centre, band.lower, band.upper], (3, *places.shape)))
         done = np.vstack(stretches[: index + 1])

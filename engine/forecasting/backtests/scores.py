@@ -10,6 +10,7 @@ from engine.band import Band
 
 FIT = "The fit"
 LEVEL = 0.9
+DRAWS = 32  # of a fit under test. All of them take three times as long, and move its error by 1%
 FALSE_ALARM = 0.05
 
 
