@@ -21,12 +21,13 @@ from engine.work import Progress, Work, finish, portion
 STATES = range(2, 7)
 STARTS = 10
 VALUES_PER_STATE = 5
-_SCOUTING_CYCLES = 6
+_SCOUTING_PASSES = 13
 _FINALISTS = 3
 _MOST_CYCLES = 300
 _SCOUTED_VALUES = 10_000
 # A climb ends when it gains less log-likelihood than this for each value.
 _FINE, _ENOUGH_FOR_BIC = 1e-10, 1e-7
+_FINISHING = 100  # times as much on the whole of a long series, where each pass is dear
 _NONE = Known()
 
 
@@ -135,7 +136,7 @@ def regimes_work(
     for index in range(1 if given.whole else starts):
         start = limits.given.matched(_start(sample, states, index, floor, rng), rng)
         climb = _climb(start, sample, limits, precision)
-        *_, scout = islice(climb, _SCOUTING_CYCLES)
+        *_, scout = islice(climb, _SCOUTING_PASSES)
         scouts.append(scout)
         yield Progress(0.4 * index / starts, text)
     finalists = []
@@ -145,9 +146,8 @@ def regimes_work(
         finalists.append((yield from _summit(climb, progress)))
     best = min(finalists, key=_rank)
     if sample is not values:
-        best = yield from _summit(
-            _climb(best.chain, values, limits, precision), Progress(0.8, text)
-        )
+        climb = _climb(best.chain, values, limits, _FINISHING * precision)
+        best = yield from _summit(climb, Progress(0.8, text))
     order = np.arange(states) if given.states else np.argsort(-best.chain.means)
     chain = best.chain.renumbered(order)
     chain = given.held_in(Chain(chain.transition, centre + scale * chain.means, scale * chain.sds))
@@ -186,11 +186,9 @@ class _Point:
 
 
 def _summit(climb: Iterator[_Point], progress: Progress) -> Work[_Point]:
-    last = next(climb)
-    for point in climb:
-        last = point
+    for point in climb:  # noqa: B007
         yield progress
-    return last
+    return point
 
 
 def _rank(point: _Point) -> tuple[bool, float]:
@@ -241,12 +239,14 @@ def _start(
 
 
 def _climb(chain: Chain, values: Floats, limits: _Limits, precision: float) -> Iterator[_Point]:
-    """EM with Varadhan and Roland's squared extrapolation. The likelihood never falls."""
+    """EM with Varadhan and Roland's squared extrapolation. The best point after each pass."""
     point, longest = _Point(chain, expect(chain, values), limits), 4.0
     tolerance = max(1e-6, precision * len(values))
+    yield point
     for _ in range(_MOST_CYCLES):
         once = _maximise(point)
         middle = _Point(once, expect(once, values), limits)
+        yield point
         origin, after_one = _packed(point.chain), _packed(once)
         move = after_one - origin
         bend = _packed(_maximise(middle)) - after_one - move
