@@ -16,7 +16,7 @@ def main(arguments: list[str] | None = None) -> int:
         arguments = sys.argv[1:]
         # Imports make a million objects that last, and searching them for garbage takes 0.5 s.
         gc.set_threshold(200_000)
-        # Once so large a block has been freed, glibc reuses the memory of arrays of a few megabytes.
+        # Once so large a block has been freed, glibc reuses the memory of arrays of a few MB.
         # Getting each one afresh from the system would triple the time of a Cholesky factor.
         bytes(16 << 20)
         atexit.register(gc.freeze)
