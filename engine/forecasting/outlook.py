@@ -1,6 +1,6 @@
 """Hindcast and forecast of the fit, at the base step or summed to longer periods."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Literal
 
 import numpy as np
@@ -187,6 +187,26 @@ def passing(
     # The exact probabilities bound what is counted from paths, on both sides.
     exact = each[: len(so_far)]
     return Passing(each, np.clip(so_far, np.maximum.accumulate(exact), np.cumsum(exact)))
+
+
+def on_calendar(grid: Grid, periods: Periods) -> tuple[Grid, Periods]:
+    """The periods counted in the longest of years, quarters, months and days that they keep to.
+
+    A step belongs to the one that holds its middle. So the mean of four or five weeks stands for
+    a month's, but their total does not.
+    """
+    straddling = grid.clock in ("day", "second") and grid.seconds > SECONDS["day"]
+    if not grid.dated or (straddling and periods.combine == "sum"):
+        return grid, periods
+    for unit in ("1 year", "3 months", "1 month", "1 day"):
+        longer = replace(grid.with_step(unit), origin=0.0)
+        if periods.widths.min() > 1 and longer.seconds > grid.seconds:
+            edges = periods.starts - 1, periods.starts, periods.ends, periods.ends + 1
+            before, first, last, after = (period_numbers(grid, steps, unit) for steps in edges)
+            if (before < first).all() and (last < after).all():
+                ends, widths = last.astype(np.int64), (last - before).astype(np.int64)
+                return longer, Periods(ends, widths, periods.combine)
+    return grid, periods
 
 
 def period_numbers(grid: Grid, steps: Ints, every: str) -> Floats:

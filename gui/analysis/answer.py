@@ -30,6 +30,7 @@ class Column:
     show: Callable[[Any], str] | None = None
     export: Callable[[Any], Sequence[Any] | NDArray[Any]] | None = None
     editable: bool = False  # the view then signals what is typed into a cell
+    digits: int = 4  # significant figures, where there is no `show`
 
     def text(self, row: int) -> str:
         value = self.values[row]
@@ -37,7 +38,7 @@ class Column:
             return MISSING
         if self.show:
             return self.show(value)
-        return value if isinstance(value, str) else number(float(value), 4)
+        return value if isinstance(value, str) else number(float(value), self.digits)
 
     def exported(self, rows: slice = slice(None)) -> list[Any]:
         values = self.export(self.values[rows]) if self.export else self.values[rows]
@@ -78,9 +79,16 @@ class Table:
 
     @classmethod
     def of_rows(
-        cls, title: str, names: Sequence[str], rows: Sequence[Sequence[Any]], **options: Any
+        cls,
+        title: str,
+        names: Sequence[str],
+        rows: Sequence[Sequence[Any]],
+        digits: int = 4,
+        **options: Any,
     ) -> Table:
-        columns = (Column(name, [row[i] for row in rows]) for i, name in enumerate(names))
+        columns = (
+            Column(name, [row[i] for row in rows], digits=digits) for i, name in enumerate(names)
+        )
         return cls(title, tuple(columns), **options)
 
     def __len__(self) -> int:

@@ -6,7 +6,7 @@ from dataclasses import replace
 import numpy as np
 
 from engine.band import Band
-from engine.forecasting.exploring.series import Series, prepare
+from engine.forecasting.exploring.series import Series, per_step, prepare
 from engine.forecasting.settings import Preparation
 from engine.inference.likelihood.imputation import bound_count, imputed
 from engine.records.grid import Grid
@@ -73,6 +73,13 @@ def digits_for(band: Band, index: int) -> int:
     """Enough significant figures to tell the ends of an interval apart."""
     size, width = abs(band.centre[index]), band.upper[index] - band.lower[index]
     return int(np.clip(np.log10(size / width + 1) + 2.5, 3, 12)) if width > 0 else 4
+
+
+def value_digits(record: Record) -> int:
+    """Enough significant figures to show the changes of a series that lies far from zero."""
+    values = np.concatenate([per_step(source)[-10_000:] for source in record.active])
+    size, span = np.abs(values).max(), np.ptp(values)
+    return int(np.clip(np.log10(size / span) + 3.5, 4, 12)) if span else 4
 
 
 def with_chance(band: Band, index: int, unit: str, level: float) -> str:

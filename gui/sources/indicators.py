@@ -11,6 +11,7 @@ from gui.analysis.causes import CauseSettings, finer_step, named
 from gui.analysis.panel import INDICATORS
 from gui.analysis.study import Study
 from gui.document import Document
+from gui.plots.series import period_name
 from gui.widgets.editors import Editor
 from gui.widgets.labels import push_button, text_label, tip_text
 
@@ -115,4 +116,5 @@ def _extent(record: Record | None) -> str:
     first = min(int(source.times[0] - source.widths[0]) + 1 for source in record.sources)
     span = f"{record.grid.label(first)} to {record.grid.label(record.length - 1)}"
     source = record.sources[-1]
-    return f"{source.name} {KIND_NAMES[source.kind]}s, {span}"
+    every = period_name(record.grid, source.interval)
+    return f"{KIND_NAMES[source.kind].capitalize()}s every {every}, {span}"

@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QVBoxLayout, QWidget
 
 from engine.records.record import Record
 from engine.work import Progress, Work
-from gui.analysis.controls import Entry
+from gui.analysis.controls import Entry, Listed
 from gui.document import Document
 from gui.jobs import Jobs
 from gui.sources.calendar import CalendarView
@@ -26,7 +26,7 @@ _STEP = Entry(
     "The step of the grid on which the series is modelled, such as “1 day”. Make it shorter "
     "than the data's to ask about a faster rate. Nothing is interpolated.",
 )
-_SEASONS = Entry(
+_SEASONS = Listed(
     "seasons",
     "Seasons",
     "Patterns that may repeat, such as “1 day, 1 week”. The fit decides whether each is there.",
@@ -85,7 +85,7 @@ class SourcesPanel(QWidget):
         self._shown, grid = record, record.grid
         self._name.setText(record.name[:120])
         self.step.show_value(grid.step_text, study)
-        self.seasons.show_value(", ".join(map(grid.exact_duration, record.seasons)), study)
+        self.seasons.show_value(tuple(map(grid.exact_duration, record.seasons)), study)
         while len(self.cards) > len(record.sources):
             card = self.cards.pop()
             card.hide()
@@ -102,8 +102,9 @@ class SourcesPanel(QWidget):
     def _set_step(self, text: list[str]) -> None:
         self._edit(lambda record: record.regrid(text[0]), "Change the base step", self.step)
 
-    def _set_seasons(self, text: list[str]) -> None:
-        self._edit(lambda record: record.with_seasons(text[0]), "Change the seasons", self.seasons)
+    def _set_seasons(self, entered: list[tuple[str, ...]]) -> None:
+        text = ", ".join(entered[0])
+        self._edit(lambda record: record.with_seasons(text), "Change the seasons", self.seasons)
 
     def _edit(self, edit: Edit, action: str, editor: Editor) -> None:
         """Placing millions of values takes a while, so edits made meanwhile join the job."""

@@ -25,9 +25,11 @@ from gui.analysis.moments import (
 from gui.analysis.section import Click, Drag, Offer, Section
 from gui.analysis.study import Selection, Study
 from gui.formats import counted, listed, number
+from gui.pages.causes import unused_words, used_words
 from gui.pages.data import shocks
 from gui.pages.data.controls import GROUPS
 from gui.pages.data.indicators import indicator_figures
+from gui.pages.preparing import value_digits
 from gui.plots.figure import Figure, Layer, Points, Span, time_axis
 from gui.plots.series import (
     BOUND_SYMBOLS,
@@ -75,6 +77,10 @@ def answer(study: Study) -> Work[Answer]:
         notes.append("A mark outside the range that is analysed has no effect.")
     if study.fitted and (possible := _possible(*study.fitted.bounds)):
         notes.append(f"Forecasts and bands never go {possible}.")
+    if study.fitted and (
+        causes := f"{used_words(study.fitted)} {unused_words(study.fitted)}".strip()
+    ):
+        notes.append(causes)
     return Answer(
         _lead(record),
         (figure, *indicator_figures(study, kept)),
@@ -148,7 +154,9 @@ def _table(record: Record) -> Table:
         for source in record.active
     ]
     names = ("Source", "Kind", "Every", "From", "To", "Values", "Missing", "Lowest", "Highest")
-    return Table.of_rows("Sources analysed", names, rows, tab="Summary")
+    return Table.of_rows(
+        "Sources analysed", names, rows, tab="Summary", digits=value_digits(record)
+    )
 
 
 def _extreme(source: Source, side: int) -> float | str:

@@ -18,6 +18,8 @@ from gui.pages.forecast.outlook_controls import ForecastSettings, last_step
 from gui.plots.figure import Axis, value_axis
 from gui.plots.series import period_name, step_unit
 
+_JUDGED = 24  # periods, enough that four weeks do not pass for a month
+
 
 @dataclass(frozen=True)
 class Basis:
@@ -59,10 +61,16 @@ def _benchmarked(fit: Fit, wanted: bool) -> Work[tuple[Fit, str]]:
     return (yield from updated(fit, found.record)), note
 
 
+def every_of(record: Record, periods: Periods) -> str:
+    """The words that follow “per” or “every”."""
+    grid, counted_in = outlook.on_calendar(record.grid, periods.take(slice(-_JUDGED, None)))
+    return period_name(grid, counted_in.widths.mean())
+
+
 def unit_of(record: Record, periods: Periods) -> str:
     if periods.widths.max() == 1 or periods.combine == "mean":
         return step_unit(record)
-    return f"{record.unit} per {period_name(record.grid, periods.widths.mean())}".strip()
+    return f"{record.unit} per {every_of(record, periods)}".strip()
 
 
 def axis_of(record: Record, periods: Periods) -> Axis:
@@ -70,10 +78,8 @@ def axis_of(record: Record, periods: Periods) -> Axis:
 
 
 def label_of(record: Record, periods: Periods, index: int) -> str:
-    first, last = (record.grid.label(steps[index]) for steps in (periods.starts, periods.ends))
-    if record.grid.dated:
-        edges = record.grid.positions([periods.starts[index], periods.ends[index] + 1])
-        years = edges.astype("datetime64[s]").astype("datetime64[Y]")
-        if (years == edges.astype("datetime64[s]")).all() and np.ptp(years.astype(int)) == 1:
-            return str(years[0])
+    """May 2021, and not its first and last hour."""
+    places = np.arange(len(periods.ends))
+    grid, named = outlook.on_calendar(record.grid, periods.take(np.r_[index, places[-_JUDGED:]]))
+    first, last = grid.label(named.starts[0]), grid.label(named.ends[0])
     return first if first == last else f"{first} to {last}"

@@ -8,15 +8,13 @@ from engine.arrays import Floats, Ints
 from engine.errors import MultirateError
 from engine.forecasting.backtests.hidden_values import Gain
 from engine.forecasting.outlook import hindcast_start, usual_horizon
-from engine.inference.model.calendars import EVENTS
-from engine.inference.model.holiday_effects import HOLIDAYS
-from engine.inference.model.indicators import indicator_names
 from engine.inference.posterior.fit import Fit
 from engine.work import Progress, Work, portion
 from gui.analysis.answer import Answer, Column, Table, time_column
 from gui.analysis.section import Section
 from gui.analysis.study import Study
-from gui.formats import MISSING, listed, percent, quantity
+from gui.formats import MISSING, percent, quantity
+from gui.pages.causes import cause_words, unused_words
 from gui.pages.forecast.hidden_values import HindcastSettings, tested
 from gui.plots.figure import Axis, Curve, Figure, series_colour, time_axis
 from gui.plots.series import end_rule, step_unit
@@ -59,17 +57,14 @@ def _gain_words(gain: Gain | None) -> str:
 def _answer(
     fit: Fit, steps: Ints, effects: dict[str, Floats], gains: dict[str, Gain], notes: list[str]
 ) -> Answer:
-    record, causes, unit = fit.record, fit.causes, step_unit(fit.record)
-    given = [*indicator_names(causes), *[HOLIDAYS] * bool(causes.holidays)]
-    unused = [name for name in given + [EVENTS] * bool(causes.events) if name not in effects]
-    idle = f"The data show no effect of {listed(unused)}, so the fit does without." * bool(unused)
+    record, unit, idle = fit.record, step_unit(fit.record), unused_words(fit)
     if not effects:
         hint = "Add indicators, holidays and events beside the sources."
         return Answer(idle or "The fit uses no indicator and no calendar effect.", hint=hint)
     x, past = record.grid.positions(steps), steps < record.length
     spans = {name: float(np.ptp(effect[past])) for name, effect in effects.items()}
     chief = max(effects, key=lambda name: (gains[name].share if name in gains else -1, spans[name]))
-    lead = f"The effect of {chief} spans {quantity(spans[chief], unit)}"
+    lead = f"The effect of {cause_words(fit, chief)} spans {quantity(spans[chief], unit)}"
     if chief in gains:
         lead += f", and with it the hindcast test has {_gain_words(gains[chief])}"
     curves = (

@@ -2,7 +2,7 @@
 
 import time
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cached_property, partial
 
 import numpy as np
 
@@ -20,7 +20,7 @@ from gui.analysis.study import Study
 from gui.formats import percent, quantity
 from gui.pages.forecast.basis import Basis, axis_of, basis, label_of, unit_of
 from gui.pages.forecast.outlook_controls import GROUPS, ForecastSettings
-from gui.pages.preparing import with_chance
+from gui.pages.preparing import value_digits, with_chance
 from gui.plots.figure import Axis, Curve, Figure, Layer, Points, Rule, time_axis
 from gui.plots.series import (
     end_rule,
@@ -216,13 +216,14 @@ def _chance_figure(found: _Outlook, chances: Passing, words: str) -> Figure:
 
 def _tables(found: _Outlook, level: float, chances: Passing | None) -> tuple[Table, ...]:
     band, grid = found.bands[level], found.record.grid
+    values = partial(Column, digits=value_digits(found.record))
 
     def columns(part: slice, centre: str) -> tuple[Column, ...]:
         return (
             time_column(grid, found.periods.starts[part], "From" if found.summed else ""),
-            Column(f"{centre} ({found.unit})" if found.unit else centre, band.centre[part]),
-            Column(f"Lower {percent(level)}", band.lower[part]),
-            Column(f"Upper {percent(level)}", band.upper[part]),
+            values(f"{centre} ({found.unit})" if found.unit else centre, band.centre[part]),
+            values(f"Lower {percent(level)}", band.lower[part]),
+            values(f"Upper {percent(level)}", band.upper[part]),
         )
 
     extra = (Column("Chance past the threshold", chances.each, percent),) if chances else ()

@@ -3,13 +3,16 @@
 import numpy as np
 
 from engine.forecasting.outlook import hindcast_start, usual_horizon
+from engine.inference.model.indicators import indicator_names
 from engine.work import Work, portion
 from gui.analysis.answer import Answer, Column, Table, time_column
 from gui.analysis.section import Section
 from gui.analysis.study import Study
 from gui.formats import listed, number, quantity
+from gui.pages.causes import cause_words
 from gui.pages.forecast.basis import basis
 from gui.pages.forecast.outlook_controls import ForecastSettings
+from gui.pages.preparing import value_digits
 from gui.plots.figure import Axis, Curve, Figure, time_axis
 from gui.plots.series import end_rule, step_unit
 
@@ -27,15 +30,21 @@ def answer(study: Study) -> Work[Answer]:
     causes = sum(parts.causes.values(), np.zeros(len(steps)))
     named = {"Trend": parts.trend, "Season": parts.season}
     named["Remainder"] = parts.remainder - causes
-    beside = [whole]
+    beside = {"Trend": [whole]}
     if parts.causes:
-        beside.append(Curve(x, parts.trend + causes, "Trend and causes", "orange", width=1.4))
+        beside["Trend"].append(
+            Curve(x, parts.trend + causes, "Trend and causes", "orange", width=1.4)
+        )
     figures = tuple(
         Figure(
             name,
             time_axis(grid),
-            Axis(f"{name} ({unit})" if unit and len(unit) < 8 else name),
-            (*beside * (name == "Trend"), Curve(x, values, width=1.4), end_rule(record)),
+            Axis(unit or name),
+            (
+                *beside.get(name, ()),
+                Curve(x, values, name * (name in beside), width=1.4),
+                end_rule(record),
+            ),
             tab="Plot",
         )
         for name, values in named.items()
@@ -43,23 +52,25 @@ def answer(study: Study) -> Work[Answer]:
     trend, swing = parts.trend[past], float(np.ptp(parts.season[past]))
     seen = np.concatenate([source.times[source.times >= first] for source in record.active])
     spread = float(np.sqrt(np.mean(named["Remainder"][seen - first] ** 2)))
-    digits = int(
-        np.clip(np.log10(abs(trend[-1]) / (np.ptp(trend) + spread + 1e-300) + 1) + 2, 3, 12)
-    )
-    begin, end = number(trend[0], digits), number(trend[-1], digits)
-    level = f"The trend goes from {begin} to {end}" if begin != end else f"The level is {end}"
-    season = f"the season spans {number(swing)}" if swing > 0.2 * spread else "any season is slight"
-    if parts.causes:
-        season += f", the causes span {number(float(np.ptp(causes[past])))}"
-        named["Causes"] = causes
-    columns = (time_column(grid, steps), *(Column(*item) for item in named.items()))
+    digits = value_digits(record)
+    begin, end = number(trend[0], digits - 1), number(trend[-1], digits - 1)
+    level = f"The trend goes from {begin} to" if begin != end else "The level is"
+    level += f" {quantity(trend[-1], unit, digits - 1)}"
+    season = f"The season spans {number(swing)} from trough to peak"
+    season = season if swing > 0.2 * spread else "Any season is slight"
     notes = ["The parts add up to the hindcast and, beyond the dashed line, the forecast."]
-    notes += [f"Causes: {listed(list(parts.causes))}."] * bool(parts.causes)
+    if parts.causes:
+        named["Causes"] = causes
+        names = listed([cause_words(start.fit, name) for name in parts.causes])
+        note = f"The causes ({names}) span {quantity(float(np.ptp(causes[past])), unit)}."
+        indicated = set(parts.causes) & set(indicator_names(start.fit.causes))
+        notes.append(note + " An indicator's seasonal pattern counts as season." * bool(indicated))
+    columns = (time_column(grid, steps), *(Column(*item, digits=digits) for item in named.items()))
     notes += start.notes
     if first > hindcast_start(record):
         notes.append(f"Only the latest {grid.duration(_LONGEST)} are shown.")
     return Answer(
-        f"{level}, {season}, and the remainder is typically {quantity(spread, unit)}.",
+        f"{level}. {season}, and the remainder is typically {number(spread)}.",
         figures,
         (Table("Trend, season and remainder", columns, tab="Table", in_report=False),),
         tuple(notes),

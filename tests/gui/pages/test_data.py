@@ -71,7 +71,8 @@ def test_only_linear_smoothers_have_a_response(record, smoother):
 
 
 def with_found(study, *shocks):
-    return replace(study, fitted=SimpleNamespace(shocks=shocks, bounds=(0, np.inf)))
+    fit = SimpleNamespace(shocks=shocks, bounds=(0, np.inf), causes=Causes(), forms={})
+    return replace(study, fitted=fit)
 
 
 def chosen(study, label, start, end):

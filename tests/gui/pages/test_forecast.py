@@ -12,6 +12,7 @@ from engine.work import finish
 from gui.analysis.memory import forget
 from gui.analysis.section import Drag
 from gui.analysis.study import Study
+from gui.pages.data import overview
 from gui.pages.forecast import backtest, effects, hidden_values, outlook, parts, published
 from gui.pages.forecast.outlook_controls import ForecastSettings
 
@@ -114,13 +115,16 @@ def test_each_cause_shows_its_effect_and_its_gain():
         engine.Record.from_arrays(steps, noise[k], name=n) for k, n in ((0, "Rain"), (2, "Wind"))
     ]
     study = Study(record).with_indicators(others, ())
-    answer = finish(effects.answer(replace(study, fitted=finish(study.fit_work()))))
+    study = replace(study, fitted=finish(study.fit_work()))
+    answer = finish(effects.answer(study))
     np.testing.assert_allclose(
         columns(answer, "Effects at each step")[1][:90], 3 * noise[0], atol=0.6
     )
     assert answer.results["gains"]["Rain"].share > 0.8
     assert answer.lead.startswith("The effect of Rain spans")
     assert "no effect of Wind" in answer.notes[0]
+    note = finish(overview.answer(study)).notes[-1]
+    assert note.startswith("The fit allows for Rain (at once). The data show no effect of Wind")
 
 
 def test_the_table_is_benchmarked_or_says_that_it_is_not(study):
@@ -137,6 +141,46 @@ def test_the_table_is_benchmarked_or_says_that_it_is_not(study):
     assert "here they are benchmarked" in forecast(study).notes[0]
     (note,) = forecast(study, benchmark=False).notes
     assert "not benchmarked" in note
+
+
+def dated(tmp_path, name, step, values):
+    times = np.datetime64("2021-01-04T00") + np.arange(len(values)) * np.timedelta64(step, "h")
+    rows = [f"{time}:00,{value:.3f}" for time, value in zip(times, values, strict=True)]
+    (path := tmp_path / "series.csv").write_text("\n".join([f"time,{name}", *rows]))
+    record = engine.read(path)[0]
+    return Study(record, fitted=engine.fit(record, method="linear-bayes"))
+
+
+@pytest.mark.parametrize(
+    ("name", "hours", "every", "label", "unit"),
+    [
+        ("Rain (mm)", 24, "1 month", "May 2021", "mm per month"),
+        ("Rain (mm)", 1, "1 day", "9 Jan 2021", "mm per day"),
+        ("Rain (mm)", 24, "4 weeks", "19 Apr 2021 to 16 May 2021", "mm per 28 days"),
+        ("Head (m)", 168, "1 year", "2023", "m"),
+        ("Rain (mm)", 168, "1 month", "3 Apr 2023 to 24 Apr 2023", "mm per 4.33 weeks"),
+    ],
+)
+def test_periods_are_named_by_the_calendar(tmp_path, name, hours, every, label, unit):
+    values = np.random.default_rng(0).uniform(1, 9, 120)
+    answer = forecast(dated(tmp_path, name, hours, values), every=every)
+    assert answer.lead.startswith(f"For {label}, expect")
+    assert answer.results["unit"] == unit
+
+
+def test_tables_show_the_changes_of_a_series_far_from_zero(tmp_path):
+    study = dated(tmp_path, "Head (m)", 24, 1204 + np.random.default_rng(0).uniform(size=60))
+    whole = finish(published.answer(study))
+    assert whole.lead.startswith("With no season to remove")
+    for table, place in ((forecast(study).tables[1], 1), (whole.tables[0], 2)):
+        shown = [float(table.columns[place].text(row).replace(",", "")) for row in range(60)]
+        np.testing.assert_allclose(shown, study.record.sources[0].values, rtol=0, atol=0.006)
+
+
+def test_the_adjusted_series_opens_on_the_latest_values_however_far_the_forecast(study):
+    for figure in finish(published.answer(study.with_settings(ForecastSettings("400")))).figures:
+        first, last = figure.x.limits
+        assert first < 50 < 72 < last < 200
 
 
 def test_every_tab_draws(window, settle, study):
