@@ -1,105 +1,17 @@
-"""Guess whether values are readings, totals or means: from labels, and better, from levels."""
+"""Tell readings, totals and means apart by how slower values compare with faster ones."""
 
 import math
-import re
 from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
 
 from engine.arrays import Bools, Floats
-from engine.records.files.words import words_in
 from engine.records.filters import rolling_mean
 from engine.records.grid import Grid
 from engine.records.placing import file_values, own_width, stamps_for
 from engine.records.source import Kind, Source
-from engine.records.zones import DAY, HOUR, YEAR
-
-# The first line that has a word of the label decides: "Total population" is no total over time.
-_STATES = (
-    "temperature temp temperatur temperatuur temperatura tmax tmin tmean pressure luchtdruk "
-    "luftdruck degc degf celsius"
-)
-_RATES = (
-    "rate ratio index percent percentage share anomaly quote taux tasa intensity mw kw gw price "
-    "level stand height humidity concentration speed ph ppm ppb"
-)
-_VOCABULARY: tuple[tuple[Kind, str], ...] = (
-    ("point", "cumulative accumulated instantaneous smp snapshot outstanding moment waarneming"),
-    ("mean", "mean means average averages avg tavg mittel mittelwert moyenne promedio gemiddelde"),
-    ("sum", "sum sums summe"),
-    ("mean", _STATES),
-    ("mean", _RATES),
-    ("point", "population stock stocks close closing balance inventory"),
-    (
-        "sum",
-        "tot totals precipitation precip prcp ppt rain rainfall snowfall niederschlag neerslag "
-        "sunshine sun wh kwh mwh gwh twh sales revenue turnover umsatz orders visits visitors "
-        "arrivals trips passengers travellers travelers births deaths cases count counts claims "
-        "accidents production consumption generation exports imports shipments emissions "
-        "expenditure spending volume gdp worked downloads views evap evaporation "
-        "evapotranspiration",
-    ),
-)
-_SIGNS = {"%": "percent", "°[CF]": "temperature", r"(?i)g/(?:l|kg|m\^?[3³])": "concentration"}
-_PLACE = re.compile(  # "Sales office" and "beside the rain gauge" say where, and not what
-    r"\b\w+ (?:station|office)\b|\b(?:near|beside|next to|at the(?! moment)) \w+( \w+)?",
-    re.IGNORECASE,
-)
-_LENGTHS = {"minute": 60.0, "hour": HOUR, "day": DAY, "week": 7 * DAY, "month": YEAR / 12}
-_ADJECTIVES = {"hourly": HOUR, "daily": DAY, "weekly": 7 * DAY, "monthly": YEAR / 12}
-_ADJECTIVES |= {"quarterly": YEAR / 4, "annual": YEAR, "yearly": YEAR}
-_COUNTED = re.compile(r"(?<![\d.])(\d{1,3})[- ]?(min|h|day|week|month)(?:ute|our|r)?s?(?![a-z])")
-
-
-def _telling(text: str) -> list[tuple[Kind, str, str]]:
-    """Each line of the vocabulary that has a word of the text: its kind, the word and the line."""
-    words = words_in(_PLACE.sub("", text))
-    words += [word for sign, word in _SIGNS.items() if re.search(sign, text)]
-    found = [(k, [w for w in words if w in line.split()], line) for k, line in _VOCABULARY]
-    return [(kind, said[0], line) for kind, said, line in found if said]
-
-
-def kind_from_label(label: str, title: str, periods: bool, numbered: bool) -> tuple[Kind, str]:
-    """The kind and the reason for it, from a column's own label or else words on all the values.
-
-    `periods` says that the stamps name periods, and `numbered` that those are a day's hours.
-    """
-    own, general = _telling(label), _telling(title)
-    measures = any(line in (_STATES, _RATES) for _, _, line in own + general)
-    general = [said for said in general if not (said[0] == "sum" and measures)]
-    # A rate or temperature is a mean or a reading, whichever the title or the stamps say.
-    for where, (kind, word, line) in [
-        *(("label", o) for o in own[:1]),
-        *(("title", g) for g in general[:1]),
-    ]:
-        if line not in (_STATES, _RATES):
-            return kind, f"The {where} says “{word}”."
-    if numbered and own and own[0][2] == _STATES:
-        return "point", f"The label says “{own[0][1]}”, and no mean."
-    if not periods:
-        return "point", "The stamps are instants."
-    if measures:
-        return "mean", f"The {'label' if own else 'title'} says “{(own or general)[0][1]}”."
-    if "total" in words_in(f"{label} {title}"):
-        return "sum", "The file says “total”."
-    return "mean", "The stamps name periods."
-
-
-def stated_length(text: str) -> float:
-    """The seconds that "daily mean" or "24-hour" says a value covers; 0 if none, or several.
-
-    An "average daily flow" is a mean of many days, and says nothing of how many.
-    """
-    words = words_in(text)
-    found = {
-        _ADJECTIVES[word] / (1 + (before == "half"))
-        for before, word in zip(["", *words], words, strict=False)
-        if word in _ADJECTIVES and before not in ("mean", "average", "avg", "of")
-    }
-    for count, unit in _COUNTED.findall(text.lower()):
-        found.add(int(count) * next(n for name, n in _LENGTHS.items() if name.startswith(unit)))
-    return found.pop() if len(found) == 1 else 0.0
+from engine.records.zones import YEAR
 
 
 def compared(sources: Sequence[Source], grid: Grid) -> list[Source]:

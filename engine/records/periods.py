@@ -78,7 +78,10 @@ def covering(source: Source, length: float, spacing: float, grid: Grid, closing:
     if not 0 < length < 1.1 * gap:
         return source
     walls, months = wall_clock(stamps.moments, grid.zone), round(12 * length / YEAR)
-    if not stamps.periods and length < 0.9 * gap and not months:
+    inside = np.median(np.minimum(stamps.moments - stamps.starts, stamps.ends - stamps.moments))
+    if length == DAY > spacing and not ((walls + spacing) % DAY).any():  # on the day's last row
+        edges = walls + spacing - DAY, walls + spacing
+    elif (not stamps.periods or inside > 5 * DAY) and length < 0.9 * gap and not months:
         starts = walls - length * (closing and (length != DAY or bool((walls % DAY).any())))
         edges = starts, starts + length
     elif stamps.periods and months:
@@ -128,7 +131,7 @@ def _stamps(moments: Floats, grid: Grid, stamped: str) -> Stamps:
     walls = wall_clock(moments, grid.zone)
     if months := _months(walls, gap, stamped):
         starts, ends = (instants_of(month_starts(edge), grid.zone) for edge in months)
-        return Stamps(moments, starts, ends, periods=True)
+        return Stamps(moments, starts, ends, periods=not _are_visits(walls))
     gap = usual_gap(walls)
     dates_only = not (walls % DAY).any()
     # Weeks are dated by their last day if that is a Friday, Saturday or Sunday.
@@ -137,6 +140,14 @@ def _stamps(moments: Floats, grid: Grid, stamped: str) -> Stamps:
     inclusive = closing and dates_only and gap > DAY
     starts, ends = _around(walls + DAY * inclusive, gap, closing)
     return Stamps(moments, instants_of(starts, grid.zone), instants_of(ends, grid.zone))
+
+
+def _are_visits(walls: Floats) -> bool:
+    """Whether monthly stamps wander, as no label of a month does but its first or last weekday."""
+    months = months_of(walls)
+    days, left = (walls - month_starts(months)) / DAY, (month_starts(months + 1) - walls) / DAY
+    low, high = np.quantile(days, [0.1, 0.9])
+    return bool(high - low > 1.5 and high > 4 and np.quantile(left, 0.9) > 5)
 
 
 def _around(moments: Floats, gap: float, closing: bool) -> tuple[Floats, Floats]:

@@ -12,6 +12,7 @@ from typing import Any
 import numpy as np
 
 from engine.records.errors import AmbiguousFileError, ReadError, RecordError, UnusableFileError
+from engine.records.files.blocks import captioned, side_by_side
 from engine.records.files.series import FileSeries, Reading, read_one
 from engine.records.files.sheets import decoded, finished_lines, is_workbook, load, workbook_sheets
 from engine.records.files.splitting import split_text
@@ -164,8 +165,13 @@ def _tables(data: bytes, options: ReadOptions) -> Work[list[Table]]:
     for sheet in sheets:
         if wide := unrolled(sheet, options.header_line):
             tables.append(wide)
-        else:
-            tables += yield from portion(find_tables(sheet, options.header_line), 0.8, 1)
+            continue
+        found = yield from portion(find_tables(sheet, options.header_line), 0.8, 1)
+        parts = side_by_side(found[0]) if len(found) == 1 else []
+        tables += [] if parts else map(captioned, found)
+        for part in parts:
+            found = yield from portion(find_tables(part, options.header_line), 1, 1)
+            tables += [replace(table, sheet=sheet) for table in found]
     longest = max((len(table.lines) for table in tables), default=0)
     return sorted(tables, key=lambda table: len(table.lines) < longest / 2)
 

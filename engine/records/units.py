@@ -9,14 +9,21 @@ from engine.records.files.words import word_set, words_in
 
 # A unit that is known as one even with no brackets round it.
 UNIT = re.compile(
-    r"[%‰$€£]|(?:°|[Dd]eg(?:rees?)? ?)(?:Celsius|Fahrenheit|[CFKT])?|[kMGT]?W/m\^?[2²]|[kMGT]?Wh?|"
-    r"(?:[mck]?m|ft|[lL])\^?[3³]?/[shd]|[mµμun]?g/(?:[lL]|kg|m\^?[3³])|[mµμu]S/cm|[mck]?m(?:\^?[23²³])?|"
-    r"ft|feet|in|inches|(?:milli|centi)?met(?:er|re)s|gra(?:den|ad)(?: Celsius)?|"
-    r"cfs|[hk]?Pa|mbar|bar|psi|mmHg|pp[mbt]|m?V|kg|K|[NF]TU|FNU|"
+    r"[%‰$€£]|(?:°|[Dd]eg(?:rees?)? ?)(?:Celsius|Fahrenheit|[CFKT])?|gra(?:den|ad)(?: Celsius)?|"
+    r"[kMGT]?W/m\^?[2²]|[kMGT]?Wh?|[kK]?(?:WH|VA[rR]?[hH])|"
+    r"(?:[mck]?m|ft|[lL])\^?[3³]?/[shd]|[mµμun]?g/(?:[lL]|kg|m\^?[3³])|[mµμu]S/cm|"
+    r"[mck]?m(?:\^?[23²³])?|ft|feet|in|inches|(?:milli|centi)?met(?:er|re)s|"
+    r"cfs|cubic (?:feet|met(?:er|re)s?) per second|(?:milli|micro)grams per lit(?:er|re)|"
+    r"[hk]?Pa|mbar|bar|psi|PSI|mmHg|pp[mbt]|m?V|kg|K|[NF]TU|FNU|"
     r"(?:MPN|CFU|cfu)/100 ?m[lL]|USD|EUR|GBP|per mil|percent|pct|thousands?|millions?"
 )
 _SPELLINGS = {
+    r" per ": "/",
+    r"cubic (\w+)": r"\g<1>3",
     r"[\s^.]": "",
+    r"grams?": "g",
+    r"lit(er|re)s?": "l",
+    r"sec(onds?)?$": "s",
     r"degrees?|deg|º|gra(den|ad|d)": "°",
     r"^°?c(elsius)?$": "°c",
     r"^°?f(ahrenheit)?$": "°f",

@@ -4,27 +4,23 @@ import re
 from dataclasses import dataclass
 
 import numpy as np
-import pyarrow as pa
-import pyarrow.compute as pc
 
 from engine.arrays import Floats, Ints
 from engine.records.files.cells import Sort
-from engine.records.files.numbers import UNDETECTED, Decimal, parse_numbers
+from engine.records.files.meanings import Description
+from engine.records.files.numbers import Decimal, parse_numbers, side_said
+from engine.records.files.shapes import Cells, meanings_of
 from engine.records.files.tables import Table
 from engine.records.files.words import word_set, words_in
 
-_BELOW = re.compile(rf"(?:<=?|≤|n\.?d\.?)$|{UNDETECTED}", re.IGNORECASE)
-_ABOVE = re.compile(
-    r"(?:>=?|≥)$|tntc|too numerous|greater than|over.?range|"
-    r"(?:present )?above (?:the )?(?:quanti|upper|operating|range|max)",
-    re.IGNORECASE,
-)
 # Other files use these for "unchecked" or "good", so the values beside them must look like limits.
 _LETTERS = {"U": -1, "UJ": -1, "L": -1, "LT": -1, "K": -1, "G": 1, "GT": 1}
-_YES, _NO = word_set("true t yes y 1 left"), word_set("false f no n 0")
-_CENSORED = re.compile(r"cen$|censor|non ?detect|\b(?:bdl|nd|lt)\b|less than|below [ldr]")
-_LIMITS = word_set("limit lod loq dl mdl rl mrl pql ql lor nachweisgrenze bestimmungsgrenze")
-_MOST_REMARKS = 2000
+_YES, _NO = word_set("true t yes y 1 -1 left right"), word_set("false f no n 0")
+_CENSORED = re.compile(r"cen$|censor|non ?detect|\b(?:bdl|nd|lt)\b|less than|below ?[ldr]")
+_DETECTED = re.compile(r"\bdetect(ed)?\b(?! limit)")
+_LIMITS = word_set(
+    "limit lod loq dl mdl rl mrl pql eql ql lor nachweisgrenze bestimmungsgrenze rapportagegrens"
+)
 
 
 @dataclass(frozen=True)
@@ -43,36 +39,32 @@ def remark_columns(table: Table, free: list[int]) -> dict[int, Ints]:
     """The columns that mark some rows as bounds, each with the side of every row."""
     found = {}
     for column in free:
-        name = " ".join(words_in(table.names[column]))
-        yes_or_no = _CENSORED.search(name) or re.search(r"\bdetect(ed)?\b", name)
-        if table.sorts[column] <= Sort.TEXT or (yes_or_no and not is_limit(name)):
-            cells = table.columns[column].dictionary_encode()
-            texts = cells.dictionary.to_pylist() if len(cells.dictionary) <= _MOST_REMARKS else []
-            sides = np.array([_side(text, name, texts) for text in texts], np.int64)
-            if sides.any() and (table.sorts[column] <= Sort.TEXT or len(texts) <= 4):
-                found[column] = sides[cells.indices.to_numpy()]
-    return found
+        name, cells = " ".join(words_in(table.names[column])), table.columns[column]
+        answers = {text.lower() for text in table.filled_samples[column]} - {""}
+        if answers <= _YES | _NO and (_CENSORED.search(name) or _DETECTED.search(name)):
+            found[column] = _answered(cells, bool(_CENSORED.search(name)), "-1" in answers)
+        elif table.sorts[column] <= Sort.TEXT:
+            found[column] = meanings_of(cells, _remarked)
+    return {column: sides for column, sides in found.items() if sides.any()}
 
 
-def _side(text: str, name: str, texts: list[str]) -> int:
-    if text.lower() in _YES | _NO | {"-1", "right"}:
-        if _CENSORED.search(name):
-            signed = len(texts) <= 4 and "-1" in texts
-            above = text.lower() == "right" or (signed and text == "1")
-            return 0 if text.lower() in _NO else 1 if above else -1
-        return -bool(text.lower() in _NO and re.search(r"\bdetect(ed)?\b", name))
-    clauses = [clause.strip("*() ") for clause in re.split(r"[,;]", text[:200])]
-    if any(map(_BELOW.match, clauses)):
-        return -1
-    return 1 if any(map(_ABOVE.match, clauses)) else _LETTERS.get(text, 0)
+def _answered(cells: Cells, censored: bool, signed: bool) -> Ints:
+    """The sides by a yes or no to "censored?", or else to "detected?"."""
+    sides = dict.fromkeys(_YES if censored else _NO, -1) | {"right": 1}
+    sides |= {"1": 1} if signed else {}
+    return meanings_of(cells, lambda text: sides.get(text.lower(), 0))
+
+
+def _remarked(text: str, letters: bool = True) -> int:
+    clauses = (clause.strip("*() ") for clause in re.split(r"[,;]", text[:200]))
+    sides = (side_said(clause) or letters * _LETTERS.get(clause.upper(), 0) for clause in clauses)
+    return next(filter(None, sides), 0)
 
 
 def marks_of(
-    table: Table, remarks: dict[int, Ints], measured: list[int], decimal: Decimal
+    table: Table, remarks: dict[int, Ints], measured: list[int], limits: list[int], decimal: Decimal
 ) -> dict[int, Marks]:
     """Each remark and limit goes to the column that it names, or else to a neighbour."""
-    limits = [column for column in measured if is_limit(table.names[column])]
-    measured = [column for column in measured if column not in limits]
     sides: dict[int, Ints] = {}
     for column, marked in remarks.items() if measured else ():
         fits = {
@@ -84,8 +76,10 @@ def marks_of(
             fits, key=lambda c: fits[c] + 0.1 * (c == column + 1) + 0.1 * (abs(c - column) < 2)
         )
         if fits[owner] < 1.2:
-            letters = pc.is_in(table.columns[column], pa.array([*_LETTERS], pa.large_string()))
-            marked = np.where(letters.to_numpy(zero_copy_only=False), 0, marked)
+            lettered = meanings_of(
+                table.columns[column], lambda t: _remarked(t) - _remarked(t, False)
+            )
+            marked = marked - lettered
         sides[owner] = np.where(marked, marked, sides.get(owner, 0))
     limit_of: dict[int, int] = {}
     for column in limits if measured else ():
@@ -123,6 +117,14 @@ def _like_limits(values: Floats, sides: Ints) -> float:
     return float(2 * min(outermost, repeating))
 
 
+def coded_bounds(said: Description, values: Floats, sides: Ints) -> None:
+    """Bounds in place of a code that the legend explains: "in 0.1 mm (-1 for <0.05 mm)"."""
+    if found := re.search(r"(-\d+) ?(?:=|\w+) ?< ?(\d*\.?\d+)( \w)?", said.label):
+        scale = re.match(r"0\.0*1(?= )", said.unit) if found[3] else None
+        coded = values == float(found[1])
+        values[coded], sides[coded] = float(found[2]) / float(scale[0] if scale else 1), -1
+
+
 def with_bounds(
     table: Table,
     column: int,
@@ -136,25 +138,23 @@ def with_bounds(
     if marks.sides is not None:
         sides[:] = np.where(sides, sides, marks.sides[rows])
     (gaps,) = np.nonzero(np.isnan(values))
-    cells = table.columns[column].take(rows[gaps]).dictionary_encode()
-    texts, which = cells.dictionary.slice(0, _MOST_REMARKS).to_pylist(), cells.indices.to_numpy()
+    cells = table.columns[column].take(rows[gaps])
     # ND is also "no data", so it needs other bounds or a column of limits to vouch for it.
     vouched = marks.limit is not None or bool(sides.any())
-    worded = [_word_side(text, vouched) for text in texts]
-    sides[gaps] = np.where(
-        sides[gaps], sides[gaps], np.array([*worded, 0])[which.clip(0, len(texts))]
-    )
+    worded = meanings_of(cells, lambda text: _word_side(text, vouched))
+    sides[gaps] = np.where(sides[gaps], sides[gaps], worded)
     if not sides.any():
-        doubtful = next((text for text in texts if _word_side(text, True)), "")
-        hint = (
-            f"“{doubtful}” was read as no data. For a value below a limit, write the limit: <0.05."
-        )
-        return [hint] if doubtful else []
-    unstated = (sides != 0) & (np.isnan(values) | ((values == 0) & (sides < 0)))
+        doubtful = cells.filter(meanings_of(cells, lambda text: _word_side(text, True)) != 0)
+        hint = "“{}” was read as no data. For a value below a limit, write the limit: <0.05."
+        return [hint.format(text) for text in doubtful[:1].to_pylist()]
+    # A laboratory may put 0, a negative code or a share of the limit in the limit's place.
+    filler = (values == 0) | ((values < 0) & ~(values[sides == 0] < 0).any())
+    unstated = (sides != 0) & (np.isnan(values) | (filler & (sides < 0)))
     if marks.limit is not None:
         limits = parse_numbers(table.columns[marks.limit].take(rows), decimal)
-        values[unstated & (limits > 0)] = limits[unstated & (limits > 0)]
-        unstated &= ~(limits > 0)
+        shares = np.isclose(values[:, None] * [2, 2**0.5], limits[:, None], 0.01, 0).any(axis=1)
+        taken = (unstated | (shares & (sides < 0))) & (limits > 0)
+        values[taken], unstated = limits[taken], unstated & ~taken
     notes, stated = [], values[(values > 0) & ~unstated]
     for side, word in (-1, "lowest"), (1, "highest"):
         if len(stated) and (open_rows := unstated & (sides == side)).any():
@@ -169,6 +169,4 @@ def with_bounds(
 def _word_side(text: str, vouched: bool) -> int:
     if re.fullmatch(r"n\.?d\.?", text, re.IGNORECASE):
         return -vouched
-    if _BELOW.match(text) or text.lower() in ("t", "tr", "trace"):
-        return -1
-    return int(bool(_ABOVE.match(text)))
+    return -1 if text.lower() in ("t", "tr", "trace") else side_said(text)

@@ -10,6 +10,7 @@ from engine.records.files.numbers import is_missing, is_number
 from engine.records.files.shapes import shape_of
 from engine.records.files.words import month_named
 
+DATE_LIKE = r"\d[-/.]\d\d?[-/.]\d"
 _PERIOD = re.compile(
     r"(?:M|Q|Qtr ?|Quarter |H|S|W)99?|9(?:st|nd|rd|th|\.)? ?(?:Q|Qtr|Quarter|Quartal)",
     re.IGNORECASE,
@@ -52,7 +53,10 @@ def sort_of(text: str) -> Sort:
 
 def is_prose(sorts: list[Sort]) -> bool:
     """Whether a line that was split at its spaces is a sentence, though it may hold figures."""
-    return sorts[0] <= Sort.TEXT and sorts.count(Sort.TEXT) > sum(s > Sort.TEXT for s in sorts)
+    words, figures = sorts.count(Sort.TEXT), sum(sort > Sort.TEXT for sort in sorts)
+    return sorts[0] <= Sort.TEXT and (
+        words > figures or (words == figures > 1 and Sort.DATE not in sorts)
+    )
 
 
 def usual_sort(texts: list[str]) -> Sort:

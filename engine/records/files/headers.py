@@ -45,20 +45,26 @@ def header_row(rows: list[list[str]], figures: list[int], anchor: int, used: int
         ):
             full.append(index)
         elif used > 1 and extent(row) == used - 1 and not full and index == len(rows) - 1:
-            full += [index] if used > 2 or len(row[0].split()) == 1 else []
+            lone_word = len(row[0].split()) == 1 and sort_of(row[0]) != Sort.DATE
+            full += [index] * (used > 2 or lone_word)
         elif full and not any(row):
             break
     worded = [
         i for i in full if any(sort_of(rows[i][c]) in (Sort.TEXT, Sort.PERIOD) for c in values)
     ]
+    worded = [i for i in worded if Sort.DATE not in map(sort_of, rows[i])] or worded
+    timed = [i for i in worded if heads_time(rows[i][anchor])] * (len(figures) > 1)
+    timed = [i for i in timed if _are_distinct(rows[i], values)] or timed
     worded = [i for i in worded if _are_distinct(rows[i], values)] or worded
     fitting = [i for i in worded if extent(rows[i]) <= used] or worded
-    timed = [i for i in worded if heads_time(rows[i][anchor])] * (len(figures) > 1)
     corners = ("", "title", "name")
     open_corner = [
         i for i in fitting[::-1] if " ".join(words_in(rows[i][anchor])) in corners or not rows[i][0]
     ]
-    ranked = timed or open_corner * (len(figures) > 1) or fitting or full
+    ranked = timed or open_corner * (len(figures) > 1)
+    if not ranked and len(fitting) > 5 and len(values) == 1:
+        return None  # a list of settings, each with its value
+    ranked = ranked or fitting or full
     if len(ranked) > 1 and ranked[1] == ranked[0] - 1:
         lower = rows[ranked[0]]
         if _are_units(lower, values) or _FORMAT.fullmatch(lower[anchor]):
@@ -67,7 +73,9 @@ def header_row(rows: list[list[str]], figures: list[int], anchor: int, used: int
 
 
 def heads_time(label: str) -> bool:
-    return (names_time(label) or bool(part_named(label, ("year",)))) and len(words_in(label)) <= 6
+    words = words_in(label)
+    setting = len(words) > 6 or words[1:2] in (["zone"], ["format"])
+    return (names_time(label) or bool(part_named(label, ("year",)))) and not setting
 
 
 def _are_distinct(row: list[str], columns: list[int]) -> bool:

@@ -8,13 +8,14 @@ import pyarrow.compute as pc
 
 from engine.arrays import Floats, Ints
 from engine.records.files.cells import Sort
+from engine.records.files.shapes import Cells, carried_down, is_filled
 from engine.records.files.tables import Table
-from engine.records.files.words import CODE_WORDS, is_key_name, word_set, words_in
+from engine.records.files.words import CODE_WORDS, is_key_name, names_time, word_set, words_in
 from engine.records.units import respelt
 from engine.work import Progress, Work
 
-_NOT_KEYS = word_set("flag flags status quality qc qualifier comment note notes remark")
-_SEARCHED_ROWS = 100_000
+_REMARKS = word_set("flag flags status quality qc qualifier comment note notes remark")
+_SEARCHED_ROWS, _ROUND_ROWS = 100_000, 3000
 
 
 def _codes(values: object) -> Ints:
@@ -39,18 +40,17 @@ def split_series(
     (rows,) = np.nonzero(~np.isnan(starts))
     numeric = [column for column in free if table.sorts[column] == Sort.NUMBER]
     candidates = [c for c in free if table.sorts[c] != Sort.BLANK and [c] != numeric]
-    candidates = [c for c in candidates if not _NOT_KEYS & set(words_in(table.names[c]))]
     candidates = [c for c in candidates if not (table.unrolled and c == free[-1])]
     steps = np.diff(starts[rows])
     in_order = min((steps <= 0).sum(), (steps >= 0).sum()) <= len(rows) // 2000
     in_order &= np.count_nonzero(np.diff(steps > 0)) < 2 or not steps.all()
+    if in_order:  # "Sensor: restarted" is an event, and heads no series of its own
+        candidates = [column for column in candidates if column != table.captions]
     keys, groups = list[int](), np.zeros(len(rows), np.int64)
     for column in sorted(candidates, key=lambda c: "://" in table.samples[c][0]):
         if is_key_name(table.names[column]) and _holds_labels(table, column, numeric, in_order):
-            # "Well A" and "well a." are one place.
-            cells = table.columns[column].take(rows).dictionary_encode()
-            labels = _codes(pc.utf8_rtrim(pc.utf8_lower(cells.dictionary), "."))
-            trial = _crossed(groups, labels[cells.indices.to_numpy()])
+            labels = _labels(table.columns[column], rows)
+            trial = _crossed(groups, labels)
             if groups.max() < trial.max() and labels.max() < len(rows) / 2:
                 groups, keys = trial, [*keys, column]
             yield Progress(0.5, "Telling the series apart")
@@ -64,6 +64,13 @@ def split_series(
                 keys, left = [*keys, column], _clashes(groups, times)
         if left and table.parts is not None and (table.unrolled or left > 0.3 * len(rows)):
             groups = _crossed(groups, table.parts[rows])
+    for column in candidates:
+        name, at = table.names[column], rows[:_ROUND_ROWS]
+        timely = names_time(name) or "weekday" in words_in(name)
+        if table.sorts[column] == Sort.TEXT and not (timely or _is_remark(table, column)):
+            cells = table.columns[column]
+            if _in_rounds(_codes(cells.take(at)), _codes(groups[: len(at)]), starts[at]):
+                groups, keys = _crossed(groups, _labels(cells, rows)), [*keys, column]
     if units is not None and units not in keys:
         trial = _by_unit(table, units, rows, groups)
         groups, keys = trial, keys + [units] * bool(trial.max() > groups.max())
@@ -71,6 +78,32 @@ def split_series(
         return [], [rows]
     order = np.argsort(groups, kind="stable")
     return sorted(keys), np.split(rows[order], np.cumsum(np.bincount(groups))[:-1])
+
+
+def _labels(column: Cells, rows: Ints) -> Ints:
+    """A code for each row. "Well A" and "well a." are one place, which may be written only once."""
+    if is_filled(column[:1]).all() and is_filled(column).mean() <= 0.5:
+        column = carried_down(column)
+    cells = column.take(rows).dictionary_encode()
+    return _codes(pc.utf8_rtrim(pc.utf8_lower(cells.dictionary), ".").take(cells.indices))
+
+
+def _in_rounds(labels: Ints, groups: Ints, times: Floats) -> bool:
+    """Whether these are places that are visited in turn, once each, before a long wait."""
+
+    def gaps(within: Ints) -> Floats:
+        order = np.lexsort((times, within))
+        return np.extract(np.diff(within[order]) == 0, np.diff(times[order]))
+
+    split = _crossed(groups, labels)
+    count = (split.max() + 1) / (groups.max() + 1)
+    if count < 1.5 or np.median(np.bincount(split)) < 4:
+        return False
+    return bool(np.quantile(gaps(split), 0.1) > 3 * count * np.quantile(gaps(groups), 0.25) > 0)
+
+
+def _is_remark(table: Table, column: int) -> bool:
+    return bool(_REMARKS & set(words_in(table.names[column])))
 
 
 def _holds_labels(table: Table, column: int, numeric: list[int], in_order: bool) -> bool:
@@ -119,7 +152,7 @@ def _needed(
         # A stray repeat in one series is a question, and no reason to split it.
         is_number, count, _ = ranks[column]
         measured = is_number and (column > 0 or count > 9)  # a first column may be a record's type
-        share = 0.2 if measured else 0.0 if others.any() else 0.005
+        share = 0.2 if measured or _is_remark(table, column) else 0.0 if others.any() else 0.005
         if added >= max(2, 0.25 * left, share * len(rows)):
             kept.append(column)
         else:

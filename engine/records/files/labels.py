@@ -1,36 +1,38 @@
 """What the words around a column say: its name, its unit, and how likely it is to be wanted."""
 
 import re
-from dataclasses import dataclass
 
 import numpy as np
 import pyarrow.compute as pc
 
 from engine.arrays import Bools, Floats
-from engine.records.clocks import weekdays_of
 from engine.records.files.bounds import is_limit
 from engine.records.files.cells import Sort, sort_of
-from engine.records.files.legends import Legend
+from engine.records.files.legends import Legend, gives_period
+from engine.records.files.meanings import Description
 from engine.records.files.numbers import Decimal, sentinels_in, spelling
 from engine.records.files.shapes import Cells, shape_of
 from engine.records.files.tables import Table
 from engine.records.files.words import PARTS, names_time, part_named, word_set, words_in
-from engine.records.kinds import stated_length
-from engine.records.source import usual_gap
 from engine.records.units import UNIT, is_angle
-from engine.records.zones import DAY
 
 GENERIC = re.compile(r"(obs[_ ]?|_)?(value|val|valor|valeur|wert|waarde)|x|y|v1|", re.IGNORECASE)
 _BOOKKEEPING = word_set(
-    "id code cd no record row index flag flags qc quality status qn lat latitude lon long "
+    "id code record row index flag flags qc quality status qn lat latitude lon long "
     "longitude coordinate station site decimal decimals mult multiplier version ndays scalar "
-    "timestamp epoch unix serial identifier type rectype recordtype stn"
+    "timestamp epoch unix serial identifier type rectype recordtype stn easting northing batch "
+    "weekday dow holiday"
+)
+# Codes and serial numbers, unlike the metal Cd, the oxide NO and a sunspot number.
+_NUMBERING = re.compile(
+    r"^(#|[Nn][or])\.?$|[ _]([Nn][or]|cd|CD)\.?$|^Cd[A-Z][a-z]|"
+    r"(?i:(sample|lab|job|visit|run|scan|line|sensor|report)[ _]?number)"
 )
 _SECONDARY = word_set(
     "error err sd std stdev unc uncertainty sigma se lower upper forecast predicted missing batt "
     "battery battv depth change min max minimum maximum open high low"
 )
-_PRIMARY = word_set("value close actual observed mean average avg tavg")
+_PRIMARY = word_set("value result concentration close actual observed mean average avg tavg")
 _DESCRIBING = word_set(
     "indicator series variable parameter measure description item statistic element subject "
     "concept transaction characteristic determinand analyte substance pollutant duration "
@@ -39,40 +41,24 @@ _DESCRIBING = word_set(
 _PLACES = word_set("station site location well place city region country geo store point")
 _STATED_UNIT = re.compile(rf"(?:in )?((?:0\.0*1 )?(?:{UNIT.pattern}))(?:\s|$)")
 _UNIT_COLUMN = re.compile(
-    r"(result|measure|determinand|value)*(units?|uom|einheit)(of|measure(ment)?|code|name|label)*"
+    r"(result|measure|determinand|value)*(units?|uom|einheit|eenheid|enhe[td]|unite|unidad)"
+    r"(of|measure(ment)?|code|name|label)*"
 )
-_PERIOD = r"(?:hour|interval|period|week|minutes?)"
-_CLOSING = re.compile(
-    rf"{_PERIOD}[- ]?end(?:ing|ed)?\b|\bend(?:ing|s)? of (?:the |each )?(?:[\w-]+ )?{_PERIOD}|"
-    rf"(?:preceding|previous) {_PERIOD}",
-    re.IGNORECASE,
-)
-_OPENING = re.compile(rf"{_PERIOD}[- _]?(?:beginning|commencing|start)", re.IGNORECASE)
-
-
-@dataclass(frozen=True)
-class Description:
-    """All that the file says about one column."""
-
-    unit: str
-    label: str  # its name, its other header cells and its line in a legend
-    title: str  # what is said of all the values
-    remarks: str  # the lines above the table that single out no column
 
 
 def describe(table: Table, column: int, legend: Legend, decimal: Decimal) -> Description:
     name, key = series_name(table, column, ""), table.names[column].casefold()
-    entry = re.sub(r"\btot\b", "", legend.entries.get(key, ""))  # in a sentence, Dutch for "until"
-    entry = entry.replace("time of observation", "moment")
+    entry, alone = legend.entries.get(key, ""), len(table.figures) <= 2
     unit = _unit_of(table, column, name, entry, decimal) or legend.units.get(key, "")
-    unit = unit or ("" if name and len(table.figures) > 2 else legend.units.get("", ""))
+    unit = unit or (legend.units.get("", "") if alone or not name else "")
     # A title names the quantity where the column does not, or where it also gives the period.
     brief = not name and len(words_in(legend.title)) <= 6
-    title = legend.title if brief or stated_length(legend.title) else ""
+    title = legend.title if brief or gives_period(legend.title) else ""
     # Statistical offices call a total over time a flow.
     remarks = ["totals" if remark == "FLOW" else remark for remark in table.remarks[column]]
     label = " ".join([name, unit, *remarks, entry])
-    return Description(unit, label, f"{legend.general} {title}", legend.remarks)
+    about = legend.about(table.names[column], label, alone)
+    return Description(unit, label, f"{legend.general} {title}", about)
 
 
 def describes(name: str, is_key: bool) -> bool:
@@ -81,23 +67,6 @@ def describes(name: str, is_key: bool) -> bool:
     return bool(words & _DESCRIBING) or (
         (is_key or not words or names_time(name)) and not words & _PLACES
     )
-
-
-def stamping(time_label: str, said: Description, walls: Floats) -> tuple[str, bool]:
-    """The end of its period at which a value is stamped, and whether there are such periods."""
-    words, gap = set(words_in(time_label)), usual_gap(np.sort(walls[:2000]))
-    weekly, timed = gap == 7 * DAY, bool((walls[:2000] % DAY).any())
-    for pattern, stamped in (_CLOSING, "end"), (_OPENING, "start"):
-        found = pattern.search(" ".join([time_label.replace("_", " "), said.label, said.remarks]))
-        if found and (weekly if "week" in found[0].lower() else timed and gap < DAY):
-            return stamped, True
-    named = weekly and bool(words & {"week", "woche", "semaine", "semana"})
-    if gap == DAY and words == {"day"} and not timed:
-        return "auto", True
-    # Loggers write a period's mean or total when it is over.
-    if {"ending", "ended", "end"} & words or re.search(r" (Avg|Tot)( |$)", said.label):
-        return "end", named
-    return "start" if named and weekdays_of(walls[:1])[0] == 6 else "auto", named
 
 
 def series_name(table: Table, column: int, title: str) -> str:
@@ -128,7 +97,7 @@ def unit_columns(table: Table) -> list[int]:
 
 def unit_in(cells: Cells) -> str:
     text = next(filter(None, pc.unique(cells).slice(0, 2).to_pylist()), "")
-    return "%" if text.lower().startswith("percent") else text if len(text) <= 20 else ""
+    return "%" if text.lower().startswith("percent") else text if len(text) <= 40 else ""
 
 
 def _unit_of(table: Table, column: int, name: str, entry: str, decimal: Decimal) -> str:
@@ -147,7 +116,10 @@ def _unit_of(table: Table, column: int, name: str, entry: str, decimal: Decimal)
         if (found := _STATED_UNIT.match(piece.strip()))
         and found[0].strip() != "in" * (piece != "in")
     ]
-    pieces += re.findall(r"\(([^\W\d]{1,5}/[^\W\d]{1,4}\d?)\)", name)  # any one thing per another
+    # In brackets: any one thing per another, or a letter that is no unit elsewhere.
+    pieces += re.findall(r"\(([^\W\d]{1,5}/[^\W\d]{1,4}\d?)\)", f"{name} {entry}")
+    pieces += re.findall(r"(?i:temp)[^(]*\(([CF])\)", f"{name} {entry}")
+    pieces += [name] if re.fullmatch(r"[kMGT]Wh?", name) else []
     if pieces:
         return str(pieces[0])
     first = remarks[0].strip("()[]") if remarks else ""
@@ -164,8 +136,8 @@ def _unit_of(table: Table, column: int, name: str, entry: str, decimal: Decimal)
 
 def is_bookkeeping(name: str) -> bool:
     words = set(words_in(re.sub(r"\(.*", "", name)))
-    telling = words - {"index", "no"} if len(words) > 1 and "_no" not in name.lower() else words
-    return bool(telling & _BOOKKEEPING or name == "#" or part_named(name, (*PARTS,)))
+    words -= {"index"} if len(words) > 1 else set()  # "Price index"
+    return bool(words & _BOOKKEEPING or _NUMBERING.search(name) or part_named(name, (*PARTS,)))
 
 
 def _is_measured(values: Floats) -> Bools:

@@ -11,6 +11,7 @@ import pyarrow.compute as pc
 
 from engine.arrays import Floats, Ints
 from engine.records.files.shapes import Cells, Shapes, shape_of
+from engine.records.files.words import month_named
 
 Decimal = Literal["point", "comma"]
 
@@ -19,12 +20,20 @@ _MISSING = re.compile(
     r"no ?data|#[a-z/9]+[!?]?|<na>|\\n|k\.a\.|n/e|: [a-z]+|\((?:na|d|x|s)\)|\[[a-z]\]",
     re.IGNORECASE,
 )
-# Words for a value below a limit, as a pattern for their start.
-UNDETECTED = (
-    r"<\s?[a-z]{2,4}\b(?<!<na)|b(?:[dqr]l|l[dq]|lo[dq]|mdl)\b|n\.n\.|no[nt][- ]?detect|undetected|"
-    r"less than|(?:present )?below (?:the )?"
-    r"(?:method |lower )?(?:detect|report|quanti|limit|lo[dqr]\b)"
+_LEAD = r"(?:(?:actual|value|r[eé]sult\w*|concentration|analyte|present|detected|is|was) )*"
+_BELOW = re.compile(
+    r"(?:[<≤] ?=?|&lt;|less than|n\.?d\.? ?<?)$|<\s?(?!na\b)[a-z]{2,4}\b|n\.n\.|"
+    rf"{_LEAD}(?:b(?:[dqr]l|l[dq]|lo[dq]|mdl)\b|(?:no[nt][- ]?|un)(?:detect|quantif)|"
+    r"(?:<|below|less than|under|unter|inférieure?) ?(?:\w+ ){0,3}"
+    r"(?:detect|report|quanti|limit|lo[dqr]\b|[mp]?[dqr]l\b|nachweis|bestimm))",
+    re.IGNORECASE,
 )
+_ABOVE = re.compile(
+    r"(?:[>≥] ?=?|&gt;|greater than)$|>\s?u[a-z]{1,3}\b|tntc|too numerous|over.?range|"
+    rf"{_LEAD}(?:above|greater than) (?:the )?(?:quanti|upper|operating|range|max)",
+    re.IGNORECASE,
+)
+_BOUND_CODES = {"U": -1, "UJ": -1, "LT": -1, "GT": 1}
 _CURRENCY = r"(?:[A-Z]{0,2}[$€£¥₹₩]|USD|EUR|GBP|CHF|JPY|kr\.?)"
 _SPACES = " \u00a0\u202f\u2009'’"
 _OTHER: dict[Decimal, Decimal] = {"point": "comma", "comma": "point"}
@@ -34,10 +43,11 @@ _SCALES = {"K": 1e3, "M": 1e6, "B": 1e9}
 def _pattern(point: str, group: str) -> re.Pattern[str]:
     whole = rf"9{{1,3}}(?:[{group}{_SPACES}]999)+|99?(?:,99)+,999(?=\.|$)|9+"
     return re.compile(
-        rf"(?P<bound>(?:ND ?)?[<≤]=?|[>≥]=?|ND(?= ?\())?\s?(?P<open>\(<?)?"
+        rf"(?:(?P<words>[^9(]+?(?<![^\W9])|[^9(]+?(?=[ (]))??|E(?=9*\.))\s?(?P<open>\(<?)?"
         rf"(?P<sign>[-+−–]?)\s?(?P<money>{_CURRENCY})?\s?(?P<inner>[-−]?)"
         rf"(?P<body>(?:(?:{whole})(?:[{point}]9*)?|[{point}]9+)(?:[eEdD][-+]?9{{1,3}})?)"
-        rf"(?P<minus>-)?(?P<suffix>\s?(?:[%‰°$€£*#†]+[CF]?|[^\W\d_]{{1,4}}(?:/[a-z]+)?|"
+        rf"(?P<minus>-)?(?P<suffix>\s?(?:[%‰°$€£*#†<>]+[A-Z]{{0,2}}|"
+        rf"[^\W\d_]{{1,4}}(?:/(?:999 ?)?[^\W\d_]+9?)?|"
         rf"[(\[][a-zA-Z]{{1,2}}[)\]]))?(?(open)\))"
     )
 
@@ -56,17 +66,25 @@ class Spelling:
     side: int = 0  # -1 for <0.05 or a laboratory's "0.05 U", +1 for >2400
 
 
+def side_said(text: str) -> int:
+    """-1 for a sign or words that mean "below a limit", +1 for "above", else 0."""
+    return -1 if _BELOW.match(text) else int(bool(_ABOVE.match(text)))
+
+
 def is_missing(shape: str) -> bool:
-    return bool(_MISSING.fullmatch(shape) or re.match(UNDETECTED, shape, re.IGNORECASE))
+    return bool(_MISSING.fullmatch(shape) or ("9" not in shape and side_said(shape)))
 
 
 @lru_cache(maxsize=8192)
 def spelling(shape: str, decimal: Decimal) -> Spelling | None:
     if len(shape) > 60 or not (match := _PATTERNS[decimal].fullmatch(shape)):
         return None
-    suffix, bound = match["suffix"] or "", match["bound"] or ""
-    below = bound or match["open"] == "(<" or suffix.strip() in ("U", "UJ", "ND")
-    side = 1 if bound.startswith((">", "≥")) else -bool(below)
+    suffix, words = match["suffix"] or "", (match["words"] or "").strip()
+    before, after = (_BOUND_CODES.get(t) or side_said(t) for t in (words, suffix.strip()))
+    after *= suffix != "nd"  # 22nd
+    if (words not in ("", "E", "~", "≈") and not before) or month_named(suffix.strip()):
+        return None
+    side = before or after or -(match["open"] == "(<")
     owed = match["open"] and not side
     negative = owed or match["minus"] or match["inner"] or match["sign"] not in ("", "+")
     factor = _SCALES.get(suffix, 1.0) * (-1 if negative else 1)
@@ -139,11 +157,12 @@ _CODES = np.array(
         {
             sign * float("9" * whole + "." + "9" * decimals)
             for sign in (-1, 1)
-            for whole in range(1, 10)
+            for whole in range(1, 13)
             for decimals in range(6)
             if whole + decimals >= 2
         }
-        | {-32768.0, -32767.0, 32767.0, 65535.0, -6999.0, -7999.0, -8888.0, -7777.0, -888.0}
+        | {-32768.0, -32767.0, 32767.0, 65535.0, -6999.0, -7999.0}
+        | {-8888.0, -7777.0, -888.0, -777.0}
     )
 )
 

@@ -17,6 +17,13 @@ _ORDERS = {"dmy": "day first", "mdy": "month first", "ymd": "year first"}
 _PIVOT = 45
 
 
+def order_named(label: str) -> str:
+    """The order that a label such as "Date (MM/DD/YYYY)" states, or "auto"."""
+    found = re.search(r"\b([dmy])\1*[-/.]([dmy])\2*[-/.]([dmy])\3*\b", label.lower())
+    order = "".join(found.groups()) if found else ""
+    return order if order in _ORDERS else "auto"
+
+
 def read_dates(cells: Cells, lines: Ints, order: str) -> Work[tuple[Dates, str, list[str]]]:
     """The dates, the order that served ("auto" if none was needed), and notes on any guess."""
     notes: list[str] = []

@@ -7,30 +7,30 @@ from typing import Any
 import numpy as np
 
 from engine.arrays import Bools, Floats, Ints
+from engine.records.clocks import months_of
 from engine.records.combining import assemble
 from engine.records.errors import AmbiguousFileError, GridLengthError, ReadError
-from engine.records.files.bounds import Marks, with_bounds
+from engine.records.files.bounds import Marks, coded_bounds, with_bounds
 from engine.records.files.candidates import Roles
 from engine.records.files.cells import Sort, sort_of
 from engine.records.files.daylight import locate, zones_mentioned
-from engine.records.files.labels import Description, stamping, unit_in
+from engine.records.files.labels import unit_in
+from engine.records.files.meanings import Description, kind_said, stamping, stated_length
 from engine.records.files.numbers import Decimal, parse_bounded, parse_numbers, sentinels_in
-from engine.records.files.shapes import batches
+from engine.records.files.shapes import batches, meanings_of
 from engine.records.files.strays import end_slips, far_notes, slips_in
 from engine.records.files.tables import Table
 from engine.records.files.timing import Timing
 from engine.records.grid import Grid, counted, date_text
-from engine.records.kinds import kind_from_label, stated_length
 from engine.records.options import ReadOptions
 from engine.records.periods import blocks_of, covering, sources_of
 from engine.records.placing import stamps_for
 from engine.records.record import Record
 from engine.records.source import KIND_NAMES, Source, bound_text, merged_sides, usual_gap
 from engine.records.steps import common_grid, natural_step
-from engine.records.zones import DAY
+from engine.records.zones import DAY, YEAR, wall_clock
 from engine.work import Progress, Work
 
-_OVER_TIME = re.compile(r"\b24[- ]?h(ou)?r?s?\b|(ly|annual)[ _]total", re.IGNORECASE)
 _DECLARED = re.compile(
     r"(?:missing|no ?data|fill.?value|fehlwert)\D{0,40}?(-\d+\.?\d*|9{3,}\.?\d*)|"
     r"(-\d+\.?\d*)\W{1,3}(?:=|is|means|denotes|indicates)?\W*(?:a )?missing",
@@ -131,6 +131,10 @@ def read_one(series: FileSeries, options: ReadOptions) -> Work[Reading]:
     if (slips := slips_in(forward * rows.starts) & known).any():
         notes.append(rows_note(rows.lines[slips], "whose time must be mistyped"))
     rows = rows if (known := known & ~slips).all() else rows.take(known)
+    unit = "" if series.units is None else unit_in(table.columns[series.units].take(at))
+    said = replace(series.said, unit=unit or series.said.unit, label=f"{series.said.label} {unit}")
+    length = _length_said(rows, said, spacing, grid)
+    rows = _as_sampled(rows, length, grid, notes)
 
     sources, used = [], []
     for block in blocks_of(forward * rows.starts, rows.ends):
@@ -139,13 +143,7 @@ def read_one(series: FileSeries, options: ReadOptions) -> Work[Reading]:
         used.append(part.lines)
         yield Progress(0.7, "Finding the rates")
     notes += _bounds_note(rows.sides) if rows.sides.any() else []
-    unit = "" if series.units is None else unit_in(table.columns[series.units].take(at))
-    unit, label = unit or series.said.unit, f"{series.said.label} {unit}"
-    length = stated_length(label) or stated_length(series.said.title)
-    named = spacing if rows.ends is None else float(rows.ends[0] - rows.starts[0])
-    if (rows.ends is not None or length > 20 * DAY) and length < 0.8 * named:
-        length = 0.0  # a quarter's "monthly average" is still the quarter's
-    sources = [_with_kind(source, series, label, periods, options.kind) for source in sources]
+    sources = [_with_kind(source, timing, said, periods, options.kind) for source in sources]
     if len(sources) == 1 or length <= DAY:
         sources = [covering(source, length, spacing, grid, stamped == "end") for source in sources]
     grid = common_grid([natural_step(stamps_for(source, grid), grid) for source in sources], grid)
@@ -159,7 +157,7 @@ def read_one(series: FileSeries, options: ReadOptions) -> Work[Reading]:
     record = replace(
         record,
         name=series.name,
-        unit=unit,
+        unit=said.unit,
         notes=tuple(notes),
         untimed=not series.roles,
         nameless=series.nameless,
@@ -192,6 +190,7 @@ def _values(
         parts.append(parse_bounded(batch, series.decimal))
         yield Progress(0.4 * len(parts) * len(batch) / len(cells), "Reading the values")
     values, sides = (np.concatenate(each) for each in zip(*parts, strict=True))
+    coded_bounds(series.said, values, sides)
     lines, coded, codes = table.lines[rows], np.zeros(len(rows), bool), []
     for code in _codes(values[sides == 0] if sides.any() else values, table, options.missing):
         if (found := (values == code) & (sides == 0)).any():
@@ -200,11 +199,7 @@ def _values(
             codes.append(code)
     notes += with_bounds(table, series.column, rows, series.marks, values, sides, series.decimal)
     if (gaps := np.flatnonzero(np.isnan(values) & ~coded)).size:
-        texts = cells.take(gaps).dictionary_encode()
-        marks = texts.dictionary.slice(0, 10_000).to_pylist()
-        odd: Bools = np.array([*(bool(sort_of(mark)) for mark in marks), True])[
-            np.minimum(texts.indices.to_numpy(), len(marks))
-        ]
+        odd = meanings_of(cells.take(gaps), sort_of, Sort.TEXT) > Sort.BLANK
         if not odd.all():
             notes.append(rows_note(lines[gaps[~odd]], "with no value"))
         if odd.any():
@@ -295,13 +290,42 @@ def _bounds_note(sides: Ints) -> list[str]:
     return [f"Kept as bounds: {' and '.join(said)}."] if said else []
 
 
-def _with_kind(source: Source, series: FileSeries, label: str, periods: bool, kind: str) -> Source:
+def _length_said(rows: _Stamped, said: Description, spacing: float, grid: Grid) -> float:
+    """The seconds that each value is said to cover, where the stamps leave room for that."""
+    # With no time of day there is no telling which hour a "highest hourly mean" covers.
+    shortest = DAY * (not (wall_clock(rows.starts[:2000], grid.zone) % DAY).any())
+    length = stated_length(said.label, shortest) or stated_length(said.title, shortest)
+    named = spacing if rows.ends is None else float(rows.ends[0] - rows.starts[0])
+    inside = (rows.ends is not None or length > 20 * DAY) and length < 0.8 * named
+    return 0.0 if inside else length  # a quarter's "monthly average" is still the quarter's
+
+
+def _as_sampled(rows: _Stamped, length: float, grid: Grid, notes: list[str]) -> _Stamped:
+    """With a visit of some minutes as an instant, and a year's figure on each of its rows once."""
+    if not grid.dated or len(rows.starts) < 2:
+        return rows
+    if rows.ends is not None and not length:
+        brief = min(DAY / 4, usual_gap(np.sort(rows.starts[:2000])) / 50)
+        if np.median(np.nan_to_num(rows.ends - rows.starts)) < brief:
+            return replace(rows, ends=None)
+    if months := round(12 * length / YEAR):
+        periods = months_of(wall_clock(rows.starts, grid.zone)) // months
+        again = np.r_[False, (np.diff(periods) == 0) & (np.diff(rows.starts) > 0)]
+        if again.mean() >= 0.5 and not np.diff(rows.values)[again[1:]].any():
+            notes.append(rows_note(rows.lines[again], "with their period's figure once more"))
+            return rows.take(~again)
+    return rows
+
+
+def _with_kind(
+    source: Source, timing: Timing, said: Description, periods: bool, kind: str
+) -> Source:
     """`periods` says that the file's words make each stamp stand for a period."""
-    stamps, timing = stamps_for(source, series.timing.grid), series.timing
+    stamps = stamps_for(source, timing.grid)
     if timing.numbered:
         source = replace(source, stamps=replace(stamps, moments=stamps.ends))
     if kind != "auto":
         return replace(source, kind=next(k for k, name in KIND_NAMES.items() if name == kind))
-    periods = periods or stamps.periods or bool(_OVER_TIME.search(label))
-    guess, reason = kind_from_label(label, series.said.title, periods, timing.numbered)
+    gap = abs(float(stamps.ends[0] - stamps.starts[0])) if timing.grid.dated else np.nan
+    guess, reason = kind_said(said, periods or stamps.periods, timing.numbered, gap)
     return replace(source, kind=guess, reason=reason)

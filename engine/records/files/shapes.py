@@ -5,16 +5,16 @@ Python, and what was learnt is applied to all of its cells by numpy.
 """
 
 from collections.abc import Callable, Iterator
-from typing import Any, TypeAlias, TypeVar
+from typing import Any, TypeAlias
 
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 from numpy.typing import NDArray
 
-from engine.arrays import Ints
+from engine.arrays import Bools, Ints
 
 Cells: TypeAlias = Any  # a pyarrow array of large strings with no nulls
-Part = TypeVar("Part")
 
 BATCH = 1 << 17
 _NINES = bytes.maketrans(b"012345678", b"9" * 9)
@@ -30,6 +30,28 @@ def shape_of(text: str) -> str:
 
 def batches(cells: Cells) -> Iterator[Cells]:
     return (cells.slice(start, BATCH) for start in range(0, max(len(cells), 1), BATCH))
+
+
+def joined(*columns: Cells) -> Cells:
+    """The cells of each row with spaces between. A text stands for a column of itself."""
+    large = [pa.scalar(c, pa.large_string()) if isinstance(c, str) else c for c in (*columns, " ")]
+    return pc.ascii_rtrim_whitespace(pc.binary_join_element_wise(*large))
+
+
+def is_filled(cells: Cells) -> Bools:
+    return np.asarray(pc.binary_length(cells).to_numpy() > 0)
+
+
+def carried_down(cells: Cells) -> Cells:
+    """With each empty cell filled from above, for labels that are written only once."""
+    return cells.take(np.maximum.accumulate(np.arange(len(cells)) * is_filled(cells)))
+
+
+def meanings_of(cells: Cells, meaning: Callable[[str], int], rest: int = 0) -> Ints:
+    """For each cell, the meaning of its text. Past 5,000 different texts it is `rest`."""
+    coded = cells.dictionary_encode()
+    known = [*map(meaning, coded.dictionary.slice(0, 5000).to_pylist()), rest]
+    return np.asarray(np.take(known, coded.indices.to_numpy(), mode="clip"), np.int64)
 
 
 class Shapes:

@@ -11,7 +11,7 @@ import pyarrow.compute as pc
 from pyarrow import csv as arrow_csv
 
 from engine.records.errors import AmbiguousFileError, UnusableFileError
-from engine.records.files.cells import Sort, is_prose, sort_of
+from engine.records.files.cells import DATE_LIKE, Sort, is_prose, sort_of
 from engine.records.files.shapes import Cells
 from engine.records.files.sheets import Sheet, check_size, columns_of, stacked, tidied
 from engine.work import Progress, Work
@@ -83,7 +83,8 @@ def _sample(text: str, newline: str) -> list[str]:
         lines = text[:size].split(newline)[:-1]
         lines += [line for at in starts for line in text[at : at + size].split(newline)[1:-1]]
     lines = [tidied(line[:2000].rstrip()) for line in lines if line.strip()]
-    return lines[:20] + lines[20 :: max(1, len(lines) // 80)]
+    dated = [line for line in lines if re.search(DATE_LIKE, line[:40])]  # rare among events
+    return lines[:20] + lines[20 :: max(1, len(lines) // 80)] + dated[-20:]
 
 
 def _separator(lines: list[str]) -> str:
@@ -215,4 +216,5 @@ def _gutters(lines: list[str]) -> list[int] | None:
         for at in range(max(map(len, full), default=0))
     )
     ends = [run.end() for run in re.finditer("x+", inked)]
-    return [0, *ends[:-1], 1 << 30] if width > 1 and len(ends) == width else None
+    padded = any("  " in line or "\t" in line for line in full)
+    return [0, *ends[:-1], 1 << 30] if padded and len(ends) == width > 1 else None

@@ -43,7 +43,7 @@ def end_slips(walls: Floats, lines: Ints, rule: str) -> Iterator[tuple[int, floa
     The order of the rows cannot show such a slip. A date that comes exactly next in a daily or
     faster series once its year is changed is one beyond doubt; any other is a question.
     """
-    if len(walls) < 6 or rule == "keep":
+    if len(walls) < 5 or rule == "keep":
         return
     for row, outward in (0, -1), (len(walls) - 1, 1):
         near = walls[1:51] if row == 0 else walls[-51:-1]

@@ -14,7 +14,6 @@ from engine.records.files.cells import Sort, sort_of
 from engine.records.files.keys import split_series
 from engine.records.files.labels import (
     GENERIC,
-    Description,
     appeal,
     describe,
     describes,
@@ -25,13 +24,14 @@ from engine.records.files.labels import (
     unit_columns,
 )
 from engine.records.files.legends import legend_of
+from engine.records.files.meanings import Description
 from engine.records.files.numbers import Decimal, are_codes, decimal_shown, parse_numbers
 from engine.records.files.roles import time_roles
 from engine.records.files.series import FileSeries, rows_note
-from engine.records.files.shapes import Cells, cells_of
+from engine.records.files.shapes import Cells, cells_of, is_filled
 from engine.records.files.tables import Table, sample_rows
 from engine.records.files.timing import Timing, read_timing
-from engine.records.files.words import is_key_name, names_time, words_in
+from engine.records.files.words import is_key_name, month_named, names_time, words_in
 from engine.records.grid import counted
 from engine.records.options import ReadOptions
 from engine.work import Progress, Work
@@ -47,36 +47,35 @@ def list_series(table: Table, file_name: str, options: ReadOptions) -> Work[list
     roles = time_roles(table, options.time_column, usual)
     timing = yield from read_timing(table, roles, options, usual)
     notes = [*_outside(table), *_untimed_rows(table, roles, timing), *timing.notes]
-    if not roles and len(table.columns) > 1:
-        timing = _without_blank_rows(table, timing)
+    if not roles:
+        _refuse_unread_times(table, options)
+        timing = _without_blank_rows(table, timing) if len(table.columns) > 1 else timing
     free = [column for column in range(len(table.columns)) if column not in roles.values()]
     remarks, units = remark_columns(table, free[: len(free) - table.unrolled]), unit_columns(table)
-    # A column of words with a few signs among them may still tell the series apart.
-    free = [c for c in free if c not in remarks or is_key_name(table.names[c])]
+    # A column of names with a few signs among them may still tell the series apart.
+    named = [c for c in remarks if is_key_name(table.names[c]) and len({*table.samples[c]}) > 3]
+    free = [c for c in free if c not in remarks or c in named]
     keys, groups = yield from split_series(
         table, timing.starts, timing.ends, free, units[0] if len(units) == 1 else None
     )
     columns = free[-1:] if table.unrolled else [c for c in free if c in numeric and c not in keys]
-    if not roles:
-        _refuse_unread_times(table, options)
-        columns = [c for c in columns if options.time_column or not _is_time_alone(table, c)]
-    decimals = {
-        c: usual if options.decimal != "auto" else shown.get(c, (None,))[0] or usual
-        for c in columns
-    }
+    if not (roles or options.time_column):
+        columns = [c for c in columns if not _is_time_alone(table, c)]
+    own_mark = options.decimal == "auto"
+    decimals = {c: (own_mark and c in shown and shown[c][0]) or usual for c in columns}
     legend = legend_of(table.preamble, [table.names[column] for column in columns])
     said = {column: describe(table, column, legend, decimals[column]) for column in columns}
-    appeals = yield from _appeals(table, said, decimals, max(groups, key=len))
-    measured = [
-        c for c in appeals if not is_bookkeeping(table.names[c]) or is_limit(table.names[c])
-    ]
-    marks = marks_of(table, remarks, measured or columns, usual)
-    # A lone column of units is for the main values; each of several, for the values before it.
-    unit_of = {max((c for c in appeals if c < at), default=-1): at for at in units}
-    if len(units) == 1:
-        best = max(appeals.values(), default=0)
-        unit_of = {column: units[0] for column in appeals if appeals[column] == best}
+    appeals = yield from _appeals(table, said, decimals, groups)
+    measured = [c for c in appeals if not is_bookkeeping(table.names[c])]
+    limits = [c for c in columns if is_limit(table.names[c])]
+    marks = marks_of(
+        table, remarks, [c for c in measured if c not in limits] or columns, limits, usual
+    )
     columns = sorted(appeals, key=lambda column: -appeals[column])
+    # Units are for the values just before them; a lone column that stands apart, for the main ones.
+    unit_of = {max((c for c in measured if c < at), default=-1): at for at in units}
+    if len(units) == 1 and not (units[0] - 1 in measured and units[0] - 1 not in limits):
+        unit_of = dict.fromkeys(columns[:1], units[0])
 
     title, firsts = title_of(table, file_name), np.array([rows[0] for rows in groups])
     texts = [c for c in free if table.sorts[c] == Sort.TEXT and c not in columns]
@@ -94,7 +93,7 @@ def list_series(table: Table, file_name: str, options: ReadOptions) -> Work[list
             found.append(
                 FileSeries(
                     name=label if label and generic else f"{name}: {label}" if label else name,
-                    said=replace(said[column], label=f"{said[column].label} {about}"),
+                    said=replace(said[column], label=f"{said[column].label}, {about}"),
                     table=table,
                     roles=roles,
                     timing=timing,
@@ -111,21 +110,23 @@ def list_series(table: Table, file_name: str, options: ReadOptions) -> Work[list
 
 
 def _appeals(
-    table: Table, said: dict[int, Description], decimals: dict[int, Decimal], rows: Ints
+    table: Table, said: dict[int, Description], decimals: dict[int, Decimal], groups: list[Ints]
 ) -> Work[dict[int, float]]:
     """The columns that hold series, in order, and how likely each is to be wanted."""
-    at, appeals = rows[sample_rows(len(rows), 100)], {}
+    rows, appeals = max(groups, key=len), {}
+    at = rows[sample_rows(len(rows), 100)]
     for column, decimal in decimals.items():
-        cells = table.columns[column]
+        cells, name = table.columns[column], table.names[column]
         sample = parse_numbers(cells.take(at), decimal)
-        if len(said) == 1 or not (are_codes(sample) and are_codes(parse_numbers(cells, decimal))):
-            appeals[column] = appeal(table.names[column], said[column], sample)
+        coded = are_codes(sample) and are_codes(parse_numbers(cells, decimal))
+        # A code that never changes is no series, nor is a figure that only tells the sites apart.
+        label = is_bookkeeping(name) or len(pc.unique(cells.take([g[0] for g in groups]))) > 1
+        if not (coded or (label and all(_steady(table, column, each) for each in groups[:200]))):
+            appeals[column] = appeal(name, said[column], sample)
             if is_patchy(sample) and is_patchy(parse_numbers(cells.take(rows[:20_000]), decimal)):
                 appeals[column] -= 2.5
         yield Progress(1.0, "Listing the series")
-    # A code or coordinate that never changes is no series.
-    kept = {c: score for c, score in appeals.items() if score > -11 or is_limit(table.names[c])}
-    return kept or dict.fromkeys(said, 0.0)
+    return appeals or dict.fromkeys(said, 0.0)
 
 
 def _cells(table: Table, columns: list[int], rows: Ints) -> list[str]:
@@ -134,7 +135,7 @@ def _cells(table: Table, columns: list[int], rows: Ints) -> list[str]:
 
 
 def _steady(table: Table, column: int, rows: Ints) -> bool:
-    return len(pc.unique(table.columns[column].take(rows[:200]))) == 1
+    return len(pc.unique(table.columns[column].take(rows[sample_rows(len(rows), 200)]))) == 1
 
 
 def _table_decimal(
@@ -171,8 +172,7 @@ def _table_decimal(
 
 def _filled(columns: list[Cells], rows: Ints) -> Ints:
     """Those of the rows that are not empty."""
-    lengths = sum(pc.binary_length(column.take(rows)).to_numpy() for column in columns)
-    return rows[np.asarray(lengths) > 0]
+    return rows[np.any([is_filled(column.take(rows)) for column in columns], axis=0)]
 
 
 def _outside(table: Table) -> list[str]:
@@ -227,14 +227,16 @@ def _refuse_unread_times(table: Table, options: ReadOptions) -> None:
     for column, sample in enumerate(() if options.time_column else table.samples):
         timelike = table.sorts[column] == Sort.TEXT and len(set(sample)) > len(sample) / 2
         years = all(re.search(r"(?<!\d)(19|20)\d\d\D+\d", cell) for cell in sample[:5])
-        named = names_time(table.names[column]) or years
+        months = all(any(map(month_named, words_in(cell))) for cell in sample[:5])
+        named = names_time(table.names[column]) or years or months
         if timelike and named and all(re.search(r"\d", cell) for cell in sample[:5]):
             raise ReadError(
                 f"Line {table.lines[0]} has the time “{sample[0][:60]}”, in no known form. "
                 "Write times like 2024-01-31 13:00, or count the rows with --time-column none."
             )
         dates = [cell for cell in sample if sort_of(cell) == Sort.DATE or _PACKED.fullmatch(cell)]
-        if len(set(dates)) > 1 and len(dates) >= 0.3 * len(sample):
+        mixed = len({len(cell) for cell in sample if cell}) > 2 and "" in sample  # kinds of record
+        if (len(set(dates)) > 1 and len(dates) >= 0.3 * len(sample)) or (dates and mixed):
             line = table.lines[pc.index(table.columns[column], dates[0]).as_py()]
             raise ReadError(
                 f"Line {line} has the date “{dates[0]}”, but the rows are in no known layout. "

@@ -3,14 +3,14 @@
 import re
 from collections import Counter
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cached_property, partial
 from itertools import islice, pairwise
 
 import numpy as np
 import pyarrow.compute as pc
 
 from engine.arrays import Bools, Ints
-from engine.records.files.cells import Sort, is_prose, sort_of, sort_of_shape, usual_sort
+from engine.records.files.cells import DATE_LIKE, Sort, is_prose, sort_of, sort_of_shape, usual_sort
 from engine.records.files.dates import forms_of
 from engine.records.files.headers import (
     COMMENT,
@@ -29,6 +29,8 @@ from engine.work import Progress, Work
 
 _YEAR = re.compile(r"(1[7-9]|20)\d\d")
 
+Pattern = tuple[tuple[int, bool], ...]  # the columns that hold figures, and which are dates
+
 
 @dataclass(frozen=True)
 class Table:
@@ -41,6 +43,7 @@ class Table:
     sheet: Sheet
     parts: Ints | None = None  # the repeat of the header, or row of a wide table, of each row
     unrolled: bool = False  # from a wide table: only the last column holds values
+    captions: int | None = None  # a column that was made of the lines between blocks of rows
     figures: tuple[int, ...] = ()  # the columns in which a typical row has a number or a time
 
     @cached_property
@@ -83,46 +86,40 @@ def sample_rows(count: int, size: int) -> Ints:
 
 def find_tables(sheet: Sheet, header_line: int | None) -> Work[list[Table]]:
     first = int(np.searchsorted(sheet.lines, header_line or 0, side="right"))
-    sample = sheet.rows(first + sample_rows(len(sheet.lines) - first, 150))
-    figures, anchors = _typical_row(sample, sheet.separator == "space")
+    # Events may be so many that rows with dates must be sought out.
+    (dates,) = np.nonzero(pc.match_substring_regex(sheet.columns[0][first:50_000], DATE_LIKE))
+    sample = sheet.rows(first + np.union1d(sample_rows(len(sheet.lines) - first, 150), dates[:100]))
+    figures, anchor = _typical_row(sample, sheet.separator == "space")
     if not figures:
         return []
-    is_data = np.arange(len(sheet.lines)) >= first
-    for column in anchors:
-        sorts = []
-        dated = (
-            usual_sort([row[column] for row in sample if _is_figure(shape_of(row[column]))])
-            == Sort.DATE
-        )
-        for cells in batches(sheet.columns[column]):
-            sorts.append(Shapes(cells).spread(_is_time if dated else _is_figure, bool))
-            yield Progress(0.5, "Finding the table")
-        is_data &= np.concatenate(sorts)
+    stamps = [row[anchor] for row in sample if sort_of(row[anchor]) > Sort.TEXT]
+    sort, found = usual_sort(stamps), []
+    for cells in batches(sheet.columns[anchor]):
+        found.append(Shapes(cells).spread(partial(_is_stamp, sort), bool))
+        yield Progress(0.5, "Finding the table")
+    is_data = np.concatenate(found) & (np.arange(len(sheet.lines)) >= first)
     (opening,) = sheet.rows(np.array([is_data.argmax()]))
     if all(re.fullmatch(r"\d+[sdn]", cell) for cell in opening if cell):
         is_data[is_data.argmax()] = False  # the widths and types of the columns: 5s 15s 20d
     if not is_data.any():
         return []
-    messages = _messages(sheet, is_data, sample, figures, anchors[0])
-    starts = _section_starts(sheet, is_data, figures, anchors[0])
+    messages = _messages(sheet, is_data, sample, figures, anchor)
+    starts = _section_starts(sheet, is_data, figures, anchor, sort == Sort.DATE)
     tables: list[Table] = []
     sections: list[list[Ints]] = []
     above = 0
     for start, end in pairwise([*starts, len(is_data)]):
         last = start + int(np.flatnonzero(is_data[start:end])[-1])
-        if len(figures) == 1:  # with no times, each row above that says NA is a step
-            while start > max(above, first) and _is_mark(
-                sheet.columns[figures[0]][start - 1].as_py()
-            ):
-                start -= 1
+        while start > max(above, first) and _is_spoilt(sheet, start - 1, figures, anchor):
+            start -= 1
         rows = start + np.flatnonzero(~messages[start : last + 1])
         if not rows.size:
             continue
-        table = _headed(sheet, above, rows, figures, anchors[0], header_line)
-        stamps = [sheet.columns[anchors[0]][row].as_py() for row in (starts[0], start)]
+        table = _headed(sheet, above, rows, figures, anchor, header_line)
+        stamps = [sheet.columns[anchor][row].as_py() for row in (starts[0], start)]
         recast = all(map(str.isdecimal, stamps)) and {*map(len, stamps)} in ({4, 6}, {4, 8})
         prose = sheet.separator == "space" and len({*map(shape_of, stamps)}) == 1
-        if tables and not (recast or _is_new(table, tables[-1], anchors[0], prose)):
+        if tables and not (recast or _is_new(table, tables[-1], anchor, prose)):
             sections[-1].append(rows)
         else:
             tables.append(table)
@@ -140,16 +137,23 @@ def _messages(
     messages = np.zeros(len(is_data), bool)
     if not values:
         return messages
-    worded = any(
-        _is_figure(shape_of(row[anchor])) and sort_of(row[values[0]]) == Sort.TEXT for row in sample
-    )
+    # Rows of data may all start with one word, which events do not have.
+    tag = full[0][0] if anchor and len({row[0] for row in full}) == 1 else None
+    odd = [row for row in sample if sort_of(row[anchor]) > Sort.TEXT and row not in full]
+    worded = any(sort_of(row[c]) == Sort.TEXT for row in odd for c in values)
     (rows,) = np.nonzero(~is_data | worded)
     first, *sorts = (_sorts(sheet.columns[column].take(rows)) for column in (anchor, *values))
     texts, numbers = (np.array(sorts) == Sort.TEXT).sum(axis=0), np.max(sorts, axis=0) > Sort.TEXT
     # An event with a time of its own is told from a value such as "dry" by its length.
     beyond = sheet.columns[max(map(extent, full)) :][:1]
     longer = _sorts(beyond[0].take(rows)) > Sort.BLANK if beyond else False
-    timed = (sorts[0] == Sort.TEXT) & (longer | ((texts > 1) & (sheet.separator == "space")))
+    timed = (
+        (sorts[0] <= Sort.TEXT)
+        & (texts > 0)
+        & (longer | ((texts > 1) & (sheet.separator == "space")))
+    )
+    if tag is not None:
+        timed |= (texts > 0) & np.asarray(pc.not_equal(sheet.columns[0].take(rows), tag))
     messages[rows] = np.where(is_data[rows], timed, (texts > 0) | ((first == Sort.TEXT) & ~numbers))
     return messages
 
@@ -158,16 +162,21 @@ def _sorts(cells: Cells) -> Ints:
     return np.concatenate([Shapes(part).spread(sort_of_shape, int) for part in batches(cells)])
 
 
-def _is_figure(shape: str) -> bool:
-    return sort_of_shape(shape) > Sort.TEXT
+def _is_stamp(usual: Sort, shape: str) -> bool:
+    """Whether a cell marks a row of data, where most such cells are of this sort."""
+    if usual == Sort.DATE:
+        return bool(forms_of(shape))
+    sort = sort_of_shape(shape)
+    return sort > Sort.TEXT and (sort, usual) != (Sort.DATE, Sort.CLOCK)
 
 
-def _is_time(shape: str) -> bool:
-    return bool(forms_of(shape))
-
-
-def _is_mark(text: str) -> bool:
-    return text.upper() in ("NA", "NAN", "N/A", "NULL")
+def _is_spoilt(sheet: Sheet, row: int, figures: list[int], anchor: int) -> bool:
+    """Whether this is a row of data whose time is mistyped or, with no times, that says NA."""
+    cells = {column: sheet.columns[column][row].as_py() for column in figures}
+    if len(figures) == 1:
+        return cells[anchor].upper() in ("NA", "NAN", "N/A", "NULL")
+    garbled = re.fullmatch(r"\d+([-/.:, ]+\d+){2,}", cells.pop(anchor))
+    return bool(garbled) and all(sort_of(cell) > Sort.TEXT for cell in cells.values())
 
 
 def _is_new(table: Table, before: Table, anchor: int, prose: bool) -> bool:
@@ -187,11 +196,9 @@ def _is_new(table: Table, before: Table, anchor: int, prose: bool) -> bool:
     )
 
 
-def _typical_row(rows: list[list[str]], spaced: bool) -> tuple[list[int], list[int]]:
-    """The columns in which most rows of data hold figures, and those that mark such a row."""
-    votes: Counter[tuple[tuple[int, bool], ...]] = Counter()
-    leads: Counter[tuple[tuple[int, bool], ...]] = Counter()
-    extents: dict[tuple[tuple[int, bool], ...], list[int]] = {}
+def _typical_row(rows: list[list[str]], spaced: bool) -> tuple[list[int], int]:
+    """The columns in which most rows of data hold figures, and one that marks such a row."""
+    votes, leads, having = Counter[Pattern](), Counter[Pattern](), dict[Pattern, list[list[str]]]()
     for row in rows:
         sorts = [sort_of(cell) for cell in row]
         if Sort.NUMBER in sorts and not COMMENT.match(row[0]) and row[0] != "#":
@@ -199,26 +206,36 @@ def _typical_row(rows: list[list[str]], spaced: bool) -> tuple[list[int], list[i
             weight = min(len(pattern), 3) + 2 * (Sort.DATE in sorts)
             weight *= 1 if spaced and is_prose(sorts) else 50
             votes[pattern] += weight
-            extents.setdefault(pattern, []).append(extent(row))
             leads[pattern[:1]] += weight
+            having.setdefault(pattern, []).append(row)
     if not votes:
-        return [], []
+        return [], 0
     lead = leads.most_common(1)[0][0]
-    typical = max((pattern for pattern in votes if pattern[:1] == lead), key=votes.__getitem__)
-    # Events with a time and a figure may outnumber the data, whose rows are shorter and fuller.
-    fuller = [p for p, seen in extents.items() if {*p} > {*typical} and len(seen) > 2]
-    fuller = [p for p in fuller if max(extents[p]) < min(extents[typical])]
-    typical = max(fuller, key=votes.__getitem__, default=typical)
+    usual = max((pattern for pattern in votes if pattern[:1] == lead), key=votes.__getitem__)
+
+    def outnumbered(pattern: Pattern) -> bool:
+        """Events may be the most, but data have more figures in shorter rows or under a tag."""
+        ours, theirs = having[pattern], having[usual]
+        tags = [{row[0] for row in each} for each in (ours, theirs)]
+        tagged = len(tags[0]) == len(tags[1]) == 1 and tags[0] != tags[1]
+        shorter = max(map(extent, ours)) < min(map(extent, theirs))
+        prose = spaced and all(Sort.TEXT in map(sort_of, row) for row in theirs)
+        packed = {*pattern} > {*usual} or (prose and len(usual) <= len(pattern) == extent(ours[0]))
+        return pattern[:1] == lead and len(ours) > 2 and packed and (shorter or tagged)
+
+    typical = max(filter(outnumbered, votes), key=votes.__getitem__, default=usual)
     dates = [column for column, is_date in typical if is_date]
     figures = [column for column, _ in typical]
     if dates:
-        return figures, dates[:1]
+        return figures, dates[0]
     # Rows that lack the first figure, such as a year written only once, still count.
     years = [c for c in figures if np.mean([bool(_YEAR.fullmatch(row[c])) for row in rows]) > 0.7]
-    return figures, (years or figures)[:1]
+    return figures, (years or figures)[0]
 
 
-def _section_starts(sheet: Sheet, is_data: Bools, figures: list[int], anchor: int) -> list[int]:
+def _section_starts(
+    sheet: Sheet, is_data: Bools, figures: list[int], anchor: int, dated: bool
+) -> list[int]:
     """The first row of data, and each later one that follows a row of column names."""
     (data,) = np.nonzero(is_data)
     starts = [int(data[0])]
@@ -231,6 +248,9 @@ def _section_starts(sheet: Sheet, is_data: Bools, figures: list[int], anchor: in
             for row in islice(rows, len(gap))
         ]
         stray = index < 3 and len(starts) == 1 and len(data) > 3 * (index + 1)
+        if stray and dated:  # unless a message follows the very first rows
+            one, two = ([*map(sort_of, row)] for row in sheet.rows(data[[0, index + 1]]))
+            stray = one != two
         if any(np.mean(text) > 0.7 for text in texts) and (len(figures) > 1 or stray):
             heading = sheet.rows(np.arange(max(0, starts[0] - 1), starts[0]))
             if stray and not any(all(row[c] for c in figures[1:] or figures) for row in heading):

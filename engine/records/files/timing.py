@@ -15,9 +15,9 @@ from engine.records.files.cells import Sort
 from engine.records.files.dates import period_of
 from engine.records.files.elapsed import ELAPSED, elapsed_seconds, unwrapped
 from engine.records.files.numbers import Decimal, parse_numbers
-from engine.records.files.ordering import read_dates
+from engine.records.files.ordering import order_named, read_dates
 from engine.records.files.scales import numeric_times
-from engine.records.files.shapes import Cells
+from engine.records.files.shapes import Cells, carried_down, joined
 from engine.records.files.tables import Table
 from engine.records.files.words import words_in
 from engine.records.grid import Grid
@@ -60,7 +60,7 @@ def read_timing(table: Table, roles: Roles, options: ReadOptions, decimal: Decim
 
 def _timing(table: Table, roles: Roles, options: ReadOptions, decimal: Decimal) -> Work[Timing]:
     def numbers(role: str) -> Floats:
-        return parse_numbers(table.columns[roles[role]], decimal)
+        return parse_numbers(_cells(table, roles, role), decimal)
 
     if not roles:
         note = "There is no time column, so each row is one step."
@@ -124,18 +124,24 @@ def _timing(table: Table, roles: Roles, options: ReadOptions, decimal: Decimal) 
     return _closed(timing) if timing.ranges else timing
 
 
+def _cells(table: Table, roles: Roles, role: str) -> Cells:
+    """A year or date may be written only once, beside the first of its months or hours."""
+    cells = table.columns[roles[role]]
+    finer = roles.keys() - {role, "end", "zone"}
+    sample = table.samples[roles[role]]
+    once = role in ("year", "date") and finer and sample.count("") > 0.3 * len(sample)
+    return carried_down(cells) if once else cells
+
+
 def _parts_of_years(table: Table, roles: Roles, numbers: Callable[[str], Floats]) -> Work[Timing]:
     years = numbers("year")
-    if len(roles) > 1:  # a year may be written only once
-        written = pc.binary_length(table.columns[roles["year"]]).to_numpy() > 0
-        years = years[np.maximum.accumulate(np.arange(len(years)) * written)]
     years = np.where(years < 100, years + np.where(years <= 45, 2000, 1900), years)
     parts = {"year": years} | {part: numbers(part) for part in _YEAR_PARTS if part in roles}
     whole = {part: np.nan_to_num(v).clip(0, 9999).astype(int) for part, v in parts.items()}
     if "period" in roles:
         text = pc.cast(pa.array(whole["year"]), pa.large_string())
-        joined = _joined(text, table.columns[roles["period"]])
-        dates, _, _ = yield from read_dates(joined, table.lines, "dmy")
+        periods = joined(text, table.columns[roles["period"]])
+        dates, _, _ = yield from read_dates(periods, table.lines, "dmy")
         timing = Timing(dates.starts, ends=dates.ends)
     else:
         starts, ends = period_of(whole)
@@ -174,17 +180,14 @@ def _seconds_in(hours: Floats) -> Floats:
     return packed // 10_000 * HOUR + packed // 100 % 100 * 60 + packed % 100
 
 
-def _joined(*columns: Cells) -> Cells:
-    large = [pa.scalar(c, pa.large_string()) if isinstance(c, str) else c for c in (*columns, " ")]
-    return pc.ascii_rtrim_whitespace(pc.binary_join_element_wise(*large))
-
-
 def _some(values: Floats) -> Floats | None:
     return None if np.isnan(values).all() else values
 
 
 def _dates(table: Table, roles: Roles, role: str, order: str) -> Work[Timing]:
-    cells, notes = table.columns[roles[role]], []
+    cells, notes = _cells(table, roles, role), []
+    if order == "auto":
+        order = order_named(" ".join([table.names[roles[role]], *table.remarks[roles[role]]]))
     sample = [cell for cell in table.samples[roles[role]] if cell[:1].isdigit()]
     split_years = [re.fullmatch(r"\d\d(\d\d)[-/–](\d\d)", cell) for cell in sample]
     if len(set(sample)) > 1 and all(y and (int(y[1]) + 1) % 100 == int(y[2]) for y in split_years):
@@ -195,7 +198,7 @@ def _dates(table: Table, roles: Roles, role: str, order: str) -> Work[Timing]:
     else:
         cells = _spelt_out(cells, sample)
     if "zone" in roles and "clock" not in roles and any(":" in cell for cell in sample):
-        cells = _joined(cells, table.columns[roles["zone"]])
+        cells = joined(cells, table.columns[roles["zone"]])
     dates, order, guesses = yield from read_dates(cells, table.lines, order)
     ends, offsets, ranges = _some(dates.ends), _some(dates.offsets), bool(dates.ranges.any())
     return Timing(dates.starts, DATED, ends, offsets, ranges, order, notes=notes + guesses)
@@ -223,7 +226,7 @@ def _spelt_out(cells: Cells, sample: list[str]) -> Cells:
 
 def _clock(table: Table, column: int, zone: int | None) -> Work[Timing]:
     zones = [] if zone is None else [table.columns[zone]]
-    cells = _joined("1970-01-01", table.columns[column], *zones)
+    cells = joined("1970-01-01", table.columns[column], *zones)
     dates, _, _ = yield from read_dates(cells, table.lines, "dmy")
     return Timing(dates.starts, ends=_some(dates.ends), offsets=_some(dates.offsets))
 

@@ -13,7 +13,7 @@ from engine.records.errors import ReadError
 from engine.records.files.cells import Sort, sort_of, usual_sort
 from engine.records.files.headers import extent, uncommented
 from engine.records.files.numbers import parse_numbers
-from engine.records.files.shapes import cells_of
+from engine.records.files.shapes import cells_of, is_filled
 from engine.records.files.sheets import Sheet
 from engine.records.files.tables import Table
 from engine.records.files.words import is_key_name, month_named, names_time, part_named
@@ -139,7 +139,7 @@ def _bare_days(sheet: Sheet, head: list[list[str]]) -> Table | None:
         return None
     layouts = [_day_layout(row) for row in head]
     days = [index for index, layout in enumerate(layouts) if layout]
-    if len(days) < 2 or len({layouts[index] for index in days}) > 1:
+    if len({layouts[index] for index in days}) != 1:
         return None
     date, count = layouts[days[0]] or (0, 0)
     if any(all(row[date + 1 : date + count + 1]) for row in head[: days[0]]):
@@ -195,7 +195,7 @@ def _unroll(
     # Footers have nothing under the labels, and repeats of the header have the labels themselves.
     filled = np.zeros(len(body), bool)
     for column in labels:
-        filled |= pc.binary_length(sheet.columns[column]).to_numpy() > 0
+        filled |= is_filled(sheet.columns[column])
     if headed:
         repeats = [pc.equal(sheet.columns[c], head[index][c]) for c in list(labels)[:2]]
         body &= ~pc.and_(*repeats).to_numpy(zero_copy_only=False)

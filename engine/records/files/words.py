@@ -60,13 +60,15 @@ _KEY_WORDS = word_set(
     "station site sensor well country region geo entity variable parameter series ticker symbol "
     "indicator element location city store firm fraction substance analyte determinand "
     "characteristic constituent pollutant compound species borehole piezometer monitor point "
-    "place messstelle standort meetpunt locatie estacion stn poc"
+    "place messstelle standort meetpunt locatie estacion stn poc loc gauge outfall chemical parm"
 )
 CODE_WORDS = word_set("id identifier no nr number code cd notation")
-_LABEL_WORDS = CODE_WORDS | word_set("name nm label text monitoring sample sampling result")
+_LABEL_WORDS = CODE_WORDS | word_set(
+    "name nm label text description monitoring sample sampling result"
+)
 _FILLERS = word_set("no nr nu num number calendar obs water fiscal")
 START_WORDS = word_set(
-    "start started begin beginning commencing from von beginn debut desde van on"
+    "start started begin beginning commencing from von beginn debut desde van on deployed previous"
 )
 END_WORDS = word_set(
     "end ending ended to until bis ende fin hasta tot till he stop finish off eind"

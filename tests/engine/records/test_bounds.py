@@ -60,7 +60,9 @@ MEASURED = [None if n % 5 < 3 else round(0.06 + n * 7 % 11 / 50, 2) for n in ran
 
 def laboratory(head, measured, bound):
     cells = [
-        (bound if value is None else measured).format(v=value, limit=limit, flow=20 + n * 5 % 13)
+        (bound if value is None else measured).format(
+            v=value, limit=limit, half=limit / 2, flow=20 + n * 5 % 13
+        )
         for n, (value, limit) in enumerate(zip(MEASURED, LIMITS, strict=True))
     ]
     return "\n".join([f"date,{head}", *map("{},{}".format, DATES, cells)])
@@ -71,8 +73,17 @@ def laboratory(head, measured, bound):
     [
         *(
             ("NH4", "{v}", bound)
-            for bound in ("<{limit}", "< {limit}", "≤{limit}", "ND ({limit})", "{limit} U")
+            for bound in (
+                *("<{limit}", "< {limit}", "≤{limit}", "ND ({limit})", "{limit} U", "{limit}<"),
+                *("<{limit} mg/L", "less than {limit}", "<LOD ({limit})", "LT {limit}"),
+            )
         ),
+        ("NH4", "E {v}", "&lt;{limit}"),
+        ("NH4,remark", "{v},less than 1 m of water", "{limit},Result is below the reporting limit"),
+        ("NH4,flag", "{v},", '{limit},"u,H"'),
+        ("NH4,valueBelowLOQ", "{v},0", "{limit},1"),
+        ("NH4,flag,RL", "{v},=,{limit}", "-88,ND,{limit}"),
+        ("NH4,flag,LOD", "{v},,{limit}", "{half},<LOD,{limit}"),
         ("remark,NH4", ",{v}", "<,{limit}"),
         ("NH4,flag", "{v},=", "{limit},<"),
         ("NH4,Qualifier", "{v},J", "{limit},U"),
@@ -96,6 +107,17 @@ def test_bounds_are_read_however_they_are_marked(saved, head, measured, bound):
     assert source.censored.tolist() == [-(value is None) for value in MEASURED]
     assert source.name == "Every 4 weeks" and records[0].name in ("NH4", "flow")
     assert not any(any(sides(other)) for other in named.values())
+
+
+def test_cadmium_is_no_code(saved):
+    zinc, cadmium = read(saved(laboratory("Zn,Cd,flag", "{flow},{v},", "{flow},{limit},<")))
+    assert (sum(sides(zinc)), cadmium.name, sum(sides(cadmium))) == (0, "Cd", -18)
+
+
+def test_a_legend_may_give_a_code_for_a_bound(first):
+    legend = "R = rain (in 0.1 mm) (-1 for <0.05 mm)\n"
+    frame = first(legend + laboratory("R", "{flow}", "-1")).to_frame()
+    assert frame.query("censored == -1").value.tolist() == [0.5] * 18
 
 
 def test_bounds_above_and_with_decimal_commas(first):

@@ -33,6 +33,7 @@ def test_two_plain_columns_are_no_question(first, head, form):
         ("End,Start,NO2", "{b},{a}"),
         ("date_to,date_from,NO2", "{b},{a}"),
         ("Slut,Start,NO2", "{b},{a}"),
+        ("Collected,Deployed,NO2", "{b},{a}"),
         ("", "{b},{a}"),
         ("TIMESTAMP_END,TIMESTAMP_START,NO2", "{b:%Y%m%d%H%M},{a:%Y%m%d%H%M}"),
         ("End date,End time,Start date,Start time,NO2", "{b:%F,%R},{a:%F,%R}"),
@@ -139,6 +140,8 @@ def test_an_early_visit_is_no_slip(first):
         (" ", "Power lost at 210614 100000"),
         (" ", "Time was set by host"),
         (" ", "{t:%F %T} Battery 11.2 V low"),
+        (" ", "{t:%F %T} *** POWER UP ***"),
+        (" ", "Sensor 2 error 17"),
         ("\t", "*** 3 samples skipped ***"),
     ],
 )
@@ -153,6 +156,30 @@ def test_messages_between_the_rows_are_counted_and_skipped(saved, mark, event, m
     assert temp.to_frame().value.tolist() == (level.to_frame().value / 2).tolist() == VALUES
     assert (temp.to_frame().start == TIMES).all()
     assert any(f" {39 * many} " in note for note in temp.notes)
+
+
+def test_no_row_is_lost_to_early_or_countless_messages(first):
+    lines = ["Date Time Temp", "-------"]
+    for time, value in zip(TIMES[:12], VALUES, strict=False):
+        lines += [f"{time} {value}", *["Slope 0.98 offset 1.2 saved"] * 300]
+    for text in "\n".join(lines), "\n".join(lines).replace(":00 ", ":00,"):
+        assert first(text).to_frame().value.tolist() == VALUES[:12]
+
+
+def test_events_under_a_tag_of_their_own_are_no_values(first):
+    form = "DATA,{t},{v},{n}\nEVENT,{t},3,Wiper stalled\nEVENT,{t},4,Wiper on"
+    assert first(table("Type,Time,Temp,Cond", TIMES, form)).to_frame().value.tolist() == VALUES
+
+
+def test_a_garbled_first_date_is_counted(first):
+    notes = first(table("time,level", ["221-06-14 08:00", *TIMES[1:]])).notes
+    assert "Left out: 1 row whose time cannot be read (line 2: “221-06-14 08:00”)." in notes
+
+
+def test_a_name_may_give_the_order_of_day_and_month(first):
+    text = table("Date (MM/DD/YYYY),Time,level", TIMES, "04/02/2020,{t:%I:%M} {t:%p},{v}")
+    frame = first(text.replace("AM,", "a,").replace("PM,", "p,")).to_frame()
+    assert frame.start.iloc[-1] == pd.Timestamp("2020-04-02 17:45")
 
 
 def results(names, sites=("A1", "B2", "C3")):
@@ -191,6 +218,17 @@ def test_sites_that_share_few_dates_or_none_are_not_pooled(saved):
     assert [len(r.to_frame()) for r in read(saved(text), duplicates="mean")] == [26, 13]
 
 
+def test_places_that_are_visited_in_rounds_are_told_from_the_weather(saved):
+    days = pd.date_range("2020-01-01", periods=20, freq="30D")
+    stamps = [
+        f"{day + pd.Timedelta(days=n):%F},{('dry', 'wet')[day.day % 3 == n]},{place}"
+        for day in days
+        for n, place in enumerate(["Nord", "Süd"])
+    ]
+    records = read(saved(table("Datum,Wetter,Ort,Zink", stamps)))
+    assert [record.name for record in records] == ["Zink: Nord", "Zink: Süd"]
+
+
 def test_values_in_different_units_are_different_series(saved):
     units = ["mg/l"] * 10 + ["mg/L", ""] * 5 + ["ug/l"] * 20
     stamps = [f"{time},{unit}" for time, unit in zip(TIMES, units, strict=True)]
@@ -206,6 +244,9 @@ def test_values_in_different_units_are_different_series(saved):
         ("Rec", lambda n: 1 + n % 7 // 5),
         ("Record type", lambda n: 1 + n % 7 // 5),
         ("Visibility", lambda n: 99.0),
+        ("Weekday", lambda n: n % 7),
+        ("Sample number", lambda n: 100 + n * n),
+        ("Easting", lambda n: 512_000 + n % 7),
         ("Detection limit", lambda n: 0.1 + n // 9 / 10),
     ],
 )

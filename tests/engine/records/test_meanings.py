@@ -33,6 +33,11 @@ def rows(stamps, form="{t},{v},{w}"):
         ("month,Head (m),Evap (mm)", ["mean", "sum"]),
         ("Monthly totals\nmonth,Temperature,Brent", ["mean", "sum"]),
         ("month,Total phosphorus (mg/l),Temp at rain gauge", ["mean", "mean"]),
+        ('month,Total nitrogen,"Zinc, total"', ["mean", "mean"]),
+        ("month,Total calls,Production (barrels per day)", ["sum", "mean"]),
+        ("month,Niederschlagshöhe,Monatsmittel", ["sum", "mean"]),
+        ("For the annual sales meeting\nmonth,tx,tn", ["mean", "mean"]),
+        ("Station 4\nSum: 1234\nmonth,tx,tn", ["mean", "mean"]),
     ],
 )
 def test_only_words_about_a_column_give_its_kind(saved, head, kinds):
@@ -83,6 +88,13 @@ def test_neither_the_files_name_nor_a_places_gives_a_kind(saved):
             {"NH4 (MG/L)": "MG/L", "NO3(mg/l)": "mg/l"},
         ),
         ("date,NO2,unit,O3,unit", "{t},{v},ug/m3,{w},ppb", {"NO2": "ug/m3", "O3": "ppb"}),
+        ("date,Use,Unit,Cost", "{t},{v},kWh,{w}", {"Use": "kWh", "Cost": ""}),
+        ("Value units: m\nUnit multiplier one\ndate,Stage", "{t},{v}", {"Stage": "m"}),
+        (
+            ",Ash,,Elm\ndate,A,B,A,B",
+            "{t},{v},{w},{w},{v}",
+            dict.fromkeys(["A", "B", "A (2)", "B (2)"], ""),
+        ),
         ("date,Online %,Flow m3/s", "{t},{v},{w}", {"Online %": "%", "Flow m3/s": "m3/s"}),
     ],
 )
@@ -105,6 +117,10 @@ def covered(record):
         ("Hourly averages (hour beginning)\nTime,NO2", ("mean", "10", "11")),
         ("R = rain in the preceding hour\nTime,R", ("sum", "09", "10")),
         ("The trial ended in May.\nTime,NO2", ("point", "10", "10")),
+        ("Site 3\nPeriod start: 2021-05-01\nTime,NO2", ("point", "10", "10")),
+        ("For the period ending 2 May 2021\nTime,NO2", ("point", "10", "10")),
+        ("Rain is that of the preceding hour\nTime,Temp", ("point", "10", "10")),
+        ("Rain in the hour to the time shown\nTime,Precip", ("sum", "09", "10")),
     ],
 )
 def test_a_title_may_say_which_hour_a_stamp_stands_for(first, head, period):
@@ -161,6 +177,46 @@ def test_a_yearly_figure_on_one_quarters_row_covers_the_year(first, row, name, f
     ]
     record = first("\n".join([f"Year,Quarter,{name},Orders", *lines]), series=name)
     assert covered(record)[1:] == ("2012-01-01 00:00:00", "2013-01-01 00:00:00")
+
+
+def test_a_yearly_figure_on_every_quarters_row_counts_once(first):
+    quarters = pd.period_range("2012Q1", periods=32, freq="Q")
+    record = first("quarter,Annual sales\n" + "".join(f"{q},{q.year**2 % 97}\n" for q in quarters))
+    assert covered(record) == ("sum", "2012-01-01 00:00:00", "2013-01-01 00:00:00")
+    assert record.sources[0].values.tolist() == [year**2 % 97 for year in range(2012, 2020)]
+
+
+def test_a_days_total_on_its_last_hour_covers_the_day(first):
+    hours = pd.date_range("2021-05-01", periods=200, freq="h")
+    lines = (f"{t},{n % 7},{n % 11 if t.hour == 23 else ''}" for n, t in enumerate(hours))
+    record = first("\n".join(["time,level,Daily rainfall", *lines]), series="Daily rainfall")
+    assert covered(record) == ("sum", "2021-05-01 00:00:00", "2021-05-02 00:00:00")
+
+
+@pytest.mark.parametrize(
+    ("name", "wander", "period"),
+    [
+        ("Head", 4, ("point", "2015-01-13", "2015-01-13")),
+        ("Head", 1, ("mean", "2015-01-01", "2015-02-01")),
+        ("Daily mean flow", 1, ("mean", "2015-01-13", "2015-01-14")),
+    ],
+)
+def test_a_date_in_each_month_is_a_visit_or_the_months_label(first, name, wander, period):
+    stamps = [f"{month}-{13 + n % wander}" for n, month in enumerate(MONTHS)]
+    kind, start, end = covered(first(f"date,{name}\n" + rows(stamps, "{t},{v}")))
+    assert (kind, start[:10], end[:10]) == period
+
+
+def test_a_visit_of_some_minutes_is_a_reading(first):
+    visits = pd.date_range("2021-05-03 10:00", periods=20, freq="28D")
+    stamps = [f"{t},{t + pd.Timedelta('10min')}" for t in visits]
+    record = first("start,end,zinc\n" + rows(stamps, "{t},{v}"))
+    assert (record.sources[0].kind, record.grid.step_text) == ("point", "4 weeks")
+
+
+def test_an_hour_is_not_placed_by_a_date_alone(first):
+    record = first("X = highest hourly mean wind\ndate,X\n" + rows(DAYS, "{t},{v}"))
+    assert record.grid.step_text == "1 day"
 
 
 def test_one_months_mean_in_each_year_covers_that_month(first):
