@@ -62,12 +62,14 @@ def respelt(unit: str) -> str:
 
 
 def is_angle(name: str, unit: str, values: Floats) -> bool:
-    """Whether these are compass directions or phases in degrees, so that 359 is next to 1.
+    """Whether these are compass directions or phases, so that 359° is next to 1°.
 
     The name must say so, or else the unit is plain degrees and the values go all the way round:
     a temperature in "deg" does not. A direction's standard deviation is no angle.
     """
     words, unit = set(words_in(name)), respelt(unit)
+    if words & _DIRECTIONS and {unit, *words} & {"rad", "radian", "radians"}:
+        values, unit = np.degrees(values).round(), "°"
     values = values[values < 900]  # codes for calm or variable winds
     if not len(values) or values.min() < -180 or values.max() > 360 or np.ptp(values) > 360:
         return False

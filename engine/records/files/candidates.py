@@ -193,7 +193,7 @@ class Finder:
         """Whether a time of day belongs to the date, unlike the time of the day's highest gust."""
         name = self.table.names[column]
         about = set(words_in(name)) & _EXTREMES
-        near = min(abs(column - other) for other in roles.values()) == 1
+        near = any(abs(column - c) == 1 or c == self.table.captions for c in roles.values())
         return not about and (near or self.forced or words_in(name) in (["time"], ["hour"]))
 
     def _follower(self, column: int, roles: Roles, last: str) -> str | None:

@@ -32,7 +32,8 @@ _WORDS: dict[Sense, str] = {
     "pluie lluvia sunshine wh kwh mwh gwh twh sales ventas revenue turnover umsatz orders visits "
     "visitors arrivals trips passengers travellers travelers births deaths cases count counts "
     "claims accidents production consumption usage *verbrauch generation exports imports "
-    "shipments emissions expenditure spending volume gdp worked downloads views evap*",
+    "shipments emissions expenditure spending volume gdp worked downloads views evap* sold "
+    "incidents admissions complaints crimes bookings transactions",
     "amount": "depth cover assets debt employment phosphorus nitrogen carbon solids hardness",
 }
 _PATTERNS = {

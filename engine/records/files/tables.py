@@ -154,7 +154,7 @@ def _messages(
     )
     if tag is not None:
         timed |= (texts > 0) & np.asarray(pc.not_equal(sheet.columns[0].take(rows), tag))
-    messages[rows] = np.where(is_data[rows], timed, (texts > 0) | ((first == Sort.TEXT) & ~numbers))
+    messages[rows] = np.where(is_data[rows], timed, (texts > 0) | ((first > Sort.BLANK) & ~numbers))
     return messages
 
 

@@ -88,6 +88,8 @@ NORTHERLY, ANY = np.arange(-20, 20) % 360, np.arange(0, 360, 9)
         ("wind direction (deg)", "deg", NORTHERLY, True),
         ("WDIR", "degT", ANY[20:26], True),
         ("WindDir", "", ANY, True),
+        ("heading (rad)", "", np.radians(NORTHERLY), True),
+        ("Solar rad", "", ANY / 60, False),
         ("Phase", "°", ANY - 180, True),
         ("Air (deg)", "deg", ANY / 9 - 5, False),
         ("Oven", "°C", ANY, False),
