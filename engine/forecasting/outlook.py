@@ -118,18 +118,25 @@ def next_due(record: Record) -> Periods:
     return Periods(np.array([end]), np.array([width]), source.kind)
 
 
-def observed(record: Record, periods: Periods) -> Floats:
-    """Each period's value where one source's values tile it, the fastest first; else NaN."""
-    values = np.full(len(periods.ends), np.nan)
+def observed(record: Record, periods: Periods) -> tuple[Floats, Ints]:
+    """Each period's value where one source's values tile it, the fastest first; else NaN.
+
+    With it comes the side on which the truth lies, where that is one value and only a limit. A sum
+    of several values that holds a limit is not observed.
+    """
+    values, sides = np.full(len(periods.ends), np.nan), np.zeros(len(periods.ends), np.int64)
     for source in sorted(record.active, key=lambda source: -source.widths.min()):
         if source.kind != "filter":
             firsts = np.searchsorted(source.times - source.widths + 1, periods.starts)
             stops = np.maximum(firsts, np.searchsorted(source.times, periods.ends, side="right"))
-            covered = np.append(0, np.cumsum(source.widths))
+            censored = np.zeros_like(source.times) if source.censored is None else source.censored
+            covered, limits = (np.append(0, np.cumsum(n)) for n in (source.widths, censored != 0))
             tiled = covered[stops] - covered[firsts] == periods.widths
+            tiled &= (limits[stops] == limits[firsts]) | (stops - firsts == 1)
             amounts = source.values * (source.widths if source.kind == "mean" else 1)
             values[tiled] = summing(firsts[tiled], (stops - firsts)[tiled], amounts).sum(axis=1)
-    return values / periods.widths if periods.combine == "mean" else values
+            sides[tiled] = censored[firsts[tiled]]
+    return values / periods.widths if periods.combine == "mean" else values, sides
 
 
 def predict(fit: Fit, periods: Periods, levels: tuple[float, ...]) -> Work[list[Band]]:

@@ -62,11 +62,14 @@ def publish(fit: Fit, periods: Periods, level: float) -> Work[Publication]:
     shifts = centre - factors * estimate.centre
     adjusted = Band(centre, factors * estimate.lower + shifts, factors * estimate.upper + shifts)
 
-    seen = observed(record, periods)
+    # A limit, or a value with stated noise, is observed but not known.
+    known = ~np.isnan(observed(record, periods)[0])
+    known &= np.isclose(estimate.lower, estimate.upper, rtol=1e-9, atol=0)
+    seen = np.where(known, estimate.centre, np.nan)
     relative = positive and centre.min() > 0 and "%" not in record.unit
     paths = yield from portion(_paths(fit, periods, seen), 0.8, 1)
     late = slice(len(centre) - paths.shape[1], None)
-    previous, known = np.arange(len(centre)) - 1, ~np.isnan(seen)
+    previous = np.arange(len(centre)) - 1
     moved = factors[late] * paths + shifts[late]
     on_last = _growth(centre, moved, known, previous, relative, level)
     earlier = _year_before(record, periods)

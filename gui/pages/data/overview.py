@@ -133,6 +133,8 @@ def _bounds(record: Record) -> str:
 
 def _spacing(grid: Grid, source: Source) -> str:
     """One word, such as “daily”, or several: “about 15 days apart”."""
+    if source.widths[0] > 1 and source.name.lower() in _ADJECTIVES.values():
+        return source.name.lower()  # months are not all as long
     every, gaps = period_name(grid, source.interval), np.diff(source.times)
     about = "about " * int(np.count_nonzero(gaps % source.interval) > 0.2 * len(gaps))
     return _ADJECTIVES.get(every, f"{about}{'one ' * every[0].isalpha()}{every} apart")

@@ -28,7 +28,7 @@ def series_table(study: Study) -> Work[Table]:
     """Every period, observed, hindcast or forecast, with its parts, adjusted value and growth."""
     start, level = (yield from basis(study)), study.settings(ForecastSettings).level
     found = yield from remembered(publish, start.fit, start.periods, level)
-    return _table(study.fit, found, level)
+    return _table(study.fit, start.fit.record, found, level)
 
 
 def answer(study: Study) -> Work[Answer]:
@@ -51,7 +51,7 @@ def answer(study: Study) -> Work[Answer]:
     return Answer(
         _lead(record, found, level, adjusted),
         _figures(record, found, level),
-        (_table(study.fit, found, level),),
+        (_table(study.fit, record, found, level),),
         tuple(notes),
         hint="The periods, the horizon and the band are those chosen under Forecast.",
         method="The fit's season and calendar effects are taken out, and Denton's method then "
@@ -82,8 +82,8 @@ def _lead(record: Record, found: Publication, level: float, adjusted: bool) -> s
         if np.isfinite(growth := band.centre[at]):
             ends = " to ".join(number(end[at], 2) for end in (band.lower, band.upper))
             doubt = f" ({percent(level)} band: {ends})" * bool(band.upper[at] > band.lower[at])
-            size = quantity(abs(growth), unit, 2)
-            changes.append(f"{size} {'up' if growth >= 0 else 'down'} on {name}{doubt}")
+            size = f"{quantity(abs(growth), unit, 2)} {'up' if growth > 0 else 'down'}"
+            changes.append(f"{size if growth else 'unchanged'} on {name}{doubt}")
     value = quantity(
         found.adjusted.centre[at], unit_of(record, found.periods), value_digits(record)
     )
@@ -127,12 +127,19 @@ def _figures(record: Record, found: Publication, level: float) -> tuple[Figure, 
     return (adjusted, *growths)
 
 
-def _table(fit: Fit, found: Publication, level: float) -> Table:
-    """Of the record as it was given, before any benchmarking."""
+def _table(fit: Fit, used: Record, found: Publication, level: float) -> Table:
+    """The fit is of the record as it was given, and `used` is that record after benchmarking."""
     record, periods = fit.record, found.periods
     unit, digits = unit_of(record, periods), value_digits(record)
-    seen, future = observed(record, periods), periods.ends >= record.length
-    status = np.select([future, np.isnan(seen)], ["forecast", "hindcast"], "observed")
+    (seen, sides), future = observed(record, periods), periods.ends >= record.length
+    statuses = {
+        "forecast": future,
+        "hindcast": np.isnan(seen),
+        "below limit": sides < 0,
+        "above limit": sides > 0,
+        "benchmarked": seen != (seen if used is record else observed(used, periods)[0]),
+    }
+    status = np.select(list(statuses.values()), list(statuses), "observed")
 
     def banded(name: str, unit: str, band: Band, digits: int = 4) -> list[Column]:
         return [

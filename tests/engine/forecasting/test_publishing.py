@@ -78,11 +78,49 @@ def test_a_hindcast_does_not_cross_a_long_outage():
 def test_a_period_is_observed_only_if_values_tile_it():
     record = at_widths(w1=np.arange(8.0), w6=[15.0, 60])
     np.testing.assert_array_equal(
-        observed(record, periods_to(record, 12, "3 months")), [3, 12, np.nan, np.nan, np.nan]
+        observed(record, periods_to(record, 12, "3 months"))[0], [3, 12, np.nan, np.nan, np.nan]
     )
     np.testing.assert_array_equal(
-        observed(record, periods_to(record, 12, "6 months", "mean")), [2.5, 10, np.nan]
+        observed(record, periods_to(record, 12, "6 months", "mean"))[0], [2.5, 10, np.nan]
     )
+
+
+def with_limits(record, limit):
+    *slow, fast = sorted(record.sources, key=lambda source: -source.widths[0])
+    fast = replace(
+        fast, values=fast.values.clip(limit), censored=-(fast.values < limit).astype(int)
+    )
+    return replace(record, sources=(*slow, fast))
+
+
+def test_a_limit_is_no_measurement_and_no_part_of_a_sum():
+    record = with_limits(at_widths(w1=np.arange(6.0), w3=[3.0, 12]), 1.5)
+    assert benchmarked(record) is None
+    values, sides = observed(record, periods_to(record, 6))
+    np.testing.assert_array_equal(values[:3], [1.5, 1.5, 2])
+    np.testing.assert_array_equal(sides[:3], [-1, -1, 0])
+    quarters = periods_to(record, 6, "3 months")
+    np.testing.assert_array_equal(observed(record, quarters)[0], [3, 12, np.nan])
+
+
+def test_growth_from_a_limit_has_a_band():
+    values = np.random.default_rng(0).lognormal(size=40)
+    record = with_limits(at_widths(w1=values), 0.7)
+    found = finish(publish(engine.fit(record), periods_to(record, 41), 0.9))
+    measured = (values[1:] >= 0.7) & (values[:-1] >= 0.7)
+    np.testing.assert_array_equal((found.on_last.upper == found.on_last.lower)[1:40], measured)
+
+
+def test_benchmarking_keeps_dry_days_dry_and_makes_none_negative():
+    rain = np.random.default_rng(0).exponential(size=(6, 10)) * (np.arange(10) % 3 == 0)
+    rain[[1, 4]] = 0
+    totals = rain.sum(axis=1) * [0.02, 1, 6, 0, 1, 0.02] + [0, 0, 0, 0, 2, 0]
+    sums = summing(10 * np.arange(6), np.full(6, 10), np.ones(60))
+    moved = denton(rain.ravel(), sums, totals).reshape(6, 10)
+    np.testing.assert_allclose(moved.sum(axis=1), totals)
+    np.testing.assert_allclose(moved[4], 0.2)
+    assert moved.min() == 0
+    assert not np.delete(moved * (rain == 0), 4, axis=0).any()
 
 
 def test_the_adjusted_series_has_no_season_and_keeps_each_year():

@@ -135,7 +135,7 @@ def test_the_table_is_benchmarked_or_says_that_it_is_not(study):
     study = Study(record, fitted=engine.fit(record))
     table = finish(published.series_table(study))
     _, status, seen, estimate, *_ = (column.values for column in table.columns)
-    assert list(status[[35, 36, 71, 72]]) == ["hindcast", "observed", "observed", "forecast"]
+    assert list(status[[35, 36, 71, 72]]) == ["hindcast", *["benchmarked"] * 2, "forecast"]
     np.testing.assert_allclose(seen[36:72], fast.values)
     np.testing.assert_allclose(estimate[36:72].reshape(-1, 12).sum(axis=1), years)
     assert "here they are benchmarked" in forecast(study).notes[0]
@@ -175,6 +175,13 @@ def test_tables_show_the_changes_of_a_series_far_from_zero(tmp_path):
     for table, place in ((forecast(study).tables[1], 1), (whole.tables[0], 2)):
         shown = [float(table.columns[place].text(row).replace(",", "")) for row in range(60)]
         np.testing.assert_allclose(shown, study.record.sources[0].values, rtol=0, atol=0.006)
+
+
+def test_the_table_tells_a_limit_from_a_measurement():
+    values, sides = np.random.default_rng(0).uniform(1, 9, 30), np.r_[-1, 0, 1, [0] * 27]
+    record = engine.Record.from_arrays(np.arange(30), values, censored=sides)
+    table = finish(published.series_table(Study(record, fitted=engine.fit(record))))
+    assert list(table.columns[1].values[:3]) == ["below limit", "observed", "above limit"]
 
 
 def test_the_adjusted_series_opens_on_the_latest_values_however_far_the_forecast(study):
