@@ -39,6 +39,8 @@ def findings(fit: Fit) -> Work[tuple[Finding, ...]]:
     yield Progress(0.5, "Checking the fit")
     if len(rows) >= FEWEST_ERRORS:
         found += _outliers(fit.record, rows, errors)
+    # The values that pass a bound are the large ones, so their errors are no fair sample.
+    if len(rows) >= FEWEST_ERRORS and not data.censored:
         for step in _rate_changes(data.rows):
             # What a unit rise in level there adds to the errors.
             shift = whitener(data.rows.masses * (data.rows.starts >= step))[seen]
@@ -132,10 +134,12 @@ def _prior_decides(fit: Fit) -> Iterator[Finding]:
     frequencies = (np.arange(128) + 0.5) / 256
     unsure = frequencies[prior_share(fit, frequencies) > 0.5]
     if len(unsure) >= len(frequencies) / 10:
-        shortest, longest = (fit.record.grid.duration(1 / unsure[k]) for k in (-1, 0))
+        periods = np.minimum(1 / unsure, fit.rows.span)
+        shortest, longest = (fit.record.grid.duration(periods[k]) for k in (-1, 0))
+        remedy = "at a faster rate " * bool(periods[-1] < 2 * fit.rows.interval)
         yield Finding(
             "Prior",
             f"The prior and not the data decides {len(unsure) / len(frequencies):.0%} of the "
-            f"spectrum, at periods between {shortest} and {longest}. More values at a faster rate "
+            f"spectrum, at periods between {shortest} and {longest}. More values {remedy}"
             "would settle it.",
         )

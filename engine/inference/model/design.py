@@ -225,8 +225,8 @@ def _best_prior(block: Block, gram: Floats, projection: Floats) -> tuple[float, 
     sizes = (least * np.exp(growths))[..., None]
     signal = sizes * strengths[:, None]
     evidence = explained + (sizes * squares[:, None] / (1 + signal) - np.log1p(signal)).sum(2) / 2
-    # Where the prior knows the size, a larger one has to earn its place.
-    evidence -= growths * bool(block.least_size)
+    # Where the prior knows the size, or insists on the block, a larger one has to earn its place.
+    evidence -= growths * (1.0 if block.least_size else insisted / 2)
     best, chosen = -np.inf if insisted else -block.log_odds, np.zeros(len(gram))
     for k, at in enumerate(evidence.argmax(axis=1).tolist()):
         # Among shapes that the data cannot tell apart, the earlier one stands.

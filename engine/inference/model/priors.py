@@ -13,6 +13,7 @@ LOG_SHIFT = 0.05  # of the mean: added to a series with zeros, to keep their log
 NOISE_FLOOR = 1e-5  # of the spread: no value is more precise, so that exact curves stay finite
 COUNT_LEVELS = 30  # a series with zeros whose median is under this many units is in whole counts
 PILE_UP = 0.03  # the share of values at the maximum that shows it to be a bound
+MISSING_TWOS = 3.0  # that Poisson counts would have shown, before zeros and ones are all there is
 
 # By (trend, season). A series that drifts is forecast badly by a model that returns to a mean, and
 # a short record seldom shows the difference, so drift has the benefit of the doubt. Calibrated on
@@ -109,6 +110,7 @@ SCALE_SHRINKAGE = (0.03, 0.15, 0.5, 1.5)  # the weight of the usual size, beside
 SCALE_GAIN = 2.5  # in log-likelihood: pays for the choice of a factor's memory and shrinkage
 # A stormy spell widens the bands, but a log-normal mean with its whole variance overshoots by far.
 LARGEST_MEAN_SCALE = 1.2
+MEAN_TOLERANCE = 0.05  # the miss in the log of a zero-heavy mean that is worth a stretch by e
 WIDEST_LOG = 2.0  # the sd of logs beyond which a mean would rest on values that are never seen
 MOST_JUMPS = 0.5  # the share of a hindcast that may follow straight lines, where errors are jumps
 TAIL_PRIOR = 20.0  # errors that the normal law is worth, beside the record's own

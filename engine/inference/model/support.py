@@ -34,7 +34,7 @@ class Support:
         low, high = float(values.min()), float(values.max())
         lower, upper = -np.inf, np.inf
         if settings.scale != "linear" and averages:
-            lower, upper = 0.0 if low >= 0 else lower, _upper_bound(record, values)
+            lower, upper = 0.0 if low >= 0 else lower, _upper_bound(record, rows)
         lower = lower if settings.lower_bound is None else settings.lower_bound
         upper = upper if settings.upper_bound is None else settings.upper_bound
         if not lower < upper:
@@ -62,7 +62,8 @@ class Support:
         return self.whole(x).clip(self.lower, self.upper)
 
 
-def _upper_bound(record: Record, values: Floats) -> float:
+def _upper_bound(record: Record, rows: Rows) -> float:
+    values = rows.per_step
     words, high = f"{record.name} {record.unit}".replace("_", " "), values.max()
     if values.min() >= 0 and all(source.kind != "sum" for source in record.active):
         if _PERCENT.search(words) and not _CHANGE.search(words) and high <= 100:
@@ -74,7 +75,9 @@ def _upper_bound(record: Record, values: Floats) -> float:
     visits = np.count_nonzero(top[1:] & ~top[:-1])
     if visits >= 3 and top.mean() >= priors.PILE_UP and not top.all():
         under = np.count_nonzero(values == values[~top].max())
-        if top.sum() > 2 * under + 2 or np.all(top | (values == 0)):
+        # Counts would have shown a 2 among so many ones, so these values say yes or no.
+        binary = np.all(top | (values == 0)) and top.sum() * top.mean() / 2 > priors.MISSING_TWOS
+        if (top.sum() > 2 * under + 2 or binary) and not np.any(rows.censored[top] > 0):
             return float(high)
     return np.inf
 

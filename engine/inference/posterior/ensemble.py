@@ -112,6 +112,13 @@ class Member:
     theta: Floats
     shared: Shared
     errors: Errors
+    shift: float = 0.0  # of the remainder's mean, and
+    stretch: float = 1.0  # a factor on all doubt: see `margins.py`
+
+    @cached_property
+    def remainder(self) -> float:
+        """The variance of the random part, less its trend and season."""
+        return float(self.autocovariance(1, np.eye(1, len(self.model.structure.random))[0])[0])
 
     def autocovariance(self, lags: int, keep: Floats | None = None) -> Floats:
         """Of the random part u, or of the terms that `keep` picks from it."""

@@ -27,6 +27,7 @@ from engine.inference.posterior import parts, prediction
 from engine.inference.posterior.draws import Draws, thin
 from engine.inference.posterior.ensemble import Member, members_of
 from engine.inference.posterior.lines import Line, Pattern, seasonal_pattern
+from engine.inference.posterior.margins import calibrated
 from engine.inference.posterior.parts import Components
 from engine.inference.posterior.paths import paths
 from engine.inference.posterior.predictive import Predictive
@@ -76,7 +77,8 @@ class Fit:
     def members(self) -> list[Member]:
         """The draws that predict: fewer in a long record, which pins the parameters down."""
         size = max(len(self.rows), int(self.rows.widths.sum()) // 12)
-        return members_of(self.groups, int(np.clip(12_000 // size, 12, 100)), self.indicators_known)
+        most = int(np.clip(12_000 // size, 12, 100))
+        return calibrated(members_of(self.groups, most, self.indicators_known))
 
     @property
     def rows(self) -> Rows:

@@ -137,7 +137,12 @@ def conditioned(
             if (forecast := member.errors.of_indicators(furthest)).size:
                 at = (steps - rows.ends[-1]).clip(0, len(forecast) - 1)
                 extra = np.hstack([extra, weighted.of(steps, forecast[at])])
-            yield Conditioned(k, index, errors[:, 0] @ gains + fixed, variance.clip(min=0), extra)
+            variance, stretch = variance.clip(min=0), member.stretch
+            if member.shift and not role:  # as far as the remainder is unknown
+                fixed += member.shift * np.minimum(1, variance / member.remainder)
+            yield Conditioned(
+                k, index, errors[:, 0] @ gains + fixed, stretch**2 * variance, stretch * extra
+            )
 
 
 def _picking(member: Member, role: Role) -> Floats:

@@ -49,9 +49,8 @@ def components(members: list[Member], times: Ints, centre: Floats) -> Work[Compo
                 key = block.role, "" if block.role in ("trend", "season") else block.name
                 terms[key] = terms.get(key, 0) + effect
         # Where a bound is often reached, the typical value lies on it, and only the mean moves.
-        remainder = member.autocovariance(1, np.eye(1, len(member.model.structure.random))[0])
-        sd = np.full(len(times), np.sqrt(remainder[0]))
-        z, before = np.zeros((2, len(times)))
+        sd = np.full(len(times), member.stretch * np.sqrt(member.remainder))
+        z, before = np.full(len(times), member.shift), np.zeros(len(times))
         for key in sorted(terms, key=lambda key: _ORDER.index(key[0])):
             z = z + terms[key]
             x = scaling.moments(z, sd).mean if scaling.support.reached else scaling.restore(z)

@@ -57,7 +57,7 @@ def paths(members: list[Member], times: Ints, count: int, seed: int) -> Work[Flo
     stretches = list(_stretches(data.rows, unknown))
     for k, member in enumerate(members):
         deviations = yield from _deviations(member, unknown, stretches, shares[k], random)
-        z = means[k, :, None] + scales[k, :, None] * (deviations + doubts[k])
+        z = means[k, :, None] + scales[k, :, None] * (member.stretch * deviations + doubts[k])
         result[k :: len(members), np.isnan(known)] = member.data.scaling.restore(z.T).clip(
             lower, upper
         )
