@@ -94,6 +94,8 @@ class Design:
         return self._hiding(np.vstack(parts))
 
     def _hiding(self, columns: Floats) -> Floats:
+        if not any(block.unseen for block in self.blocks):
+            return columns
         unseen = [np.arange(len(block))[::-1] < block.unseen for block in self.blocks]
         columns[:, np.concatenate([np.empty(0, bool), *unseen])[self.used]] = 0
         return columns

@@ -10,7 +10,7 @@ from scipy import fft
 
 from engine.arrays import Floats, Ints
 from engine.inference.model import priors
-from engine.inference.model.blocks import Block
+from engine.inference.model.blocks import STEPS_AT_ONCE, Block
 from engine.inference.model.rows import Rows
 from engine.inference.settings import Presence
 from engine.records.grid import Grid
@@ -100,10 +100,24 @@ def daily_by_yearly(rows: Rows, grid: Grid, seasons: list[Harmonics]) -> list[Bl
         for by_hour in (1.0, 2.5, 4.0)
         for by_month in (1.0, 3.0)
     ]
-    columns = partial(
-        _products, partial(_columns, day, hours, 0.0), partial(_columns, year, months, 0.0)
-    )
-    return [Block("Day by year", "season", columns, np.array(shapes), priors.SEASON_LOG_ODDS)]
+    factors = partial(_columns, day, hours, 0.0), partial(_columns, year, months, 0.0)
+    columns, odds = partial(_products, *factors), priors.SEASON_LOG_ODDS
+    return [_Products("Day by year", "season", columns, np.array(shapes), odds, factors=factors)]
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class _Products(Block):
+    """Each column of one factor times each of the other. Their effect needs only the factors."""
+
+    factors: tuple[Callable[[Ints], Floats], Callable[[Ints], Floats]]
+
+    def effect(self, steps: Ints, coefficients: Floats) -> Floats:
+        effects = []
+        for part in np.array_split(steps, len(steps) // STEPS_AT_ONCE + 1):
+            left, right = (factor(part) for factor in self.factors)
+            mixed = left @ coefficients.reshape(left.shape[1], right.shape[1])
+            effects.append(np.einsum("ij,ij->i", mixed, right))
+        return np.concatenate(effects)
 
 
 def _products(

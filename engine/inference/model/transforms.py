@@ -13,6 +13,7 @@ from engine.inference.model.support import Support
 from engine.inference.settings import Scale
 
 _POWER_NAMES = {1.0: "linear", 0.5: "square root", 0.25: "fourth root", 0.0: "log"}
+_HERMITE = np.polynomial.hermite_e.hermegauss(7)
 _AT_ONCE = 200_000  # evaluations, which then stay in the cache
 
 
@@ -165,7 +166,7 @@ class Scaling:
             nodes = np.linspace(-4.2, 4.2, 57)
             weights = np.exp(-(nodes**2) / 2)
         else:
-            nodes, weights = np.polynomial.hermite_e.hermegauss(7)
+            nodes, weights = _HERMITE
         weights = weights / weights.sum()
         if self.transform.power == 0:
             sd = np.minimum(sd, priors.WIDEST_LOG / self.spread)

@@ -15,6 +15,7 @@ from engine.inference.model.indicators import Form
 from engine.inference.model.scale import Scale
 from engine.inference.model.seasons import Harmonics
 from engine.inference.model.shocks import shocked_rows
+from engine.inference.model.sums import Sums
 from engine.inference.posterior.draws import Draws, Process, thin
 
 _SCALE_ROWS = 50_000  # the latest; before them the scale is the usual one
@@ -126,9 +127,8 @@ class Member:
         keep = random if keep is None else random * keep
         return np.asarray(self.model.autocovariance(self.theta[None], lags, keep)[0])
 
-    def root(self, near: Ints, gamma: Floats) -> Floats:
-        """The Cholesky factor of these rows' covariance."""
-        sums = self.data.tangent[0].take(near)
+    def root(self, near: Ints, sums: Sums, gamma: Floats) -> Floats:
+        """The Cholesky factor of the covariance of these rows, which have these sums."""
         return cholesky(sums.covariance(sums, gamma), self.data.noise[near])
 
     @cached_property
@@ -136,7 +136,9 @@ class Member:
         data = self.data
         if not data.layout.exact:
             return self.shared.coefficients
-        root = self.root(np.arange(len(data.rows)), self.autocovariance(_lags(data)))
+        root = self.root(
+            np.arange(len(data.rows)), data.tangent[0], self.autocovariance(_lags(data))
+        )
         columns = np.column_stack([self.shared.columns, data.tangent[1]])
         white = linalg.solve_triangular(root, columns, lower=True, check_finite=False)
         products = white.T @ white

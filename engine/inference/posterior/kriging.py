@@ -80,35 +80,36 @@ def within_reach(targets: Sums, rows: Rows, near: Ints) -> Sums:
     return replace(targets, starts=targets.starts.clip(low, high))
 
 
-def conditioned(
-    members: list[Member],
-    targets: Sums,
-    loads: tuple[Floats, Ints] | None = None,
-    role: Role | None = None,
-) -> Iterator[Conditioned]:
-    """`loads` multiply the targets' weights: a row for each member, and each weight's place in it.
-
-    With a `role`, the means are those of the random terms of that role alone.
-    """
-    rows = members[0].data.rows
-    parts = neighbourhoods(rows, targets.starts + targets.widths - 1)
+def _lags(targets: Sums, rows: Rows, parts: list[tuple[Ints, Ints]]) -> int:
+    """Enough for any neighbourhood and its targets."""
     lags = 1
     for near, index in parts:
         own = within_reach(targets.take(index), rows, near)
         first = min(rows.starts[near].min(), own.starts.min())
         lags = max(lags, int(max(rows.ends[near[-1]] + 1, (own.starts + own.widths).max()) - first))
-    furthest = 0 if role else int((targets.starts + targets.widths).max(initial=1)) - 1
+    return lags
+
+
+def conditioned(
+    members: list[Member], targets: Sums, loads: tuple[Floats, Ints] | None = None
+) -> Iterator[Conditioned]:
+    """`loads` multiply the targets' weights: a row for each member, and each weight's place."""
+    rows = members[0].data.rows
+    parts = neighbourhoods(rows, targets.starts + targets.widths - 1)
+    lags = _lags(targets, rows, parts)
+    furthest = int((targets.starts + targets.widths).max(initial=1)) - 1
     gammas = [member.autocovariance(lags) for member in members]
     roots: dict[int, Floats] = {}
     for following, (near, index) in enumerate(parts, 1):
         again = following < len(parts) and np.array_equal(near, parts[following][0])
         own, places = targets.take(index), targets.places(index)
         steps = distinct(own.steps)
+        taken = {data: data.tangent[0].take(near) for data in {m.data for m in members}}
         columns: dict[Shared, tuple[Floats, Floats]] = {}
         effects: dict[object, tuple[Floats, Floats]] = {}
         for k, (member, gamma) in enumerate(zip(members, gammas, strict=True)):
             shared, beta = member.shared, member.coefficients
-            sums, values = member.data.tangent[0].take(near), member.data.tangent[1][near]
+            sums, values = taken[member.data], member.data.tangent[1][near]
             if shared not in columns:
                 columns[shared] = shared.uncertain.of_sums(sums), shared.uncertain.columns(steps)
             known = beta.only(shared.design.without(shared.uncertain))
@@ -122,16 +123,15 @@ def conditioned(
                 else replace(own, weights=own.weights * loads[0][k, loads[1][places]])
             )
             reached = within_reach(weighted, rows, near)
-            part = gamma if role is None else member.autocovariance(lags, _picking(member, role))
             right = [(values - effect - design @ mean)[:, None], design]
-            right.append(sums.covariance(reached, part))
-            root = roots.pop(k) if k in roots else member.root(near, gamma)
+            right.append(sums.covariance(reached, gamma))
+            root = roots.pop(k) if k in roots else member.root(near, sums, gamma)
             if again and k < _ROOTS_KEPT:
                 roots[k] = root
             white = linalg.solve_triangular(root, np.hstack(right), lower=True, check_finite=False)
             errors, design, gains = np.split(white, [1, 1 + len(mean)], axis=1)
             ahead = weighted.of(steps, at_steps)
-            fixed = 0 if role else ahead @ mean + weighted.of(steps, effect_at_steps[:, None])[:, 0]
+            fixed = ahead @ mean + weighted.of(steps, effect_at_steps[:, None])[:, 0]
             variance = weighted.variances(gamma) - np.einsum("ij,ij->j", gains, gains)
             extra = (ahead - gains.T @ design) @ beta.rows_of(shared.uncertain)
             if (forecast := member.errors.of_indicators(furthest)).size:
@@ -145,17 +145,31 @@ def conditioned(
             )
 
 
-def _picking(member: Member, role: Role) -> Floats:
-    return np.array([False] + [term.role == role for term in member.model.structure.terms], float)
+def random_terms(members: list[Member], steps: Ints, roles: tuple[Role, ...]) -> Work[Floats]:
+    """The (roles, members, steps) means of the random terms of each role."""
+    rows, targets = members[0].data.rows, Sums.even(steps)
+    parts = neighbourhoods(rows, steps)
+    lags, means = _lags(targets, rows, parts), np.zeros((len(roles), len(members), len(steps)))
+    for k, member in enumerate(members):
+        terms, beta = member.model.structure.terms, member.coefficients
+        picks = [np.array([False] + [term.role == role for term in terms], float) for role in roles]
+        gamma, *own = (member.autocovariance(lags, keep) for keep in (None, *picks))
+        for near, index in parts if np.any(own) else ():
+            sums, values = member.data.tangent[0].take(near), member.data.tangent[1][near]
+            left = values - beta.design.of_sums(sums) @ beta.mean[beta.design.used]
+            upper = member.root(near, sums, gamma).T
+            weights = linalg.cho_solve((upper, False), left, check_finite=False)
+            reached = within_reach(targets.take(index), rows, near)
+            means[:, k, index] = [weights @ sums.covariance(reached, part) for part in own]
+            yield Progress(k / len(members), "Predicting")
+    return means
 
 
-def krige(
-    members: list[Member], steps: Ints, role: Role | None = None
-) -> Work[tuple[Floats, Floats]]:
+def krige(members: list[Member], steps: Ints) -> Work[tuple[Floats, Floats]]:
     """The (members, steps) means and variances."""
     means, variances = np.empty((2, len(members), len(steps)))
     done = 0
-    for part in conditioned(members, Sums.even(steps), role=role):
+    for part in conditioned(members, Sums.even(steps)):
         means[part.member, part.index] = part.mean
         variances[part.member, part.index] = part.variance + (part.extra**2).sum(axis=1)
         yield Progress((done := done + len(part.index)) / means.size, "Predicting")

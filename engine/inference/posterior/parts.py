@@ -31,8 +31,7 @@ def components(members: list[Member], times: Ints, centre: Floats) -> Work[Compo
     """Level shifts count as trend. Other shocks and outside causes are in the remainder, but for
     the season of an indicator. Under a transform each part scales with those before it."""
     members = kriging.affordable(members, np.tile(times, 2))
-    walks = (yield from kriging.krige(members, times, "trend"))[0]
-    drifts = (yield from kriging.krige(members, times, "season"))[0]
+    walks, drifts = yield from kriging.random_terms(members, times, ("trend", "season"))
     parts: defaultdict[tuple[Role, str], Floats] = defaultdict(lambda: np.zeros(len(times)))
     for member, walk, drift in zip(members, walks, drifts, strict=True):
         beta, scaling = member.coefficients, member.data.scaling
