@@ -18,7 +18,7 @@ from engine.inference.model.transforms import Scaling
 _MOST_BOUNDS = 0.1  # of the values; with more, leaving them out would bias the choice
 _MOST_ROWS = 4000
 _MOST_STEPS = 2**16
-_WIDE_SEASON, _FEWEST_CYCLES = 60, 20  # in values, and in seasons
+_WIDE_SEASON, _FEWEST_CYCLES = 60, 8  # in values, and in seasons
 _SHOWING = 2.0  # times the power around; noise passes it about one time in 20
 
 

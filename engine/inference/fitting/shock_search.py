@@ -37,7 +37,7 @@ def next_shock(draw: Draws, causes: Causes) -> tuple[Episode, float] | None:
     for span in causes.dismissed:
         last = span.first if span.last is None else span.last
         first, end = np.searchsorted(rows.ends, span.first), np.searchsorted(rows.starts, last + 1)
-        free[max(first - 1, 0) : end + 1] = False
+        free[max(first - EARLIER, 0) : end + EARLIER + 1] = False
     found = []
     scores = _scores(whitener, data, data.residuals)
     errors = _standardised(scores[0], scores[0], usual, data) * usual

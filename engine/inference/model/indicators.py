@@ -11,6 +11,8 @@ from engine.errors import FitError
 from engine.inference.causes import Causes
 from engine.inference.model import priors
 from engine.inference.model.blocks import STEPS_AT_ONCE, Block, Choices
+from engine.inference.model.calendars import EASTER, EVENTS, TRADING_DAYS
+from engine.inference.model.holiday_effects import HOLIDAYS
 from engine.inference.model.indicator_values import Forecaster, IndicatorValues
 from engine.inference.model.regressors import (
     DRIFT_ORDERS,
@@ -23,6 +25,7 @@ from engine.inference.model.regressors import (
     seasonal_part,
 )
 from engine.inference.model.rows import Rows
+from engine.inference.model.shocks import SHOCK
 from engine.inference.model.transforms import Scaling
 from engine.records.record import Record
 
@@ -61,9 +64,9 @@ class Form(Block):
 
 
 def indicator_names(causes: Causes) -> tuple[str, ...]:
-    """Their own names, numbered where several share one."""
+    """Their own names, numbered where several share one, or another cause has it."""
     names = [indicator.name for indicator in causes.indicators]
-    counts = Counter(names)
+    counts = Counter([*names, HOLIDAYS, TRADING_DAYS, EASTER, EVENTS, SHOCK])
     return tuple(
         f"{name} {names[: index + 1].count(name)}" if counts[name] > 1 else name
         for index, name in enumerate(names)

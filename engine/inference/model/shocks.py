@@ -21,6 +21,7 @@ from engine.inference.model.blocks import Block
 from engine.inference.model.design import Design
 from engine.inference.model.rows import Rows
 
+SHOCK = "Shock"
 EARLIER = 3  # values before its largest surprise at which a shock may have begun
 _MOST_KNOTS = 60
 _NEGLIGIBLE = 0.1  # of the spread
@@ -84,7 +85,7 @@ def found_shock(rows: Rows, row: int, *, wild: bool = False) -> Episode:
     lasting = np.repeat([0.0, 0.0, 0.0, 1.0], len(starts))
     table = np.reshape(shapes, (len(shapes), -1))
     return Episode(
-        "Shock",
+        SHOCK,
         "shock",
         columns,
         table,
@@ -105,7 +106,7 @@ def marked_shock(rows: Rows, shock: Shock) -> Episode | None:
         columns, shapes = partial(_steps, at - 1, at), np.ones((1, 1))
         inside = rows.starts[0] < shock.first <= rows.ends[-1]
         block = Episode(
-            "Shock",
+            SHOCK,
             "shock",
             columns,
             shapes,
@@ -125,7 +126,7 @@ def marked_shock(rows: Rows, shock: Shock) -> Episode | None:
     columns = partial(_hats, np.r_[knots, shock.last + 1])
     shapes = np.ones((1, len(picks)))
     return Episode(
-        "Shock",
+        SHOCK,
         "shock",
         columns,
         shapes,

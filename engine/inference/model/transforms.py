@@ -15,6 +15,7 @@ from engine.inference.settings import Scale
 _POWER_NAMES = {1.0: "linear", 0.5: "square root", 0.25: "fourth root", 0.0: "log"}
 _HERMITE = np.polynomial.hermite_e.hermegauss(7)
 _AT_ONCE = 200_000  # evaluations, which then stay in the cache
+_LEAST_SD = 1e-8  # over which a slope still stands clear of rounding error
 
 
 @dataclass(frozen=True)
@@ -167,7 +168,7 @@ class Scaling:
             weights = np.exp(-(nodes**2) / 2)
         else:
             nodes, weights = _HERMITE
-        weights = weights / weights.sum()
+        weights, sd = weights / weights.sum(), np.maximum(sd, _LEAST_SD)
         if self.transform.power == 0:
             sd = np.minimum(sd, priors.WIDEST_LOG / self.spread)
         result = np.empty((3, len(mean)))
@@ -176,7 +177,7 @@ class Scaling:
             x = self.restore(mean[part, None] + sd[part, None] * nodes)
             result[0, part] = x @ weights
             x -= result[0, part, None]
-            result[1, part] = x @ (weights * nodes) / np.maximum(sd[part], 1e-300)
+            result[1, part] = x @ (weights * nodes) / sd[part]
             size = np.abs(x[:, [0, -1]]).max(axis=1) + 1e-300
             result[2, part] = size * np.sqrt((x / size[:, None]) ** 2 @ weights)
         return Moments(*result)

@@ -138,7 +138,7 @@ def conditioned(
                 at = (steps - rows.ends[-1]).clip(0, len(forecast) - 1)
                 extra = np.hstack([extra, weighted.of(steps, forecast[at])])
             variance, stretch = variance.clip(min=0), member.stretch
-            if member.shift and not role:  # as far as the remainder is unknown
+            if member.shift:  # as far as the remainder is unknown
                 fixed += member.shift * np.minimum(1, variance / member.remainder)
             yield Conditioned(
                 k, index, errors[:, 0] @ gains + fixed, stretch**2 * variance, stretch * extra

@@ -14,13 +14,12 @@ import numpy as np
 from scipy import special
 
 from engine.arrays import Floats, Ints
-from engine.inference.likelihood.gaussian import evenly
 from engine.inference.model import priors
 from engine.inference.posterior import kriging
 from engine.inference.posterior.ensemble import Member, Shared
 from engine.work import finish
 
-_MEMBERS, _STEPS = 12, 128
+_POINTS = 2400  # members times steps
 _STRETCHES = np.geomspace(0.2, 2.5, 12)
 
 
@@ -31,10 +30,10 @@ def calibrated(members: list[Member]) -> list[Member]:
         return members
     if data.rows.censored.any() or data.rows.widths.max() > 1:  # the steps' values are not seen
         return members
-    found = {}
-    for data in dict.fromkeys(member.data for member in members):
-        own = [member for member in members if member.data is data]
-        found[data] = _matching([own[k] for k in evenly(len(own), _MEMBERS)])
+    found = {
+        data: _matching([member for member in members if member.data is data])
+        for data in {member.data for member in members}
+    }
     return [replace(m, shift=found[m.data][0], stretch=found[m.data][1]) for m in members]
 
 
@@ -43,7 +42,8 @@ def _matching(members: list[Member]) -> tuple[float, float]:
     data = members[0].data
     rows, scaling, seen = data.rows, data.scaling, data.observations
     # Golden-ratio steps fall on all phases of every season.
-    steps = rows.ends[np.sort((np.arange(_STEPS) * 0.6180339887 % 1 * len(rows)).astype(np.int64))]
+    places = np.arange(min(_POINTS // len(members), 128)) * 0.6180339887 % 1 * len(rows)
+    steps = rows.ends[np.sort(places.astype(np.int64))]
     means, sds = _climate(members, steps)
     scales = replace(members[0].errors.scale, drifts=())(steps, np.zeros(len(steps)))
     side = 1 if seen.sides.sum() > 0 else -1
@@ -75,9 +75,8 @@ def _climate(members: list[Member], steps: Ints) -> tuple[Floats, Floats]:
     for k, member in enumerate(members):
         beta, structure = member.coefficients, member.model.structure
         if member.shared not in slow:
-            roles = {term.role for term in structure.terms if not term.fixed}
-            parts = [finish(kriging.krige([member], steps, role))[0][0] for role in sorted(roles)]
-            slow[member.shared] = np.sum(parts, axis=0)
+            terms = finish(kriging.random_terms([member], steps, ("trend", "season")))
+            slow[member.shared] = terms.sum(axis=(0, 1))
         means[k], variances[k] = beta.effect(steps) + slow[member.shared], member.remainder
         if not structure.has("trend"):  # beside a walk the level is in doubt, but not their sum
             variances[k] += ((beta.design.columns(steps) @ beta.root) ** 2).sum(axis=1)

@@ -8,8 +8,10 @@ import pytest
 from scipy import signal
 
 from engine import MultirateError, Record, fit
+from engine.inference.diagnostics.checks import findings
 from engine.inference.diagnostics.doubts import doubts
 from engine.inference.diagnostics.peaks import find_peaks
+from engine.work import finish
 
 
 def plain(values, **options):
@@ -36,6 +38,30 @@ def test_next_years_rain_is_like_that_of_the_past():
     paths = result.paths(np.arange(1095, 1460), 200)
     assert np.mean(paths == 0) == pytest.approx(np.mean(rain == 0), abs=0.05)
     assert paths.sum(axis=1).mean() == pytest.approx(year.centre[1], rel=0.06)
+
+
+def test_showers_that_start_and_stop_abruptly_keep_their_mean_and_their_dry_hours():
+    random = np.random.default_rng(0)
+    wet = np.repeat(np.arange(400) % 2, random.geometric(np.tile([0.03, 0.25], 200)))[:1200]
+    rain = (wet * random.gamma(0.7, 2, 1200)).round(1)
+    result = fit(plain(rain))
+    month = result.predict([1300 + 720], width=720, kind="mean")
+    assert month.centre == pytest.approx(rain.mean(), rel=0.2)
+    paths = result.paths(np.arange(1300, 1700), 200)
+    assert paths.mean() == pytest.approx(rain.mean(), rel=0.3)
+    assert np.mean(paths > 0) == pytest.approx(np.mean(rain > 0), abs=0.03)
+    assert "Autocorrelation" not in [found.topic for found in finish(findings(result))]
+
+
+def test_a_limit_that_many_values_pass_is_no_bound():
+    counts = np.random.default_rng(4).lognormal(6, 1.6, 150).round()
+    result = fit(plain(counts.clip(max=2400), censored=1 * (counts > 2400)))
+    assert result.bounds == (0, np.inf) and result.predict([155]).upper > 2400
+
+
+@pytest.mark.parametrize(("chance", "upper"), [(0.07, np.inf), (0.4, 1)])
+def test_zeros_and_ones_are_counts_unless_twos_are_missing(chance, upper):
+    assert fit(plain(np.random.default_rng(5).random(100) < chance)).bounds == (0, upper)
 
 
 @pytest.mark.parametrize("rate", [0.15, 0.6])

@@ -49,6 +49,12 @@ def test_a_dismissed_shock_counts_as_the_series_own(calm, slumped):
     assert not result.shocks and np.ptp(ends(result)) > 1.3 * np.ptp(ends(calm[1]))
 
 
+def test_a_level_shift_that_is_dismissed_by_its_date_is_not_found_again():
+    x = np.random.default_rng(0).normal(size=150) + 7 * (np.arange(150) - 79).clip(0, 3)
+    found = fit(monthly(100 + x)).shocks
+    assert found and not fit(monthly(100 + x), dismissed=[Shock(s.first) for s in found]).shocks
+
+
 def test_a_marked_shock_is_as_good_as_leaving_its_span_out(calm, slumped):
     marked = fit(slumped.record, shocks=[Shock(130, 140)], find_shocks=False)
     left_out = fit(monthly(np.where(SLUMP < 0, np.nan, calm[0])))
