@@ -63,6 +63,7 @@ def combine(records: Iterable[Record], *, insist: bool = False) -> Record:
         notes=tuple(dict.fromkeys(notes)),
         untimed=all(part.untimed for part in parts),
         nameless=first.nameless,
+        keys=first.keys,
     )
 
 

@@ -8,7 +8,7 @@ from itertools import product
 import numpy as np
 
 from engine.arrays import Floats
-from engine.records.files.words import month_named, word_set, words_in
+from engine.records.files.words import month_named, name_key, word_set, words_in
 from engine.records.kinds import summaries
 from engine.records.placing import file_values, stamps_for
 from engine.records.record import Record
@@ -22,6 +22,7 @@ _INCIDENTAL = word_set(
     "week day hour mean avg average total sum value values reading readings data series part old "
     "new copy of the in per"
 )
+_TELLING = word_set("max min maximum minimum dissolved net gross")  # words that make another series
 _RATE_SUFFIX = re.compile(r"[_.][aqmwdy]$")  # sales_a and sales_q
 
 
@@ -58,8 +59,14 @@ def difference(one: Record, two: Record) -> str:
     """What shows that these are different series, as a clause; empty if they may be one."""
     if one.unit and two.unit and not same_unit(one.unit, two.unit):
         return f"one is in {one.unit} and the other in {two.unit}"
+    for key, label in one.keys.items():
+        if name_key(other := two.keys.get(key, label)) != name_key(label):
+            return f"one is of “{label}” and the other of “{other}”"
     names = _measured(one), _measured(two)
-    related = names[0] <= names[1] or names[1] <= names[0] or one.nameless or two.nameless
+    related = (names[0] <= names[1] or names[1] <= names[0]) and not (
+        names[0] ^ names[1]
+    ) & _TELLING
+    related |= one.nameless or two.nameless
     pairs = [
         sorted(pair, key=lambda part: part.length)
         for pair in product(_largest(one, two), _largest(two, one))
@@ -83,6 +90,7 @@ def _measured(record: Record) -> set[str]:
         name = re.sub(rf"(?<![^\W_]){re.escape(record.unit)}(?![^\W_])", " ", name)
     name = re.sub(r"(?<!\d)(19|20)\d\d([-_]?Q?\d\d?){0,2}(?!\d)|S/N: ?\d+", " ", name)
     words = {*words_in(name), *re.findall(r"\d+|[^\W\0-\u024f]+", name.casefold())} - _INCIDENTAL
+    words |= {"monoxide"} if re.search(r"\b[NC]O\b", name) else set()  # NO is no part of NO2
     return {word.removesuffix("s") or word for word in words if not month_named(word)}
 
 

@@ -19,6 +19,7 @@ from engine.records.files.splitting import split_text
 from engine.records.files.survey import list_series
 from engine.records.files.tables import Table, find_tables
 from engine.records.files.wide import unrolled
+from engine.records.files.words import name_key
 from engine.records.options import ReadOptions
 from engine.records.record import Record
 from engine.records.zones import zone_named
@@ -71,9 +72,16 @@ class Contents:
         """The one that the options name, or one named `like` an earlier part, or the likeliest."""
         if self.options.series:
             return self.find(self.options.series)
-        if like in self.names:
-            return self.names.index(like)
+        if like and (index := self.named_like(like)) is not None:
+            return index
         return next((i for i, series in enumerate(self.series) if series.has_values()), 0)
+
+    def named_like(self, name: str) -> int | None:
+        """The series of that name, or else the only one that has it in another spelling."""
+        if name in self.names:
+            return self.names.index(name)
+        alike = [i for i, other in enumerate(self.names) if name_key(other) == name_key(name)]
+        return alike[0] if len(alike) == 1 else None
 
     def reading(self, index: int) -> Work[Reading]:
         with _naming(self.file_name):

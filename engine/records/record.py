@@ -41,6 +41,7 @@ class Record:
     earliest: float | None = None  # a stamp that the grid reaches back to even with no value there
     untimed: bool = False  # the file had no time column: steps count its rows
     nameless: bool = False  # the column had no name of its own: `name` is the file's or its title
+    keys: dict[str, str] = field(default_factory=dict)  # its site and the like, by their columns
 
     @property
     def active(self) -> tuple[Source, ...]:

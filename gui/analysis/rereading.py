@@ -61,8 +61,8 @@ def locate(contents: Contents, name: str, old: Record) -> Work[int]:
 
     Its name can change too, as when a second site joins a long table. Then its values show it.
     """
-    if name in contents.names:
-        return contents.names.index(name)
+    if (named := contents.named_like(name)) is not None:
+        return named
     filled = list(_filled(contents))
     if len(filled) < 2:
         return next(iter(filled), 0)

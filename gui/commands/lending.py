@@ -9,6 +9,7 @@ import numpy as np
 
 from engine.errors import MultirateError
 from engine.records.errors import AmbiguousFileError, ReadError, UnusableFileError
+from engine.records.files.words import name_key
 from engine.records.matching import carry_over, counterpart, entries, overlap
 from engine.records.options import ReadOptions
 from engine.records.reading import Contents, survey_file
@@ -64,7 +65,8 @@ def measure_of(lender: Project) -> str:
 
 def is_same_series(lender: Study, study: Study) -> bool:
     old, new = lender.whole, study.whole
-    named = new.name in (old.name, *(o.series for o in lender.origins if not o.beside))
+    names = old.name, *(origin.series for origin in lender.origins if not origin.beside)
+    named = name_key(new.name) in map(name_key, names)
     return named or (old.nameless and new.nameless) or _shares_values(lender, study)
 
 

@@ -41,7 +41,7 @@ def time_roles(table: Table, chosen: str, decimal: Decimal) -> Roles:
         starts = [column for role, column in roles.items() if not role.startswith("end")]
         distinct = len(set(zip(*(table.samples[column] for column in starts), strict=True)))
         name = table.names[starts[0]].lower()
-        weight = 0.01 if _BOOKKEEPING.search(name) else 0.5 if "number" in roles else 1.0
+        weight = 0.01 if _BOOKKEEPING.search(name) else 0.5 if [*roles] == ["number"] else 1.0
         if "number" in roles and not names_time(name) and not chosen:
             return 1.2  # only better than a date that never changes
         return max(weight * distinct, 0.6 * ("date" in roles)) if distinct > 1 else weight * 0.5

@@ -52,6 +52,7 @@ class FileSeries:
     decimal: Decimal
     notes: tuple[str, ...]
     nameless: bool
+    keys: dict[str, str]
     marks: Marks
     units: int | None  # the column that gives each row's unit
 
@@ -161,6 +162,7 @@ def read_one(series: FileSeries, options: ReadOptions) -> Work[Reading]:
         notes=tuple(notes),
         untimed=not series.roles,
         nameless=series.nameless,
+        keys=series.keys,
     )
     kinds = {KIND_NAMES[source.kind] for source in record.sources}
     settled: dict[str, Any] = {

@@ -31,7 +31,7 @@ from engine.records.files.series import FileSeries, rows_note
 from engine.records.files.shapes import Cells, cells_of, is_filled
 from engine.records.files.tables import Table, sample_rows
 from engine.records.files.timing import Timing, read_timing
-from engine.records.files.words import is_key_name, month_named, names_time, words_in
+from engine.records.files.words import is_key_name, month_named, name_key, names_time, words_in
 from engine.records.grid import counted
 from engine.records.options import ReadOptions
 from engine.work import Progress, Work
@@ -83,13 +83,16 @@ def list_series(table: Table, file_name: str, options: ReadOptions) -> Work[list
     telling = [c for c in texts if describes(table.names[c], c in keys)]
     telling = [c for c in telling if c in keys or _steady(table, c, groups[0])][:12]
     labels, abouts = _cells(table, keys, firsts), _cells(table, telling, firsts)
+    places = _places(table, free, keys, groups)
+    if lone := [rows[0] for rows in groups if len(rows) == 1]:
+        notes.append(rows_note(table.lines[lone], "with labels that no other row has"))
     found = []
     for column in columns:
         name = series_name(table, column, title if len(columns) == 1 else table.name(column))
         own = table.names[column]
         generic = bool(GENERIC.fullmatch(own) and (own or len(columns) == 1))
         unsure = (guess,) if guess and shown.get(column, (None, ""))[1] else ()
-        for rows, label, about in zip(groups, labels, abouts, strict=True):
+        for rows, label, about, place in zip(groups, labels, abouts, places, strict=True):
             found.append(
                 FileSeries(
                     name=label if label and generic else f"{name}: {label}" if label else name,
@@ -102,6 +105,7 @@ def list_series(table: Table, file_name: str, options: ReadOptions) -> Work[list
                     decimal=decimals[column],
                     notes=(*notes, *unsure),
                     nameless=not label and bool(GENERIC.fullmatch(own)),
+                    keys=place,
                     marks=marks.get(column, Marks()),
                     units=unit_of.get(column),
                 )
@@ -132,6 +136,22 @@ def _appeals(
 def _cells(table: Table, columns: list[int], rows: Ints) -> list[str]:
     cells = [table.columns[column].take(rows).to_pylist() for column in columns]
     return [", ".join(filter(None, row)) for row in zip(*cells, strict=True)] or [""] * len(rows)
+
+
+def _places(
+    table: Table, free: list[int], keys: list[int], groups: list[Ints]
+) -> list[dict[str, str]]:
+    """Each series' site, substance and so on, even where the file has only one. Sensors change."""
+    firsts, found = [rows[0] for rows in groups], [dict[str, str]() for _ in groups]
+    for column in free:
+        name = name_key(table.names[column])
+        named = is_key_name(table.names[column]) and not re.search("sensor|monitor$|series", name)
+        if named and (column in keys or _steady(table, column, groups[0])):
+            for place, cell in zip(
+                found, table.columns[column].take(firsts).to_pylist(), strict=True
+            ):
+                place.update({name: cell} if cell else {})
+    return found
 
 
 def _steady(table: Table, column: int, rows: Ints) -> bool:

@@ -95,6 +95,11 @@ def words_in(text: str) -> list[str]:
     return re.findall(r"[a-z]+", plain(re.sub(r"(?<=[a-z])(?=[A-Z][a-z]|BP)", " ", text)))
 
 
+def name_key(name: str) -> str:
+    """The same for names that differ only in case and punctuation: "Level (m)" and "level_m"."""
+    return re.sub(r"[\s_()\[\],:]+", " ", name.casefold()).strip()
+
+
 def month_named(word: str) -> int | None:
     return _MONTHS.get(plain(word).rstrip("."))
 

@@ -61,6 +61,8 @@ def test_parts_of_one_series_are_joined(opened, files):
         ([("Head (m)", WELL[:900]), ("Head (ft)", WELL[900:])], "in m and the other in ft"),
         ([("Sales", YEARLY), ("Exports", 1.3 * SALES)], "names differ"),
         ([("Well 1", WELL[:900]), ("Well 2", WELL[900:])], "names differ"),
+        ([("NO", WELL[:900]), ("NO2", WELL[900:])], "names differ"),
+        ([("Head", WELL[:900]), ("Max head", WELL[900:])], "names differ"),
         ([("Head", WELL[::30]), ("Head", NEIGHBOUR)], "differ at the same times"),
         ([("value", YEARLY), ("value", 40 * SALES)], "differ at the same times"),
         ([("Head", WELL[:900]), ("Head", WELL[900:] + 40)], "levels are far apart"),
@@ -72,6 +74,15 @@ def test_different_series_are_joined_only_on_insisting(opened, files, why):
     with pytest.raises(DifferentSeriesError, match=why):
         combine(records)
     assert len(combine(records, insist=True).to_frame()) == sum(len(v) for _, v in files)
+
+
+def test_files_of_different_sites_are_not_joined(saved):
+    def part(site, values):
+        return read(saved(values.to_frame("Head").assign(Site=site).to_csv(index_label="date")))[0]
+
+    assert combine([part("W1", WELL[:90]), part("w1", WELL[90:200])]).length == 200
+    with pytest.raises(DifferentSeriesError, match="one is of “W1” and the other of “W2”"):
+        combine([part("W1", WELL[:90]), part("W2", WELL[90:200])])
 
 
 def test_files_are_sorted_into_their_series(opened):

@@ -53,8 +53,9 @@ def test_an_end_time_of_day_may_stand_before_its_start(first):
     assert (first(table("Date,To,From,kWh", stamps)).to_frame().start == TIMES).all()
 
 
-def test_spreadsheet_days_keep_the_time_of_day_beside_them(first):
-    times = pd.date_range("2021-06-14 08:00", periods=40, freq="2h")
+@pytest.mark.parametrize("every", ["1h", "2h"])
+def test_spreadsheet_days_keep_the_time_of_day_beside_them(first, every):
+    times = pd.date_range("2021-06-14 08:00", periods=40, freq=every)
     stamps = [f"{(t - pd.Timestamp('1899-12-30')).days},{t:%T}" for t in times]
     assert (first(table("Date,Time,level", stamps)).to_frame().start == times).all()
 
@@ -227,6 +228,12 @@ def test_places_that_are_visited_in_rounds_are_told_from_the_weather(saved):
     ]
     records = read(saved(table("Datum,Wetter,Ort,Zink", stamps)))
     assert [record.name for record in records] == ["Zink: Nord", "Zink: Süd"]
+
+
+def test_a_row_with_a_misspelt_site_is_counted(first):
+    stamps = [f"{time},{'Ash' if n != 7 else 'Ahs'}" for n, time in enumerate(TIMES)]
+    notes = first(table("time,site,zinc", stamps)).notes
+    assert notes == ("Left out: 1 row with labels that no other row has (line 9).",)
 
 
 def test_values_in_different_units_are_different_series(saved):

@@ -41,6 +41,13 @@ def test_the_series_is_found_wherever_it_now_stands(columns):
     assert study.whole.notes == ()
 
 
+def test_later_values_are_found_under_another_spelling():
+    save()
+    table("new.csv", months(48)[36:], temperature=HEAT[36:], FLOW=FLOW[36:])
+    (source,) = loaded("p.multirate new.csv").study.whole.sources
+    assert (source.kind, source.noise, list(source.values)) == ("sum", 5, list(FLOW[36:]))
+
+
 def test_a_file_without_the_series_is_refused_until_one_is_chosen(capsys):
     save()
     table("new.csv", months(48), temperature=HEAT, wind=HEAT + 1)
