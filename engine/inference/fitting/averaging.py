@@ -62,7 +62,8 @@ def _catalogue(problem: Problem, pilot: Pilot) -> Work[Catalogue]:
         spikes = yield from folded_spikes(pilot.mode, problem.structures)
         return Catalogue(rows.interval, 0, period, spikes)
     values = int(np.sum(np.diff(rows.ends) == 1))
-    return Catalogue(rows.interval, values, period, find_spikes(problem.record, seasons))
+    spikes = find_spikes(problem.record, seasons)
+    return Catalogue(rows.interval, values, period, spikes, pilot.data.censored)
 
 
 def _modes(problem: Problem, piloted: list[Pilot], catalogue: Catalogue) -> Work[list[Mode]]:

@@ -36,6 +36,7 @@ class Catalogue:
     values: int = 0  # at consecutive steps; detail that slower ones see is lost among its aliases
     period: int | None = None
     spikes: tuple[Spike, ...] = ()
+    censored: bool = False  # many values are bounds, which tell few families apart
 
     @property
     def continuous(self) -> bool:
@@ -65,7 +66,7 @@ class Catalogue:
             return self._aliased or {self._matern: 1.0}
         detailed = {f: 0.3 for f in _DETAILED if self.values >= _VALUES_PER_PARAMETER * f.size}
         usual = _usual(structured, self.period)
-        if self.long:  # the evidence has no need of the rarer ones to lean on
+        if self.long or self.censored:  # the evidence has no need of the rarer ones to lean on
             usual = {
                 family: weight
                 for family, weight in usual.items()

@@ -110,7 +110,7 @@ SCALE_SHRINKAGE = (0.03, 0.15, 0.5, 1.5)  # the weight of the usual size, beside
 SCALE_GAIN = 2.5  # in log-likelihood: pays for the choice of a factor's memory and shrinkage
 # A stormy spell widens the bands, but a log-normal mean with its whole variance overshoots by far.
 LARGEST_MEAN_SCALE = 1.2
-MEAN_TOLERANCE = 0.05  # the miss in the log of a zero-heavy mean that is worth a stretch by e
+BOUND_SHARE_WEIGHT = 50.0  # values that the share of zeros is worth, against the fitted variance
 WIDEST_LOG = 2.0  # the sd of logs beyond which a mean would rest on values that are never seen
 MOST_JUMPS = 0.5  # the share of a hindcast that may follow straight lines, where errors are jumps
 TAIL_PRIOR = 20.0  # errors that the normal law is worth, beside the record's own

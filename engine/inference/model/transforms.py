@@ -91,7 +91,7 @@ def transforms(rows: Rows, support: Support, scale: Scale) -> list[Transform]:
     return found + [
         Power(power, support.lower - (0 if power else shift))
         for power, ratio in priors.TRANSFORM_RANGES.items()
-        if above.max() > ratio * above.min()
+        if above.max() > ratio * above.min(where=above > 0, initial=np.inf)
     ]
 
 

@@ -113,8 +113,8 @@ class Member:
     theta: Floats
     shared: Shared
     errors: Errors
-    shift: float = 0.0  # of the remainder's mean, and
-    stretch: float = 1.0  # a factor on all doubt: see `margins.py`
+    shift: float = 0.0  # of the remainder's mean: see `margins.py`
+    stretch: float = 1.0  # a factor on every sd
 
     @cached_property
     def remainder(self) -> float:

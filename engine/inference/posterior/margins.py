@@ -2,13 +2,11 @@
 
 Rain starts and stops more abruptly than a Gaussian series crosses zero. The likelihood explains
 that by a larger variance, which would make the downpours, and so every total, several times too
-large. So the remainder is shifted and rescaled until, over the record, the draws give the bound
-its share of the values, and the series its mean.
+large. So the remainder is shifted and narrowed until, over the record, the draws give the series
+its mean, and the bound about its share of the values.
 """
 
-from collections.abc import Callable
 from dataclasses import replace
-from functools import partial
 
 import numpy as np
 from scipy import special
@@ -19,8 +17,11 @@ from engine.inference.posterior import kriging
 from engine.inference.posterior.ensemble import Member, Shared
 from engine.work import finish
 
-_POINTS = 2400  # members times steps
-_STRETCHES = np.geomspace(0.2, 2.5, 12)
+_STEPS, _POINTS = 128, 600  # of the record, and of all the members' laws at those
+_STRETCHES = np.geomspace(
+    1, 0.25, 8
+)  # a wider law would spoil every band for the sake of a few zeros
+_FURTHEST, _HALVINGS = 3.0, 10  # for the shift, in standard deviations
 
 
 def calibrated(members: list[Member]) -> list[Member]:
@@ -38,34 +39,31 @@ def calibrated(members: list[Member]) -> list[Member]:
 
 
 def _matching(members: list[Member]) -> tuple[float, float]:
-    """The stretch that comes nearest to giving both, and the shift that then gives the mean."""
-    data = members[0].data
-    rows, scaling, seen = data.rows, data.scaling, data.observations
+    """Of the shifts and stretches that give the mean, the pair nearest to the bound's share."""
+    rows, scaling = members[0].data.rows, members[0].data.scaling
     # Golden-ratio steps fall on all phases of every season.
-    places = np.arange(min(_POINTS // len(members), 128)) * 0.6180339887 % 1 * len(rows)
+    places = np.arange(_STEPS) * 0.6180339887 % 1 * len(rows)
     steps = rows.ends[np.sort(places.astype(np.int64))]
     means, sds = _climate(members, steps)
     scales = replace(members[0].errors.scale, drifts=())(steps, np.zeros(len(steps)))
+    some = slice(None, None, means.size // _POINTS | 1)  # an odd stride visits every step
+    means = means.ravel()[some]
+    sds = (sds * np.minimum(scales, priors.LARGEST_MEAN_SCALE)).ravel()[some]
+    unit = float(sds.mean())
+    # The mean rises with the shift, so all stretches are bisected side by side.
+    stretches, shifts, reach = _STRETCHES, np.zeros(len(_STRETCHES)), _FURTHEST
+    for _ in range(_HALVINGS):
+        moved = (means + unit * shifts[:, None]).ravel(), np.outer(stretches, sds).ravel()
+        reached = scaling.moments(*moved).mean.reshape(len(shifts), -1).mean(axis=1)
+        shifts -= np.sign(reached - rows.per_step.mean()) * (reach := reach / 2)
+    seen = members[0].data.observations
     side = 1 if seen.sides.sum() > 0 else -1
-    bound = scaling.support.upper if side > 0 else scaling.support.lower
     limit, share = seen.limits[seen.sides == side][0], np.sum(seen.sides == side) / len(rows)
-    reach = 4 * _STRETCHES[-1] * (scales * sds).max() + np.abs(means - limit).max()
-
-    def on_bound(shift: float, stretch: float) -> float:
-        scores = side * (means + shift - limit) / (stretch * scales * sds)
-        return float(side * (special.ndtr(scores).mean() - share))
-
-    def miss(shift: float, stretch: float) -> float:
-        sizes = stretch * np.minimum(scales, priors.LARGEST_MEAN_SCALE) * sds
-        mean = scaling.moments((means + shift).ravel(), sizes.ravel()).mean.mean()
-        return float(-side * np.log(max((mean - bound) / (rows.per_step.mean() - bound), 1e-9)))
-
-    misses = [miss(_root(partial(on_bound, stretch=k), reach), k) for k in _STRETCHES]
-    # Where nearly all counts are 0 or 1 any stretch gives their mean, and none is called for.
-    logs = np.linspace(*np.log(_STRETCHES[[0, -1]]), 500)
-    missed = np.interp(logs, np.log(_STRETCHES), misses)
-    stretch = float(np.exp(logs[np.argmin((missed / priors.MEAN_TOLERANCE) ** 2 + logs**2)]))
-    return _root(partial(miss, stretch=stretch), reach), stretch
+    scores = side * (means + unit * shifts[:, None] - limit) / np.outer(stretches, sds)
+    shares = special.ndtr(scores).mean(axis=1).clip(1e-9, 1 - 1e-9)
+    missed = special.rel_entr(share, shares) + special.rel_entr(1 - share, 1 - shares)
+    best = np.argmin(priors.BOUND_SHARE_WEIGHT * missed + np.log(stretches) ** 2)
+    return unit * float(shifts[best]), float(stretches[best])
 
 
 def _climate(members: list[Member], steps: Ints) -> tuple[Floats, Floats]:
@@ -81,11 +79,3 @@ def _climate(members: list[Member], steps: Ints) -> tuple[Floats, Floats]:
         if not structure.has("trend"):  # beside a walk the level is in doubt, but not their sum
             variances[k] += ((beta.design.columns(steps) @ beta.root) ** 2).sum(axis=1)
     return means, np.sqrt(variances)
-
-
-def _root(rising: Callable[[float], float], reach: float) -> float:
-    """By bisection, within that distance of zero."""
-    middle = 0.0
-    for _ in range(14):
-        middle -= np.sign(rising(middle)) * (reach := reach / 2)
-    return float(middle)
