@@ -49,7 +49,7 @@ class StartPage(QWidget):
         row.addWidget(self.open_button)
         hint = (
             "Or drop CSV, text or Excel files here, or paste a table. Open several files together "
-            "if they are parts of one series, such as a slow history and a fast trial."
+            "if they are parts of one series, a series and its causes, or a network's sites."
         )
         row.addWidget(text_label(hint, "muted"), 1)
 

@@ -1,7 +1,8 @@
 """Times as settings keep them, so that they survive a change of grid.
 
-A moment is ISO 8601 on the data's clock, or the file's own number. A span is a moment, or two with
-“to” between them. A year, month or day that ends a span counts whole: “2020” is all of that year.
+A moment is on the data's clock, in ISO 8601 or as the pages write it, or is the file's own number.
+A span is a moment, or two with “to” between them. A year, quarter, month or day that ends a span
+counts whole: “2020” is all of that year.
 """
 
 from __future__ import annotations
@@ -20,15 +21,29 @@ if TYPE_CHECKING:
 
 _EPOCH = datetime(1970, 1, 1)
 _PERIOD = re.compile(r"\d{4}(-\d\d){0,2}")
+_MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
+_NAMED = re.compile(rf"(?:(\d\d?) )?({'|'.join(_MONTHS)})[a-z]* (\d{{4}})( .+)?")
+_QUARTER = re.compile(r"(\d{4})[ -]?q([1-4])")
 _TO = re.compile(r"\s+to\s+|\s*(?:\.\.|/|–)\s*")
 _SLACK = 1e-6  # of a step, for rounding in positions
+
+
+def _iso(text: str, closing: bool = False) -> str:
+    """“3 Mar 2011” is 2011-03-03. A quarter is its first month or, if `closing`, its last."""
+    if quarter := _QUARTER.fullmatch(text.lower()):
+        return f"{quarter[1]}-{3 * int(quarter[2]) - (0 if closing else 2):02}"
+    if named := _NAMED.fullmatch(text.lower()):
+        day, month, year, time = named.groups("")
+        return f"{year}-{_MONTHS.index(month) + 1:02}{day and '-' + day.zfill(2)}{time}"
+    return text
 
 
 def moment_position(grid: Grid, text: str) -> float:
     """The x value in a plot of a text such as 2011, 2011-03 or 2011-03-01 12:00."""
     try:
         if grid.dated:
-            whole = text + {4: "-01-01", 7: "-01"}.get(len(text), "")
+            iso = _iso(text)
+            whole = iso + {4: "-01-01", 7: "-01"}.get(len(iso), "")
             return (datetime.fromisoformat(whole).replace(tzinfo=None) - _EPOCH).total_seconds()
         if math.isfinite(float(text)):
             return float(text)
@@ -49,11 +64,11 @@ def step_holding(grid: Grid, text: str) -> int:
 
 
 def last_step(grid: Grid, text: str) -> int:
-    """The last step that starts within a year, month or day, or else the one that holds a time."""
-    step = step_holding(grid, text)
-    if not (grid.dated and _PERIOD.fullmatch(text)):
+    """The last step that starts within a period that is named, or else the one that holds a time."""
+    step, iso = step_holding(grid, text), _iso(text, closing=True)
+    if not (grid.dated and _PERIOD.fullmatch(iso)):
         return step
-    after = (np.datetime64(text) + 1).astype("datetime64[s]").astype(float)
+    after = (np.datetime64(iso) + 1).astype("datetime64[s]").astype(float)
     return math.ceil(_steps(grid, after) - _SLACK) - 1
 
 

@@ -9,7 +9,7 @@ from PySide6.QtGui import QKeyEvent, QKeySequence
 from PySide6.QtWidgets import QCheckBox, QComboBox, QGridLayout, QLineEdit, QSlider, QWidget
 
 from engine.errors import MultirateError
-from gui.analysis.controls import Choice, Control, Entry, Listed, Slider, Tick
+from gui.analysis.controls import Choice, Control, Entry, Listed, Numbers, Slider, Tick
 from gui.analysis.study import Study
 from gui.widgets.labels import button_text, mark, text_label, tip_text
 
@@ -67,7 +67,7 @@ class EntryEditor(Editor):
         self._shown: str | None = None
         self.line.editingFinished.connect(self._finish)
         self.grid.addWidget(self.label, 0, 0)
-        if isinstance(control, Listed):  # a list needs the whole width
+        if isinstance(control, Listed | Numbers):  # a list needs the whole width
             self.grid.addWidget(self.line, 1, 0, 1, 2)
         else:
             self.line.setFixedWidth(_FIELD_WIDTH)
