@@ -64,7 +64,7 @@ def step_holding(grid: Grid, text: str) -> int:
 
 
 def last_step(grid: Grid, text: str) -> int:
-    """The last step that starts within a period that is named, or else the one that holds a time."""
+    """The last step that starts within a named period, or else the one that holds a time."""
     step, iso = step_holding(grid, text), _iso(text, closing=True)
     if not (grid.dated and _PERIOD.fullmatch(iso)):
         return step

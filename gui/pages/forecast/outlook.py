@@ -125,7 +125,7 @@ def _answer(start: Basis, settings: ForecastSettings, found: _Outlook) -> Work[A
             work = outlook.passing(fit, found.coming, paths, threshold, above)
             chances = yield from portion(work, 0.5, 1)
             words = f"{settings.side} {quantity(threshold, found.unit, 6)}"
-            lead = _chance_lead(found, chances, words)
+            lead = _chance_lead(found, chances, words, bool(settings.until))
             extras.append(Rule(threshold, "Threshold", "red", vertical=False, handle="threshold"))
             figures.append(_chance_figure(found, chances, words))
     if (
@@ -193,12 +193,14 @@ def _hindcast_figure(found: _Outlook) -> Figure:
     return Figure("Hindcast", time_axis(found.record.grid), _axis(found), layers, tab="Hindcast")
 
 
-def _chance_lead(found: _Outlook, chances: Passing, words: str) -> str:
-    lead = f"The chance of being {words} is {percent(chances.each[-1])} for {found.label(-1)}"
+def _chance_lead(found: _Outlook, chances: Passing, words: str, farthest: bool) -> str:
+    at = len(chances.each) - 1 if farthest else 0
+    when = found.label(found.future.start + at)
+    lead = f"The chance of being {words} is {percent(chances.each[at])} for {when}"
     if len(chances.so_far) < 2:
         return lead + "."
-    end = found.coming.ends[len(chances.so_far) - 1]
-    when = "then" if len(chances.so_far) == len(chances.each) else found.record.grid.label(end)
+    last = len(chances.so_far) - 1
+    when = "then" if last == at else found.label(found.future.start + last)
     return f"{lead}, and {percent(chances.so_far[-1])} at least once by {when}."
 
 

@@ -54,7 +54,9 @@ def answer(study: Study) -> Work[Answer]:
     spread = float(np.sqrt(np.mean(named["Remainder"][seen - first] ** 2)))
     digits = value_digits(record)
     begin, end = number(trend[0], digits - 1), number(trend[-1], digits - 1)
-    level = f"The trend goes from {begin} to" if begin != end else "The level is"
+    indicated = [name for name in indicator_names(start.fit.causes) if name in parts.causes]
+    level = f"Apart from {listed(indicated)}, the" if indicated else "The"
+    level += f" trend goes from {begin} to" if begin != end else " level is"
     level += f" {quantity(trend[-1], unit, digits - 1)}"
     season = f"The season spans {number(swing)} from trough to peak"
     season = season if swing > 0.2 * spread else "Any season is slight"
@@ -63,7 +65,6 @@ def answer(study: Study) -> Work[Answer]:
         named["Causes"] = causes
         names = listed([cause_words(start.fit, name) for name in parts.causes])
         note = f"The causes ({names}) span {quantity(float(np.ptp(causes[past])), unit)}."
-        indicated = set(parts.causes) & set(indicator_names(start.fit.causes))
         notes.append(note + " An indicator's seasonal pattern counts as season." * bool(indicated))
     columns = (time_column(grid, steps), *(Column(*item, digits=digits) for item in named.items()))
     notes += start.notes

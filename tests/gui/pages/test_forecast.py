@@ -64,6 +64,7 @@ def test_a_threshold_gives_chances_and_can_be_dragged(study):
     answer = forecast(study, until="83", threshold=114, paths=3)
     np.testing.assert_allclose(columns(answer, "Forecast")[-1], [0, 0, 1, 1, 1, *[0] * 7], atol=0.1)
     assert "at least once by then" in answer.lead
+    assert "for step 72, and >99% at least once by step " in forecast(study, threshold=114).lead
     names = [getattr(layer, "name", "") for layer in answer.figures[0].layers]
     assert names.count("Sample paths") == 3
     assert outlook.on_drag(study, answer, Drag("threshold", 90.5, 90.5)).threshold == 90.5
@@ -123,6 +124,7 @@ def test_each_cause_shows_its_effect_and_its_gain():
     assert answer.results["gains"]["Rain"].share > 0.8
     assert answer.lead.startswith("The effect of Rain spans")
     assert "no effect of Wind" in answer.notes[0]
+    assert finish(parts.answer(study)).lead.startswith("Apart from Rain, the ")
     note = finish(overview.answer(study)).notes[-1]
     assert note.startswith("The fit allows for Rain (at once). The data show no effect of Wind")
 
