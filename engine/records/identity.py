@@ -8,12 +8,12 @@ from itertools import product
 import numpy as np
 
 from engine.arrays import Floats
-from engine.records.files.words import month_named, name_key, word_set, words_in
 from engine.records.kinds import summaries
 from engine.records.placing import file_values, stamps_for
 from engine.records.record import Record
 from engine.records.source import Source
 from engine.records.units import same_unit
+from engine.records.words import month_named, name_key, word_set, words_in
 from engine.records.zones import wall_clock
 
 # Words that say how a part was sampled or filed, and not what was measured.

@@ -12,16 +12,23 @@ from typing import Any
 import numpy as np
 
 from engine.records.errors import AmbiguousFileError, ReadError, RecordError, UnusableFileError
-from engine.records.files.blocks import captioned, side_by_side
-from engine.records.files.series import FileSeries, Reading, read_one
-from engine.records.files.sheets import decoded, finished_lines, is_workbook, load, workbook_sheets
-from engine.records.files.splitting import split_text
-from engine.records.files.survey import list_series
-from engine.records.files.tables import Table, find_tables
-from engine.records.files.wide import unrolled
-from engine.records.files.words import name_key
+from engine.records.files.layout.blocks import captioned, side_by_side
+from engine.records.files.layout.sheets import (
+    decoded,
+    finished_lines,
+    is_workbook,
+    load,
+    workbook_sheets,
+)
+from engine.records.files.layout.splitting import split_text
+from engine.records.files.layout.tables import Table, find_tables
+from engine.records.files.layout.wide import unrolled
+from engine.records.files.series.building import Reading, read_one
+from engine.records.files.series.survey import list_series
+from engine.records.files.series.values import FileSeries
 from engine.records.options import ReadOptions
 from engine.records.record import Record
+from engine.records.words import name_key
 from engine.records.zones import zone_named
 from engine.text import readable
 from engine.work import Work, finish, portion

@@ -5,7 +5,7 @@ import re
 import numpy as np
 
 from engine.arrays import Floats
-from engine.records.files.words import word_set, words_in
+from engine.records.words import word_set, words_in
 
 # A unit that is known as one even with no brackets round it.
 UNIT = re.compile(

@@ -9,10 +9,10 @@ import numpy as np
 
 from engine.errors import MultirateError
 from engine.records.errors import AmbiguousFileError, ReadError, UnusableFileError
-from engine.records.files.words import name_key
 from engine.records.matching import carry_over, counterpart, entries, overlap
 from engine.records.options import ReadOptions
 from engine.records.reading import Contents, survey_file
+from engine.records.words import name_key
 from engine.work import Work
 from gui.analysis.loading import pinned
 from gui.analysis.others import name_given, others_in_use

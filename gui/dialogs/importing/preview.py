@@ -10,9 +10,9 @@ from engine.arrays import Floats
 from engine.errors import MultirateError
 from engine.records.combining import combine
 from engine.records.errors import UnusableFileError
-from engine.records.files.excerpts import Line, excerpt
-from engine.records.files.series import Reading
-from engine.records.files.sheets import sheet_names
+from engine.records.files.layout.sheets import sheet_names
+from engine.records.files.series.building import Reading
+from engine.records.files.series.excerpts import Line, excerpt
 from engine.records.grid import date_text
 from engine.records.options import ReadOptions
 from engine.records.placing import file_sides, file_values, stamps_for

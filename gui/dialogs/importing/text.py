@@ -3,7 +3,7 @@
 from PySide6.QtGui import QColor, QFontDatabase, QTextBlockFormat, QTextCharFormat, QTextCursor
 from PySide6.QtWidgets import QPlainTextEdit
 
-from engine.records.files.excerpts import Line
+from engine.records.files.series.excerpts import Line
 from gui.theme import MONO, colours
 
 

@@ -8,7 +8,7 @@ import pytest
 
 from engine import read
 from engine.records.errors import AmbiguousFileError, ReadError, UnusableFileError
-from engine.records.files import sheets
+from engine.records.files.layout import sheets
 
 
 def days(row, count=20):

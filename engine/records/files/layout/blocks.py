@@ -6,11 +6,11 @@ from itertools import pairwise
 import numpy as np
 import pyarrow.compute as pc
 
-from engine.records.files.cells import Sort, sort_of
-from engine.records.files.shapes import joined, meanings_of
-from engine.records.files.sheets import Sheet
-from engine.records.files.tables import Table
-from engine.records.files.words import is_key_name, names_time, words_in
+from engine.records.files.cells.shapes import joined, meanings_of
+from engine.records.files.cells.sorts import Sort, sort_of
+from engine.records.files.layout.sheets import Sheet
+from engine.records.files.layout.tables import Table
+from engine.records.words import is_key_name, names_time, words_in
 
 _CAPTION = r"^\W*(?:(?P<key>\pL[\pL ]{0,30}?)(?: *[:=] *| +))?(?P<label>[^\s:=].{0,79}?) *$"
 

@@ -4,11 +4,10 @@ import re
 from enum import IntEnum
 from functools import lru_cache
 
-from engine.records.files.dates import forms_of, is_clock
-from engine.records.files.elapsed import ELAPSED
-from engine.records.files.numbers import is_missing, is_number
-from engine.records.files.shapes import shape_of
-from engine.records.files.words import month_named
+from engine.records.files.cells.dates import ELAPSED, forms_of, is_clock
+from engine.records.files.cells.numbers import is_missing, is_number
+from engine.records.files.cells.shapes import shape_of
+from engine.records.words import month_named
 
 DATE_LIKE = r"\d[-/.]\d\d?[-/.]\d"
 _PERIOD = re.compile(

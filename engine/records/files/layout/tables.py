@@ -10,21 +10,28 @@ import numpy as np
 import pyarrow.compute as pc
 
 from engine.arrays import Bools, Ints
-from engine.records.files.cells import DATE_LIKE, Sort, is_prose, sort_of, sort_of_shape, usual_sort
-from engine.records.files.dates import forms_of
-from engine.records.files.headers import (
+from engine.records.files.cells.dates import forms_of
+from engine.records.files.cells.shapes import Cells, Shapes, batches, shape_of
+from engine.records.files.cells.sorts import (
+    DATE_LIKE,
+    Sort,
+    is_prose,
+    sort_of,
+    sort_of_shape,
+    usual_sort,
+)
+from engine.records.files.layout.headers import (
     COMMENT,
     aligned,
     extent,
     header_row,
     heads_time,
     is_unit,
+    numbered_names,
     uncommented,
     under_names,
 )
-from engine.records.files.legends import numbered_names
-from engine.records.files.shapes import Cells, Shapes, batches, shape_of
-from engine.records.files.sheets import Sheet
+from engine.records.files.layout.sheets import Sheet
 from engine.work import Progress, Work
 
 _YEAR = re.compile(r"(1[7-9]|20)\d\d")
@@ -68,11 +75,13 @@ class Table:
         sorts = [usual_sort(sample) for sample in self.filled_samples]
         for column in self.figures:  # however many rows have words in place of their figures
             if sorts[column] == Sort.TEXT:
-                sample = self.filled_samples[column]
-                sorts[column] = (
-                    usual_sort([c for c in sample if sort_of(c) > Sort.TEXT]) or Sort.TEXT
-                )
+                cells = [cell for cell in self.filled_samples[column] if sort_of(cell) > Sort.TEXT]
+                sorts[column] = usual_sort(cells) or Sort.TEXT
         return sorts
+
+    def is_steady(self, column: int, rows: Ints) -> bool:
+        """Whether the column says the same in all these rows."""
+        return len(pc.unique(self.columns[column].take(rows[sample_rows(len(rows), 200)]))) == 1
 
     def name(self, column: int) -> str:
         return self.names[column] or f"Column {column + 1}"

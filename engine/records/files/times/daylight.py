@@ -9,8 +9,8 @@ from zoneinfo import available_timezones
 import numpy as np
 
 from engine.arrays import Bools, Floats
-from engine.records.files.words import ZONE_HOURS
 from engine.records.source import usual_gap
+from engine.records.words import ZONE_HOURS
 from engine.records.zones import DAY, HOUR, changes, instants_of, offset_name, wall_clock
 
 # One zone for each set of rules in wide use; the first of those that fit is taken.

@@ -5,17 +5,20 @@ from dataclasses import dataclass
 from typing import Literal
 
 import numpy as np
+import pyarrow.compute as pc
 
 from engine.arrays import Ints
-from engine.records.files.series import FileSeries, Reading
-from engine.records.files.sheets import Sheet, decoded, is_workbook, workbook_sheets
+from engine.records.files.cells.shapes import cells_of
+from engine.records.files.layout.sheets import Sheet, decoded, is_workbook, workbook_sheets
+from engine.records.files.layout.splitting import line_end
+from engine.records.files.series.building import Reading
+from engine.records.files.series.values import FileSeries
 from engine.records.options import ReadOptions
 from engine.work import Progress, Work
 
 Fate = Literal["names", "read", "left out", "unused"]
 
 _HEAD, _TAIL, _MOST_LEFT_OUT, _WIDTH = 120, 25, 80, 300
-_BLOCK = 1 << 20
 
 
 @dataclass(frozen=True)
@@ -46,7 +49,7 @@ def excerpt(
     marks = np.r_[header, used[:1], used[-1:], left_out[:_MOST_LEFT_OUT]]
     wanted = np.r_[1:_HEAD, (marks[:, None] + [-1, 0, 1]).ravel(), header + np.arange(40)]
     if not is_workbook(data):
-        texts = yield from _text_lines(decoded(data), wanted)
+        texts = _text_lines(decoded(data), wanted)
     elif series:
         texts = _sheet_lines(series.table.sheet, wanted)
     else:
@@ -65,22 +68,12 @@ def excerpt(
     return tuple(lines)
 
 
-def _text_lines(text: str, wanted: Ints) -> Work[dict[int, str]]:
-    newline = "\n" if "\n" in text or "\r" not in text else "\r"
-    found, start, first = dict[int, str](), 0, 1
-    while start < len(text):
-        end = text.find(newline, start + _BLOCK) + 1 or len(text)
-        count = text.count(newline, start, end)
-        here = wanted[(wanted >= first) & (wanted <= first + count)]
-        if here.size or end == len(text):
-            lines = text[start:end].removesuffix(newline).split(newline)
-            tail = range(len(lines))[-_TAIL:] if end == len(text) else ()
-            found |= {
-                first + i: lines[i] for i in (*(here - first).tolist(), *tail) if i < len(lines)
-            }
-        start, first = end, first + count
-        yield Progress(end / len(text), "Showing the file")
-    return found
+def _text_lines(text: str, wanted: Ints) -> dict[int, str]:
+    newline = line_end(text)
+    lines = pc.split_pattern(cells_of([text.removesuffix(newline)]), newline).flatten()
+    numbers = np.r_[wanted, len(lines) - np.arange(_TAIL)]
+    numbers = numbers[(numbers >= 1) & (numbers <= len(lines))]
+    return dict(zip(numbers.tolist(), lines.take(numbers - 1).to_pylist(), strict=True))
 
 
 def _sheet_lines(sheet: Sheet, wanted: Ints) -> dict[int, str]:

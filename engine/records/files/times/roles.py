@@ -3,12 +3,10 @@
 import re
 
 from engine.records.errors import ReadError
-from engine.records.files.candidates import Finder, Roles
-from engine.records.files.numbers import Decimal
-from engine.records.files.tables import Table
-from engine.records.files.words import (
-    names_time,
-)
+from engine.records.files.cells.numbers import Decimal
+from engine.records.files.layout.tables import Table
+from engine.records.files.times.candidates import Finder, Roles
+from engine.records.words import names_time
 
 _BOOKKEEPING = re.compile(
     r"updat|releas|retriev|realtime|vintage|modif|publish|revis|install|analy[sz]|prepar|receiv"

@@ -2,37 +2,18 @@
 
 import re
 
-import numpy as np
 import pyarrow.compute as pc
 
-from engine.arrays import Bools, Floats
-from engine.records.files.bounds import is_limit
-from engine.records.files.cells import Sort, sort_of
-from engine.records.files.legends import Legend, gives_period
-from engine.records.files.meanings import Description
-from engine.records.files.numbers import Decimal, sentinels_in, spelling
-from engine.records.files.shapes import Cells, shape_of
-from engine.records.files.tables import Table
-from engine.records.files.words import PARTS, names_time, part_named, word_set, words_in
-from engine.records.units import UNIT, is_angle
+from engine.records.files.cells.numbers import Decimal, spelling
+from engine.records.files.cells.shapes import Cells, shape_of
+from engine.records.files.cells.sorts import Sort, sort_of
+from engine.records.files.layout.tables import Table
+from engine.records.files.meanings.legends import Legend, gives_period
+from engine.records.files.meanings.vocabulary import Description
+from engine.records.units import UNIT
+from engine.records.words import names_time, word_set, words_in
 
 GENERIC = re.compile(r"(obs[_ ]?|_)?(value|val|valor|valeur|wert|waarde)|x|y|v1|", re.IGNORECASE)
-_BOOKKEEPING = word_set(
-    "id code record row index flag flags qc quality status qn lat latitude lon long "
-    "longitude coordinate station site decimal decimals mult multiplier version ndays scalar "
-    "timestamp epoch unix serial identifier type rectype recordtype stn easting northing batch "
-    "weekday dow holiday"
-)
-# Codes and serial numbers, unlike the metal Cd, the oxide NO and a sunspot number.
-_NUMBERING = re.compile(
-    r"^(#|[Nn][or])\.?$|[ _]([Nn][or]|cd|CD)\.?$|^Cd[A-Z][a-z]|"
-    r"(?i:(sample|lab|job|visit|run|scan|line|sensor|report)[ _]?number)"
-)
-_SECONDARY = word_set(
-    "error err sd std stdev unc uncertainty sigma se lower upper forecast predicted missing batt "
-    "battery battv depth change min max minimum maximum open high low"
-)
-_PRIMARY = word_set("value result concentration close actual observed mean average avg tavg")
 _DESCRIBING = word_set(
     "indicator series variable parameter measure description item statistic element subject "
     "concept transaction characteristic determinand analyte substance pollutant duration "
@@ -132,47 +113,3 @@ def _unit_of(table: Table, column: int, name: str, entry: str, decimal: Decimal)
     spelt = [spelling(shape_of(cell), decimal) for cell in table.filled_samples[column][:20]]
     signs = {found.sign for found in spelt if found}
     return signs.pop() if len(signs) == 1 and UNIT.fullmatch(min(signs)) else ""
-
-
-def is_bookkeeping(name: str) -> bool:
-    words = set(words_in(re.sub(r"\(.*", "", name)))
-    words -= {"index"} if len(words) > 1 else set()  # "Price index"
-    return bool(words & _BOOKKEEPING or _NUMBERING.search(name) or part_named(name, (*PARTS,)))
-
-
-def _is_measured(values: Floats) -> Bools:
-    return ~np.isnan(values) & ~np.isin(values, sentinels_in(values))
-
-
-def appeal(name: str, said: Description, sample: Floats) -> float:
-    """How likely a column is to be the series that the file was made for."""
-    words = set(words_in(re.sub(r"\(.*", "", name)))
-    known = sample[_is_measured(sample)]
-    steps = np.diff(known[:100])
-    score = 0.0
-    # Decimal years are rounded, so their steps are less even.
-    slack = 0.5 if len(known) and 1600 < known.min() <= known.max() < 2200 else 1e-6
-    if len(known) > 1 and known.min() == known.max():
-        score -= 8
-    elif (
-        len(steps) > 2
-        and (np.abs(steps - np.median(steps)) < slack * abs(np.median(steps))).mean() > 0.9
-    ):
-        score -= 6  # a counter, or the time once more
-    if is_bookkeeping(name):
-        score -= 4
-    elif is_limit(name) or is_angle(said.label, said.unit, known):
-        score -= 5
-    elif not (known % 1).any() and known.all() and 1 < len(set(known)) <= min(4, len(known) / 5):
-        score -= 3  # a type of record
-    score -= 2 * bool(words & _SECONDARY)
-    score += bool(words & _PRIMARY)
-    return score
-
-
-def is_patchy(values: Floats) -> bool:
-    """Whether most rows lack a value, and not because this is a slow series beside faster ones."""
-    (at,) = np.nonzero(_is_measured(values))
-    gaps = np.diff(at)
-    slow = len(at) > 5 and np.ptp(at) > 0.5 * len(values) and gaps.max() <= 4 * np.median(gaps)
-    return len(at) < 0.5 * len(values) and not (slow and np.median(gaps) > 2)

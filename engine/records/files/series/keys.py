@@ -7,11 +7,11 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from engine.arrays import Floats, Ints
-from engine.records.files.cells import Sort
-from engine.records.files.shapes import Cells, carried_down, is_filled
-from engine.records.files.tables import Table
-from engine.records.files.words import CODE_WORDS, is_key_name, names_time, word_set, words_in
+from engine.records.files.cells.shapes import Cells, carried_down, is_filled
+from engine.records.files.cells.sorts import Sort
+from engine.records.files.layout.tables import Table
 from engine.records.units import respelt
+from engine.records.words import CODE_WORDS, is_key_name, names_time, word_set, words_in
 from engine.work import Progress, Work
 
 _REMARKS = word_set("flag flags status quality qc qualifier comment note notes remark")

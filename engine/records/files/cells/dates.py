@@ -8,8 +8,8 @@ import numpy as np
 
 from engine.arrays import Bools, Floats, Ints
 from engine.records.clocks import month_starts, weekdays_of
-from engine.records.files.shapes import Cells, Shapes
-from engine.records.files.words import ZONE_HOURS, month_named
+from engine.records.files.cells.shapes import Cells, Shapes
+from engine.records.words import ZONE_HOURS, month_named
 from engine.records.zones import DAY
 
 # Patterns match shapes, in which every digit is 9. Parts a, b and c are a day, a month and a year
@@ -73,6 +73,12 @@ _PATTERNS = [
 ]
 _CLOCK_ALONE = re.compile(rf"{_CLOCK}{_ZONE}", re.IGNORECASE)
 _RANGE = re.compile(r"\s?(?:[-–—/]|to|bis|au)\s?")
+PACKED = r"(1[6-9]|2[01])\d\d(0[1-9]|1[0-2])(([0-2]\d|3[01])(([01]\d|2[0-4])([0-5]\d){0,2})?)?"
+ELAPSED = (
+    r"(?:(?P<days>\d+) ?d(?:ays?)?,? )?(?:(?P<hours>\d+):)?"
+    r"(?P<left>\d+):(?P<right>\d\d(?:[.,]\d+)?)"
+)
+PIVOT = 45  # two-digit years up to this are 20xx
 _NUMBERS = (
     *("year", "half", "quarter", "month", "week", "yearday", "day", "a", "b", "c"),
     *("hour", "minute", "second", "fraction", "east", "minutes"),
@@ -160,7 +166,7 @@ class Dates:
     ranges: Bools
 
 
-def parse_dates(cells: Cells, order: str, pivot: int = 45) -> Dates:
+def parse_dates(cells: Cells, order: str, pivot: int) -> Dates:
     """Read with this order of day, month and year. Two-digit years up to `pivot` are 20xx."""
     shapes, count = Shapes(cells), len(cells)
     starts, ends, offsets = (np.full(count, np.nan) for _ in range(3))

@@ -6,12 +6,12 @@ from collections.abc import Iterator
 import numpy as np
 
 from engine.arrays import Floats
-from engine.records.files.cells import Sort
-from engine.records.files.dates import forms_of
-from engine.records.files.numbers import Decimal, parse_numbers
-from engine.records.files.shapes import cells_of, shape_of
-from engine.records.files.tables import Table
-from engine.records.files.words import (
+from engine.records.files.cells.dates import PACKED, forms_of
+from engine.records.files.cells.numbers import Decimal, parse_numbers
+from engine.records.files.cells.shapes import cells_of, shape_of
+from engine.records.files.cells.sorts import Sort
+from engine.records.files.layout.tables import Table
+from engine.records.words import (
     END_WORDS,
     PARTS,
     START_WORDS,
@@ -25,10 +25,10 @@ from engine.records.files.words import (
 
 Roles = dict[str, int]  # a key of PARTS, or date, period, clock, zone, end, end clock, number
 
-_PACKED = r"(1[6-9]|2[01])\d\d(0[1-9]|1[0-2])(([0-2]\d|3[01])(([01]\d|2[0-4])([0-5]\d){0,2})?)?"
 _EXTREMES = word_set("max min maximum minimum peak gust sunrise")
 _PACKED_PERIOD = r"(1[6-9]|20)\d\d([1-4]|[1-4]\d|5[0-3])|(0\d|1[0-2])\.(19|20)\d\d"
 _TIMES_OF_DAY = word_set("time hhmm hhmmss hrmn zeit uhrzeit tijd tid")
+_AXES = word_set("x n i index step depth sample elapsed distance id row")
 _RANGES = {"month": 12, "day": 31, "hour": 24, "minute": 59, "second": 60}
 _FOLLOWERS = {
     "year": ("month", "quarter", "half", "week", "yearday", "day"),
@@ -72,7 +72,7 @@ class Finder:
         for column in numeric if others or self.forced else ():
             name = table.names[column]
             named = names_time(name) and not self._part(column, ("month", "quarter", "week", "day"))
-            order = self._order(column)
+            order = _in_order(self._numbers(column), strictly=True) > 0.9
             if (
                 self.forced
                 or (named and (order or self._repeats(column)))
@@ -107,15 +107,10 @@ class Finder:
         labels = [self.table.names[column], *self.table.remarks[column][:1]]
         return next(filter(None, (part_named(label, parts) for label in labels)), None)
 
-    def _order(self, column: int) -> bool:
-        """Whether the numbers rise, or fall, from row to row, with few exceptions."""
-        steps = np.diff(self._numbers(column))
-        return len(steps) > 0 and float(max((steps > 0).mean(), (steps < 0).mean())) > 0.9
-
     def _repeats(self, column: int) -> bool:
         """Whether the numbers are in order within a long table, which repeats them."""
-        steps = np.diff(self._numbers(column))
-        return bool(steps.any() and max((steps >= 0).mean(), (steps <= 0).mean()) > 0.75)
+        numbers = self._numbers(column)
+        return len(set(numbers)) > 1 and _in_order(numbers) > 0.75
 
     def _even(self, column: int) -> bool:
         steps = np.diff(self._numbers(column)[:100])
@@ -128,14 +123,14 @@ class Finder:
         if len(self._of(Sort.NUMBER)) < 2 or not self._repeats(column) or "(" in name:
             return False
         return names_time(name) or (
-            column == self._of(Sort.NUMBER)[0] and not _is_axis(name, False)
+            column == self._of(Sort.NUMBER)[0] and not self._says(column, _AXES)
         )
 
     def _is_packed_date(self, column: int) -> bool:
         """20240131, 202401 or 202401311200; under a fitting name, also weeks and quarters."""
         cells = [cell for cell in self.table.samples[column] if cell]
         named = names_time(self.table.names[column]) or self.forced
-        packed = _PACKED + (f"|{_PACKED_PERIOD}" if named else "")
+        packed = PACKED + (f"|{_PACKED_PERIOD}" if named else "")
         if named and is_short_date(cells):
             return True
         if (
@@ -215,13 +210,8 @@ class Finder:
                 part = "hour"
         if part == "day" and last == "year":
             part = "yearday" if numbers.max(initial=0) > 31 else None
-        if part == "day" and last == "date":
-            whole_months = all(
-                len(re.findall(r"\d+|[^\W\d]{3,}", c)) < 3 for c in table.samples[roles[last]]
-            )
-            part = (
-                part if whole_months and not table.samples[roles[last]][0][6:].isdigit() else None
-            )
+        if part == "day" and last == "date" and not _are_months(table.samples[roles[last]]):
+            return None
         limits = {**_RANGES, "hour": 240000, "quarter": 4, "half": 2, "week": 53, "yearday": 366}
         if part in ("minute", "second") and not self._clashes(roles):
             return None  # a column called Min is as likely to be a minimum
@@ -255,8 +245,7 @@ class Finder:
             years = np.unique(self._numbers(roles["year"]))
             part = "yearday" if top > 53 else "week" if top > 12 else "month"
             part = "quarter" if top == 4 and len(years) > 1 else part
-        steps = np.diff(numbers[:100])
-        ordered = max((steps >= 0).mean(), (steps <= 0).mean()) >= 0.45
+        ordered = _in_order(numbers[:100]) >= 0.45
         packed = part == "hour" and 100 <= top <= 2400 and (numbers % 100 < 60).all()
         return part if ordered and (packed or top <= _RANGES.get(part, top)) else None
 
@@ -306,9 +295,21 @@ def intervals_in_day(numbers: Floats) -> int:
     return min((24, 48, 96, 144, 288), key=lambda count: abs(count - np.nanmax(numbers)))
 
 
+def _in_order(numbers: Floats, strictly: bool = False) -> float:
+    """The share of the steps from row to row that go the usual way, up or down."""
+    steps = np.diff(numbers)
+    level = 0 if strictly else (steps == 0).sum()
+    return float(max((steps > 0).sum(), (steps < 0).sum()) + level) / max(1, len(steps))
+
+
 def _counts_months(numbers: Floats) -> bool:
     steps = np.diff(numbers[:100]) % 12
     return set(numbers.tolist()) == set(range(1, 13)) and (steps == steps[0]).mean() > 0.9
+
+
+def _are_months(dates: list[str]) -> bool:
+    brief = all(len(re.findall(r"\d+|[^\W\d]{3,}", date)) < 3 for date in dates)
+    return brief and not dates[0][6:].isdigit()
 
 
 def _whole(numbers: Floats, low: float, high: float) -> bool:
@@ -316,7 +317,5 @@ def _whole(numbers: Floats, low: float, high: float) -> bool:
     return len(numbers) > 0 and bool(fitting.mean() > 0.97)
 
 
-def _is_axis(name: str, or_nameless: bool = True) -> bool:
-    words = set(words_in(name))
-    axes = {"x", "n", "i", "index", "step", "depth", "sample", "elapsed", "distance", "id", "row"}
-    return bool(words & axes) or (or_nameless and (not words or bool(part_named(name, (*PARTS,)))))
+def _is_axis(name: str) -> bool:
+    return not (words := {*words_in(name)}) or bool(words & _AXES or part_named(name, (*PARTS,)))

@@ -6,8 +6,9 @@ Nothing else in them counts: a note about the rain gauge must not make temperatu
 import re
 from dataclasses import dataclass
 
-from engine.records.files.meanings import senses, stated_length
-from engine.records.files.words import word_set, words_in
+from engine.records.files.layout.headers import NAMED
+from engine.records.files.meanings.vocabulary import senses, stated_length
+from engine.records.words import word_set, words_in
 
 _ENTRY = re.compile(
     r"\W*(?:\d+-\d+ +)?(?:(\w[^=:]{0,40}?)\s*(?:[=:]|\s[-–]\s)\s*(.+)|([A-Z\d_]{2,}|\w+_\w+) (.+))"
@@ -17,10 +18,6 @@ _UNIT = re.compile(
     r"(?:\s*[=:]\s*(\S.{0,39})| (\S+(?: \S)?))",
     re.IGNORECASE,
 )
-_NUMBERED = re.compile(
-    r"\W*(channel|ch|sensor|column|col|field)\W{0,2}(\d+)\b\W*(.*)", re.IGNORECASE
-)
-_NAMED = re.compile(r"\W*(?:identification|name|label|parameter)\s*[=:]\s*(.+)", re.IGNORECASE)
 _QUANTITY = re.compile(
     r"\W*(?:\w+ ){0,2}(?:parameter|variable|content|statistic|measurement ?type)\b\W+(.+)",
     re.IGNORECASE,
@@ -60,7 +57,7 @@ def legend_of(preamble: list[str], names: list[str]) -> Legend:
     known = {name.casefold() for name in names if name}
     entries, units, loose, current = dict[str, str](), dict[str, str](), [], ""
     for line in lines:
-        entry, unit, named = _ENTRY.fullmatch(line), _UNIT.fullmatch(line), _NAMED.fullmatch(line)
+        entry, unit, named = _ENTRY.fullmatch(line), _UNIT.fullmatch(line), NAMED.fullmatch(line)
         if entry and (key := (entry[1] or entry[3]).casefold()) in known:
             entries.setdefault(current := key, entry[2] or entry[4])
         elif (key := (named[1] if named else line).casefold()) in known or named:
@@ -96,18 +93,3 @@ def _named_in(text: str, stems: dict[str, str]) -> set[str]:
         for name, stem in stems.items()
         if any(word.startswith(stem) or (len(word) > 3 and stem.startswith(word)) for word in words)
     }
-
-
-def numbered_names(preamble: list[str], values: list[int], width: int) -> list[str]:
-    """Names for a table that has none, from "Column 3: level" or a block for each channel."""
-    names, column = [""] * width, None
-    for line in (line[:500] for line in preamble):
-        if found := _NUMBERED.fullmatch(line):
-            places = values if found[1].lower() in ("channel", "ch", "sensor") else range(width)
-            column = places[int(found[2]) - 1] if 0 < int(found[2]) <= len(places) else None
-            text = "" if line.endswith("]") and line.startswith("[") else found[3]
-        else:
-            text = named[1] if (named := _NAMED.fullmatch(line)) else ""
-        if column is not None and text and not names[column]:
-            names[column] = (named[1] if (named := _NAMED.fullmatch(text)) else text)[:80]
-    return names

@@ -6,12 +6,12 @@ from dataclasses import dataclass
 import numpy as np
 
 from engine.arrays import Floats, Ints
-from engine.records.files.cells import Sort
-from engine.records.files.meanings import Description
-from engine.records.files.numbers import Decimal, parse_numbers, side_said
-from engine.records.files.shapes import Cells, meanings_of
-from engine.records.files.tables import Table
-from engine.records.files.words import word_set, words_in
+from engine.records.files.cells.numbers import Decimal, parse_numbers, side_said
+from engine.records.files.cells.shapes import Cells, meanings_of
+from engine.records.files.cells.sorts import Sort
+from engine.records.files.layout.tables import Table
+from engine.records.files.meanings.vocabulary import Description
+from engine.records.words import word_set, words_in
 
 # Other files use these for "unchecked" or "good", so the values beside them must look like limits.
 _LETTERS = {"U": -1, "UJ": -1, "L": -1, "LT": -1, "K": -1, "G": 1, "GT": 1}

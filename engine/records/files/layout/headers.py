@@ -5,14 +5,18 @@ import re
 import numpy as np
 
 from engine.records.errors import ReadError
-from engine.records.files.cells import Sort, sort_of
-from engine.records.files.words import names_time, part_named, words_in
+from engine.records.files.cells.sorts import Sort, sort_of
 from engine.records.units import UNIT
+from engine.records.words import names_time, part_named, words_in
 
 _HEADER_ROWS = 40
 _SPLIT = r"-?\d+,\d+(\.\d+)?"
 _SECTION = re.compile(r"\[\w+\]")
 _FORMAT = re.compile(r"[(\[]?([ymdhs]+\W+)*[ymdhs]{2,}\W*", re.IGNORECASE)
+_NUMBERED = re.compile(
+    r"\W*(channel|ch|sensor|column|col|field)\W{0,2}(\d+)\b\W*(.*)", re.IGNORECASE
+)
+NAMED = re.compile(r"\W*(?:identification|name|label|parameter)\s*[=:]\s*(.+)", re.IGNORECASE)
 COMMENT = re.compile(r"^(?:#+|%+|//|!|;)\s*(?=\S)")
 
 
@@ -117,4 +121,19 @@ def aligned(names: list[str], body: list[list[str]], used: int, line: int, mark:
         return ["", *names[:-1]]
     if sort_of(rows[0][1]) == Sort.CLOCK and not names_time(names[1]):
         return [names[0], "", *names[1:-1]]
+    return names
+
+
+def numbered_names(preamble: list[str], values: list[int], width: int) -> list[str]:
+    """Names for a table that has none, from "Column 3: level" or a block for each channel."""
+    names, column = [""] * width, None
+    for line in (line[:500] for line in preamble):
+        if found := _NUMBERED.fullmatch(line):
+            places = values if found[1].lower() in ("channel", "ch", "sensor") else range(width)
+            column = places[int(found[2]) - 1] if 0 < int(found[2]) <= len(places) else None
+            text = "" if line.endswith("]") and line.startswith("[") else found[3]
+        else:
+            text = named[1] if (named := NAMED.fullmatch(line)) else ""
+        if column is not None and text and not names[column]:
+            names[column] = (named[1] if (named := NAMED.fullmatch(text)) else text)[:80]
     return names

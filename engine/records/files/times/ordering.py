@@ -8,13 +8,12 @@ import numpy as np
 from engine.arrays import Floats, Ints
 from engine.records.clocks import months_of
 from engine.records.errors import AmbiguousFileError, ReadError
-from engine.records.files.dates import Dates, parse_dates
-from engine.records.files.shapes import Cells, batches
+from engine.records.files.cells.dates import PIVOT, Dates, parse_dates
+from engine.records.files.cells.shapes import Cells, batches
 from engine.records.zones import DAY
 from engine.work import Progress, Work
 
 _ORDERS = {"dmy": "day first", "mdy": "month first", "ymd": "year first"}
-_PIVOT = 45
 
 
 def order_named(label: str) -> str:
@@ -27,19 +26,19 @@ def order_named(label: str) -> str:
 def read_dates(cells: Cells, lines: Ints, order: str) -> Work[tuple[Dates, str, list[str]]]:
     """The dates, the order that served ("auto" if none was needed), and notes on any guess."""
     notes: list[str] = []
-    dates = yield from _parsed(cells, "dmy" if order == "auto" else order, _PIVOT)
+    dates = yield from _parsed(cells, "dmy" if order == "auto" else order, PIVOT)
     if order == "auto" and dates.ordered.any():
         readings = {"dmy": dates}
         example = int(dates.ordered.argmax())
         for other in ("mdy", "ymd") if dates.short_years[example] else ("mdy",):
-            readings[other] = yield from _parsed(cells, other, _PIVOT)
+            readings[other] = yield from _parsed(cells, other, PIVOT)
         order = _best_order(readings, cells, lines, example, notes)
         dates = readings[order]
     if (short := dates.short_years & ~np.isnan(dates.starts)).any():
         years = np.unique((months_of(dates.starts[short]) // 12 + 1970) % 100)
         # The years run on from the widest stretch of the century that has none.
         last = int(years[np.diff(years, append=years[0] + 100).argmax()])
-        if years[0] <= _PIVOT < years[-1] and last > _PIVOT:
+        if years[0] <= PIVOT < years[-1] and last > PIVOT:
             pivot = -1 if last == years[-1] else last
             dates = yield from _parsed(cells, order if order != "auto" else "dmy", pivot)
         first, final = months_of(dates.starts[short]).min(), months_of(dates.starts[short]).max()

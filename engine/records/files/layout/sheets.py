@@ -16,7 +16,7 @@ from python_calamine import CalamineError, CalamineWorkbook, SheetVisibleEnum
 
 from engine.arrays import Ints
 from engine.records.errors import ReadError, UnusableFileError
-from engine.records.files.shapes import Cells, cells_of
+from engine.records.files.cells.shapes import Cells, cells_of
 from engine.work import Progress, Work
 
 MAX_BYTES = 2_000_000_000

@@ -11,9 +11,9 @@ import pyarrow.compute as pc
 from pyarrow import csv as arrow_csv
 
 from engine.records.errors import AmbiguousFileError, UnusableFileError
-from engine.records.files.cells import DATE_LIKE, Sort, is_prose, sort_of
-from engine.records.files.shapes import Cells
-from engine.records.files.sheets import Sheet, check_size, columns_of, stacked, tidied
+from engine.records.files.cells.shapes import Cells
+from engine.records.files.cells.sorts import DATE_LIKE, Sort, is_prose, sort_of
+from engine.records.files.layout.sheets import Sheet, check_size, columns_of, stacked, tidied
 from engine.work import Progress, Work
 
 # In the order that settles a tie.
@@ -33,16 +33,12 @@ def split_text(text: str, separator: str) -> Work[Sheet]:
         raise UnusableFileError(
             "It is a web page, XML, JSON or PDF. Save the table as CSV or .xlsx."
         )
-    newline = "\n" if "\n" in text[:_BLOCK] or "\r" not in text[:_BLOCK] else "\r"
-    edges = _block_edges(text, newline)
-    rows = 0
-    for start, end in edges:
-        rows += text.count(newline, start, end)
-    check_size(rows, 1)
-    if separator == "auto":
-        separator = _separator(_sample(text, newline))
+    newline = line_end(text)
+    edges, sample = _block_edges(text, newline), _sample(text, newline)
+    check_size(sum(text.count(newline, *edge) for edge in edges), 1)
+    separator = _separator(sample) if separator == "auto" else separator
     mark = _MARKS[separator]
-    gutters = _gutters(_sample(text, newline)) if mark == " " else None
+    gutters = _gutters(sample) if mark == " " else None
     blocks, numbers, line = [], [], 1
     for start, end in edges:
         block = text[start:end].replace("\r", "\n" if newline == "\r" else "").removesuffix("\n")
@@ -57,6 +53,10 @@ def split_text(text: str, separator: str) -> Work[Sheet]:
         line += count
         yield Progress(end / len(text), "Reading the file")
     return Sheet((yield from stacked(blocks)), np.concatenate(numbers), "", separator)
+
+
+def line_end(text: str) -> str:
+    return "\n" if "\n" in text[:_BLOCK] or "\r" not in text[:_BLOCK] else "\r"
 
 
 def _block_edges(text: str, newline: str) -> list[tuple[int, int]]:

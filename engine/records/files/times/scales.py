@@ -7,9 +7,9 @@ import numpy as np
 from engine.arrays import Floats
 from engine.records.clocks import SECONDS, month_starts, unit_named
 from engine.records.errors import ReadError
-from engine.records.files.words import names_time, words_in
 from engine.records.grid import Grid
 from engine.records.source import usual_gap
+from engine.records.words import names_time, words_in
 from engine.records.zones import DAY
 
 _EXCEL_1970 = 25569  # days from 30 December 1899
@@ -37,14 +37,8 @@ def numeric_times(numbers: Floats, label: str, kind: str) -> tuple[Floats, Grid,
         if kind == "number" and not unit and 10_000 < low < high < 70_000 and _in_days(known):
             kind = "excel"
     if kind in ("number", "age"):
-        return (
-            numbers,
-            Grid(
-                number_unit=unit or "year" * (kind == "age" and "bp" in words),
-                backwards=kind == "age",
-            ),
-            kind,
-        )
+        unit = unit or "year" * (kind == "age" and "bp" in words)
+        return numbers, Grid(number_unit=unit, backwards=kind == "age"), kind
     if kind == "epoch":
         per_second = next((size for size in _EPOCH_UNITS if high / size < 1e10), 1e9)
         stamps = numbers / per_second

@@ -10,16 +10,17 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from engine.records.errors import ReadError
-from engine.records.files.cells import Sort, sort_of, usual_sort
-from engine.records.files.headers import extent, uncommented
-from engine.records.files.numbers import parse_numbers
-from engine.records.files.shapes import cells_of, is_filled
-from engine.records.files.sheets import Sheet
-from engine.records.files.tables import Table
-from engine.records.files.words import is_key_name, month_named, names_time, part_named
+from engine.records.files.cells.numbers import parse_numbers
+from engine.records.files.cells.shapes import cells_of, is_filled
+from engine.records.files.cells.sorts import Sort, sort_of, usual_sort
+from engine.records.files.layout.headers import extent, uncommented
+from engine.records.files.layout.sheets import Sheet
+from engine.records.files.layout.tables import Table
 from engine.records.units import UNIT
+from engine.records.words import is_key_name, month_named, names_time, part_named
 
 _SEARCHED_ROWS = 150
+_PARTS = {12: "month", 24: "hour", 31: "day", 48: "interval", 96: "interval"}  # by their count
 _DAY = r"(19|20)\d\d[-/]?[01]\d[-/]?[0-3]\d|\d\d?[-/.]\d\d?[-/.]\d{4}"
 _NUMBERED = re.compile(r"([^\W\d]{0,6})[ _.]?(\d\d?)(?: ?h)?")
 
@@ -84,19 +85,14 @@ def _labels(row: list[str], above: list[str]) -> Across | None:
     numbers = [int(found[2]) for found in numbered.values()]
     prefixes = {found[1].lower() for found in numbered.values()}
     if timed and len(prefixes) == 1 and numbers == list(range(numbers[0], numbers[-1] + 1)):
-        part = {12: "month", 24: "hour", 31: "day", 48: "interval", 96: "interval"}.get(
-            len(numbers), ""
-        )
-        prefix = prefixes.pop()
+        part, prefix = _PARTS.get(len(numbers), ""), prefixes.pop()
         if part and (prefix in ("", "x", part[0], "value") or part_named(prefix, (part,))):
             return part.title(), dict(zip(numbered, map(str, numbers), strict=True))
     return None
 
 
 def _is_year(cell: str) -> bool:
-    return bool(re.fullmatch(r"(1\d|2[0-2])\d\d(\.0|\W.{0,3}|\s?[a-z])?", cell)) and not re.search(
-        r"[.,]\d*[1-9]", cell
-    )
+    return bool(re.fullmatch(r"(?!.*[.,]\d*[1-9])(1\d|2[0-2])\d\d(\W.{0,3}|\s?[a-z])?", cell))
 
 
 def _numbers_under(labels: dict[int, str], rows: list[list[str]]) -> bool:
@@ -110,17 +106,13 @@ def _bare_months(sheet: Sheet, head: list[list[str]]) -> Table | None:
     texts = [[cell for cell in head[index] if cell] for index in at[:3]]
     if len(at) < 3 or len({*map(len, texts)}) > 1 or (width := len(texts[0])) > 14:
         return None
-    rows = np.array([parse_numbers(cells_of(row), "point") for row in texts])
-    rows = np.nan_to_num(rows)
+    rows = np.nan_to_num([parse_numbers(cells_of(row), "point") for row in texts])
     years, totals = np.diff(rows[:, 0]).tolist(), rows[:, 1:13].sum(axis=1)
+    slack = 0.05 * rows[:, 1:13].std()
+    summed = any(np.allclose(rows[:, -1], totals / n, atol=slack) for n in (1, 12))
     if width == 14 and years == [0, 0] and rows[:, 1].tolist() == [1, 2, 3]:
         names = ["Year", "Day"]
-    elif years == [1, 1] and (
-        width == 13
-        or any(
-            np.allclose(rows[:, 13], totals / n, atol=0.05 * rows[:, 1:13].std()) for n in (1, 12)
-        )
-    ):
+    elif years == [1, 1] and (width == 13 or summed):
         names = ["Year"]
     else:
         return None

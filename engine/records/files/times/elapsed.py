@@ -8,14 +8,11 @@ import pyarrow.compute as pc
 
 from engine.arrays import Floats, Ints
 from engine.records.errors import AmbiguousFileError
-from engine.records.files.numbers import parse_numbers
-from engine.records.files.shapes import Cells
+from engine.records.files.cells.dates import ELAPSED
+from engine.records.files.cells.numbers import parse_numbers
+from engine.records.files.cells.shapes import Cells
 from engine.records.zones import DAY, HOUR
 
-ELAPSED = (
-    r"(?:(?P<days>\d+) ?d(?:ays?)?,? )?(?:(?P<hours>\d+):)?"
-    r"(?P<left>\d+):(?P<right>\d\d(?:[.,]\d+)?)"
-)
 _MINUTES = re.compile(r"(?<![h:])\b(mm?|min)[:.](ss?|sec)", re.IGNORECASE)
 _HOURS = re.compile(r"\b(hh?|hr)[:.](mm?|min)|clock|of day|uhr", re.IGNORECASE)
 

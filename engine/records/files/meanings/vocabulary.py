@@ -9,8 +9,8 @@ import numpy as np
 
 from engine.arrays import Floats
 from engine.records.clocks import SECONDS, unit_named, weekdays_of
-from engine.records.files.words import part_named, words_in
 from engine.records.source import Kind, usual_gap
+from engine.records.words import part_named, words_in
 from engine.records.zones import DAY, HOUR, YEAR
 
 Sense = Literal["instant", "mean", "total", "state", "rate", "stock", "flow", "amount"]

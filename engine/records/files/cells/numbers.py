@@ -10,8 +10,8 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from engine.arrays import Floats, Ints
-from engine.records.files.shapes import Cells, Shapes, shape_of
-from engine.records.files.words import month_named
+from engine.records.files.cells.shapes import Cells, Shapes
+from engine.records.words import month_named
 
 Decimal = Literal["point", "comma"]
 
@@ -123,92 +123,3 @@ def parse_bounded(cells: Cells, decimal: Decimal) -> tuple[Floats, Ints]:
                 numbers[rows] = spelt.factor * pc.cast(body, pa.float64()).to_numpy()
     numbers[np.isinf(numbers)] = np.nan
     return numbers, sides
-
-
-def decimal_shown(texts: list[str]) -> tuple[Decimal | None, str]:
-    """The decimal mark that these cells prove, or else one such as 1,234 that reads both ways."""
-    votes, open_cells, small = {"point": 0, "comma": 0}, [], 0
-    for text in texts:
-        shape = shape_of(text)
-        point, comma = spelling(shape, "point"), spelling(shape, "comma")
-        if bool(point) != bool(comma):
-            votes["point" if point else "comma"] += 1
-        elif point and (mark := re.search(r"[.,]", shape[point.start : point.end])):
-            if text[point.start] == "0":
-                votes["point" if mark[0] == "." else "comma"] += 1
-            else:
-                open_cells.append(text)
-        elif point:
-            small += 1 < point.end - point.start <= 3
-    if any(votes.values()):
-        return "point" if votes["point"] >= votes["comma"] else "comma", ""
-    # 987 beside 1,234 and never 1,23: decimals that drop their zeros would not look like that.
-    if small >= 2 and len(open_cells) + small >= 12 and open_cells:
-        marked_by_comma = "," in open_cells[0]
-        whole_parts = [int(re.findall(r"\d+", text)[0]) for text in open_cells]
-        wholes = [int(text) for text in texts if text.isdecimal() and len(text) <= 3]
-        if marked_by_comma or (wholes and np.median(wholes) > 10 * min(whole_parts)):
-            return "point" if marked_by_comma else "comma", ""
-    return None, open_cells[0] if open_cells else ""
-
-
-_CODES = np.array(
-    sorted(
-        {
-            sign * float("9" * whole + "." + "9" * decimals)
-            for sign in (-1, 1)
-            for whole in range(1, 13)
-            for decimals in range(6)
-            if whole + decimals >= 2
-        }
-        | {-32768.0, -32767.0, 32767.0, 65535.0, -6999.0, -7999.0}
-        | {-8888.0, -7777.0, -888.0, -777.0}
-    )
-)
-
-
-def are_codes(values: Floats) -> bool:
-    """Whether there is nothing here but codes for no value, such as 99.0 all the way down."""
-    known = values[~np.isnan(values)]
-    return bool(len(known) and (np.isin(known, _CODES) & (np.abs(known) >= 99)).all())
-
-
-def sentinels_in(values: Floats) -> list[float]:
-    """Codes for no value, such as -9999, that lie well apart from all the other values."""
-    known = values[~np.isnan(values)]
-    nearest = np.minimum(np.searchsorted(_CODES, known), len(_CODES) - 1)
-    coded = (_CODES[nearest] == known) | (np.abs(known) >= 1e20)
-    if not coded.any():
-        return _lone_negative(known)
-    codes, counts = np.unique(known[coded], return_counts=True)
-    rest = known[~coded]
-    if not rest.size:
-        return [float(code) for code in codes if 999 <= abs(code) < 1e20 or code < -99]
-    low, high = float(rest.min()), float(rest.max())
-    found = []
-    for code, count in zip(codes.tolist(), counts.tolist(), strict=True):
-        apart, span = max(low - code, code - high), high - low
-        if abs(code) >= 1e20:
-            is_code = apart > 1e6 * max(abs(low), abs(high))
-        elif code < 0:
-            is_code = apart > 0.5 * span or (low >= 0 and code <= -99)
-            is_code &= code <= -99 or count > 1 or apart > 3 * span
-        else:
-            is_code = code >= 99 and code - high > span and (count > 1 or code >= 999)
-            is_code &= apart > 0.25 * code
-        found += [code] if is_code else []
-    return found + _lone_negative(known[~np.isin(known, found)])
-
-
-def _lone_negative(known: Floats) -> list[float]:
-    """A whole negative number that recurs far below the rest, or where no other is near zero."""
-    code = float(known.min(initial=0))
-    if code == 0 or code % 1 or (count := int((known == code).sum())) < 2:
-        return []
-    rest = known[known != code]
-    if len(np.unique(rest[:5000])) < 10:
-        return []
-    near_zero = ((rest > 0) & (rest <= 3)).sum()
-    alone = rest.min() >= 0 and code in (-1, -9) and count > 2 + 4 * near_zero
-    far = rest.min() - code > 2 * np.ptp(rest) or (rest.min() >= 0 and code <= -100)
-    return [code] if alone or (far and code % 100 == 0) else []

@@ -10,18 +10,18 @@ import pyarrow.compute as pc
 
 from engine.arrays import Floats
 from engine.records.clocks import month_starts, months_of, weekdays_of
-from engine.records.files.candidates import Roles, intervals_in_day, is_short_date
-from engine.records.files.cells import Sort
-from engine.records.files.dates import period_of
-from engine.records.files.elapsed import ELAPSED, elapsed_seconds, unwrapped
-from engine.records.files.numbers import Decimal, parse_numbers
-from engine.records.files.ordering import order_named, read_dates
-from engine.records.files.scales import numeric_times
-from engine.records.files.shapes import Cells, carried_down, joined
-from engine.records.files.tables import Table
-from engine.records.files.words import words_in
+from engine.records.files.cells.dates import ELAPSED, PIVOT, period_of
+from engine.records.files.cells.numbers import Decimal, parse_numbers
+from engine.records.files.cells.shapes import Cells, carried_down, joined
+from engine.records.files.cells.sorts import Sort
+from engine.records.files.layout.tables import Table
+from engine.records.files.times.candidates import Roles, intervals_in_day, is_short_date
+from engine.records.files.times.elapsed import elapsed_seconds, unwrapped
+from engine.records.files.times.ordering import order_named, read_dates
+from engine.records.files.times.scales import numeric_times
 from engine.records.grid import Grid
 from engine.records.options import ReadOptions
+from engine.records.words import words_in
 from engine.records.zones import DAY, HOUR
 from engine.work import Work
 
@@ -135,7 +135,7 @@ def _cells(table: Table, roles: Roles, role: str) -> Cells:
 
 def _parts_of_years(table: Table, roles: Roles, numbers: Callable[[str], Floats]) -> Work[Timing]:
     years = numbers("year")
-    years = np.where(years < 100, years + np.where(years <= 45, 2000, 1900), years)
+    years = np.where(years < 100, years + np.where(years <= PIVOT, 2000, 1900), years)
     parts = {"year": years} | {part: numbers(part) for part in _YEAR_PARTS if part in roles}
     whole = {part: np.nan_to_num(v).clip(0, 9999).astype(int) for part, v in parts.items()}
     if "period" in roles:

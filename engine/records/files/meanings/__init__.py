@@ -1,0 +1,1 @@
+"""What the file's words say about each column of values."""

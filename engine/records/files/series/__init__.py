@@ -1,0 +1,1 @@
+"""The series in a table, and each one as a record."""

@@ -1,0 +1,1 @@
+"""Which columns give the time, and what time that is."""
