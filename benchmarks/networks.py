@@ -8,6 +8,7 @@ import sys
 import time
 from collections import defaultdict
 from collections.abc import Iterator
+from dataclasses import replace
 from multiprocessing import active_children
 from pathlib import Path
 
@@ -17,7 +18,7 @@ from scipy.signal import lfilter
 
 import engine
 from benchmarks.driving import Watch, application, ready_window, settle
-from benchmarks.measure import Result, seconds
+from benchmarks.measure import Result
 from benchmarks.thinning import INTERVALS, YEAR, compared
 from engine.arrays import Floats
 from engine.records.options import ReadOptions
@@ -71,16 +72,17 @@ def _allocating() -> Iterator[Result]:
     start = time.perf_counter()
     engine.allocate(fits, "fill", INTERVALS, 240, period=YEAR)
     yield Result(
-        "A site's errors at 8 intervals, the first time", (time.perf_counter() - start) / 20, "s"
+        "Simulating a site's errors at 8 intervals", (time.perf_counter() - start) / 20, "s"
     )
     costs, weights = np.random.default_rng(0).lognormal(0, 0.5, (2, 500))
-
-    def allocate() -> object:
-        return engine.allocate(
-            fits * 25, "fill", INTERVALS, 6000, sample_costs=costs, weights=weights, period=YEAR
+    for goal, name in _GOALS.items():
+        many = [replace(fit) for fit in fits * 25]  # fresh copies have nothing cached
+        start = time.perf_counter()
+        engine.allocate(
+            many, goal, INTERVALS, 6000, sample_costs=costs, weights=weights, period=YEAR
         )
-
-    yield Result("Allocating 500 sites whose errors are known", seconds(allocate), "s", at_most=1)
+        took = time.perf_counter() - start
+        yield Result(f"{name}: allocating 500 fitted sites", took, "s", at_most=1)
 
 
 def _peak_gigabytes() -> float:

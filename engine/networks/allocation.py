@@ -1,6 +1,8 @@
 """`allocate`: an interval for each of many fits."""
 
 from collections.abc import Sequence
+from functools import partial
+from inspect import signature
 from typing import Any, Literal
 
 import numpy as np
@@ -12,17 +14,19 @@ from engine.inference.posterior.fit import Fit
 from engine.networks.neighbours import Anomalies, find_neighbours, step_length
 from engine.networks.network import Allocation, Network
 from engine.networks.planning import least_cost_at_each, least_error
-from engine.networks.shrinkage import doubt_of, shrunk
+from engine.networks.replays import replayed_errors
 from engine.records.record import Record
 from engine.sampling.futures import remembered, underlying
 from engine.sampling.goals import goal_named
-from engine.sampling.plans import checked_length
+from engine.sampling.plans import checked_length, plans_of
 from engine.sampling.precision import precision
 from engine.sampling.promises import promises_work, usual_horizon
 from engine.sampling.trends import trends_work
 from engine.work import Work, finish
 
 Relative = Literal["no", "level", "spread"]
+
+_MANY_SITES = 30
 
 
 def allocate(
@@ -39,7 +43,7 @@ def allocate(
     relative: Relative = "no",
     neighbours: bool = False,
     current: ArrayLike | None = None,
-    shrink: bool = True,
+    quick: bool | None = None,
     **options: Any,
 ) -> Allocation:
     """The least weighted sum of squared errors at a cost per `period` within the budget.
@@ -48,7 +52,8 @@ def allocate(
     are those of `precision`; with no `period`, costs are per base step. The goal may also be
     "trend", whose error is the least slope that is found within the `horizon`. A site counts as
     one of the `neighbours` only while it is sampled at its `current` interval, or more often.
-    For a budget over eight sites or more, errors `shrink` toward the network's by their doubt.
+    If `quick`, as it is by default from 30 sites, the plain estimate's errors come from replay
+    alone wherever a record has nearly every step.
     """
     fits = list(fits)
     if (budget is None) == (target is None):
@@ -80,12 +85,9 @@ def allocate(
     )
     now = each([_latest_interval(fit) for fit in fits] if current is None else current, "current")
     weighed = each(weights, "weights")
-    records = {fit.record for fit in fits}
-    assessed = [_errors(_apart(fit, records), goal, lengths, options) for fit in fits]
-    errors = np.array([own for own, _ in assessed])
+    quick = len(fits) >= _MANY_SITES if quick is None else quick
+    errors = _errors(fits, goal, lengths, options, quick=quick)
     errors /= np.array([[scale_of(fit.record, relative)] for fit in fits])
-    if shrink and target is None:
-        errors = shrunk(lengths, errors, np.array([doubt for _, doubt in assessed]))
     found = None
     if neighbours and goal != "trend":
         sites = [Anomalies.of(fit.record) for fit in fits]
@@ -122,30 +124,31 @@ def _latest_interval(fit: Fit) -> float:
     return max(fit.record.active, key=lambda source: source.times[-1]).interval
 
 
-def _apart(fit: Fit, sites: set[Record]) -> Fit:
-    """Without its indicators if one is a site, which the plan may thin."""
-    return (
-        fit
-        if sites.isdisjoint(fit.causes.indicators)
-        else finish(underlying(fit, indicators=False))
-    )
-
-
 def _errors(
-    fit: Fit, goal: str, intervals: Floats, options: dict[str, Any]
-) -> tuple[Floats, float]:
-    """With their doubt. They are kept, so another budget, cost or weight needs no simulation."""
+    fits: list[Fit], name: str, intervals: Floats, options: dict[str, Any], *, quick: bool
+) -> Floats:
+    """(site, interval)."""
+    if unknown := options.keys() - signature(precision).parameters.keys():
+        raise TypeError(f"allocate() got an unexpected keyword argument '{min(unknown)}'")
+    sampling = options.keys() & signature(plans_of).parameters.keys()
+    plans = tuple(plans_of(intervals, **{key: options[key] for key in sampling}))
+    goal = None if name == "trend" else goal_named(name, **options)
+    estimator, horizon = options.get("estimator", "plain"), options.get("horizon")
+    known = replayed_errors(fits, goal, plans) if goal and quick and estimator == "plain" else {}
+    records = {fit.record for fit in fits}
 
-    def work() -> Work[tuple[Floats, float]]:
-        plans, horizon = intervals.tolist(), options.get("horizon") or usual_horizon(fit.record)
-        if goal == "trend":
-            return (yield from trends_work(fit, horizon, plans, others=False)).smallest(), 0.0
-        errors = precision(fit, goal, intervals, **options).centre
-        figure, estimator = goal_named(goal, **options), options.get("estimator", "plain")
-        promises = yield from promises_work(
-            fit, figure, plans, estimator=estimator, horizon=horizon
-        )
-        return errors, doubt_of(promises)
+    def work(fit: Fit) -> Work[Floats]:
+        if goal is None:
+            span = horizon or usual_horizon(fit.record)
+            return (yield from trends_work(fit, span, plans, others=False)).smallest()
+        promises = yield from promises_work(fit, goal, plans, estimator=estimator, horizon=horizon)
+        return promises.errors
 
-    asked = tuple((name, tuple(np.ravel(value))) for name, value in sorted(options.items()))
-    return finish(remembered(fit, ("errors", goal, tuple(intervals), asked), work))
+    def simulated(fit: Fit) -> Floats:
+        """Kept, so another budget, cost or weight needs no simulation."""
+        if not records.isdisjoint(fit.causes.indicators):  # the plan may thin such an indicator
+            fit = finish(underlying(fit, indicators=False))
+        key = "errors", goal, plans, estimator, horizon
+        return finish(remembered(fit, key, partial(work, fit)))
+
+    return np.array([known[fit] if fit in known else simulated(fit) for fit in fits])

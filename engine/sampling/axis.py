@@ -1,6 +1,7 @@
 """A run of steps, and the calendar's periods and cycles on it."""
 
 from dataclasses import dataclass
+from functools import lru_cache
 from math import ceil, floor, isclose
 
 import numpy as np
@@ -10,6 +11,7 @@ from engine.records.clocks import SECONDS, Clock, stamps_of, ticks_of
 from engine.records.grid import Grid
 
 _MONDAY = 4  # 5 January 1970
+_FEW_EDGES = 5000
 
 
 @dataclass(frozen=True)
@@ -23,6 +25,9 @@ class Axis:
 
     def edges(self, every: float) -> Ints:
         """Where periods of that length begin, counted from `start` and reaching past both ends."""
+        return _kept_edges(self, every) if self.length < _FEW_EDGES * every else self._edges(every)
+
+    def _edges(self, every: float) -> Ints:
         grid, ends = self.grid, np.array([self.start, self.start + self.length, self.anchor], float)
         clock: Clock
         if count := whole_units(grid, every, "month"):
@@ -43,6 +48,9 @@ class Axis:
         """The edges of the periods that stick out by no more than that share of their length."""
         edges, slack = self.edges(every), overhang * every
         return np.asarray(edges[(edges >= -slack) & (edges <= self.length + slack)])
+
+
+_kept_edges = lru_cache(maxsize=64)(Axis._edges)
 
 
 def whole_units(grid: Grid, steps: float, unit: str) -> int:

@@ -16,7 +16,7 @@ from engine.inference.posterior.fit import Fit
 from engine.records.clocks import SECONDS
 from engine.records.record import Record
 from engine.sampling.axis import Axis, whole_cycles
-from engine.work import Work, portion
+from engine.work import Work, finish, portion
 
 Value = TypeVar("Value")
 
@@ -35,15 +35,26 @@ def remembered(fit: Fit, key: Hashable, work: Callable[[], Work[Value]]) -> Work
     """The work's result, which is kept while the fit lives and there is room."""
     memory = _memory.setdefault(fit, {})
     value: Value | None = memory.pop(key, None)
-    if value is None:
-        value = yield from work()
-    memory[key] = value
+    if value is not None:
+        memory[key] = value
+        return value
+    memory[key] = value = yield from work()
     size = 0
-    for age, (old, kept) in enumerate(reversed(list(memory.items()))):
-        size += (own := getattr(kept, "nbytes", 0))
+    for age, (old, result) in enumerate(reversed(list(memory.items()))):
+        size += (own := getattr(result, "nbytes", 0))
         if age > _KEPT_RESULTS or (age and own and size > _KEPT_BYTES):
             memory.pop(old, None)
     return value
+
+
+def kept(fit: Fit, key: Hashable, make: Callable[[], Value]) -> Value:
+    """The same for a result that is too quick to need cancelling."""
+
+    def work() -> Work[Value]:
+        yield from ()
+        return make()
+
+    return finish(remembered(fit, key, work))
 
 
 @dataclass(frozen=True, eq=False)

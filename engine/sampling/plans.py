@@ -1,10 +1,12 @@
 """A sampling plan, and the samples that it takes from paths at every phase."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from math import gcd, inf
 from numbers import Real
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from engine.arrays import Floats, Ints
 from engine.errors import MultirateError
@@ -54,6 +56,28 @@ class Plan:
         for size in self.noise or 0.0, self.relative_noise:
             if not isinstance(size, Real) or not 0 <= size < inf:
                 raise MultirateError(f"A measurement error is zero or more; {size} is not.")
+
+
+def plans_of(
+    intervals: ArrayLike,
+    rotating: bool = False,
+    noise: float | Sequence[float] | None = None,
+    relative_noise: float | Sequence[float] = 0.0,
+    split: float | None = None,
+    delay: float = 0.0,
+    pooled: bool | None = None,
+) -> list[Plan]:
+    """One for each interval. The two noises are one for all, or one for each."""
+    try:
+        columns = np.broadcast_arrays(
+            *(np.array(part, object, ndmin=1) for part in (intervals, noise, relative_noise))
+        )
+    except ValueError:
+        raise MultirateError("Give one measurement error, or one for each interval.") from None
+    return [
+        Plan(interval, rotating, sd, share, split, delay, pooled)
+        for interval, sd, share in zip(*columns, strict=True)
+    ]
 
 
 def is_pooled(record: Record) -> bool:

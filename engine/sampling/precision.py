@@ -2,14 +2,12 @@
 
 from collections.abc import Sequence
 
-import numpy as np
 from numpy.typing import ArrayLike
 
 from engine.band import Band, tails
-from engine.errors import MultirateError
 from engine.inference.posterior.fit import Fit
 from engine.sampling.goals import goal_named
-from engine.sampling.plans import Plan
+from engine.sampling.plans import plans_of
 from engine.sampling.promises import Estimator, promises_work
 from engine.work import finish
 
@@ -43,15 +41,6 @@ def precision(
     asked = goal_named(
         goal, period=period, quantile=quantile, threshold=threshold, below=below, lead=lead
     )
-    try:
-        columns = np.broadcast_arrays(
-            *(np.array(part, object, ndmin=1) for part in (intervals, noise, relative_noise))
-        )
-    except ValueError:
-        raise MultirateError("Give one measurement error, or one for each interval.") from None
-    plans = [
-        Plan(interval, rotating, sd, share, split, delay, pooled)
-        for interval, sd, share in zip(*columns, strict=True)
-    ]
+    plans = plans_of(intervals, rotating, noise, relative_noise, split, delay, pooled)
     work = promises_work(fit, asked, plans, estimator=estimator, horizon=horizon)
     return finish(work).band(level)

@@ -51,7 +51,7 @@ def promises_work(
         used = yield from portion(informed(fit), 0.2, 0.3)
     each = []
     for index, (plan, own) in enumerate(zip(asked, settled, strict=True)):
-        target = goal.stretched(ratio)
+        target = goal.unscaled.stretched(ratio)
         if isinstance(target, Forecast):
             target = Forecast(target.lead + own.delay)
         key = target, replace(own, delay=0.0), horizon * ratio

@@ -1,28 +1,31 @@
 """Score one plan, in simulated steps: on the fit's futures, on its pasts and on the fast values."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import partial
-from math import ceil, log2
+from math import ceil, log, log2
 
 import numpy as np
 
 from engine.arrays import Floats
 from engine.errors import MultirateError
 from engine.inference.posterior.fit import Fit
-from engine.sampling.futures import Paths, futures_of, pasts_of, remembered
+from engine.sampling.axis import whole_cycles
+from engine.sampling.futures import Paths, futures_of, kept, pasts_of, remembered
 from engine.sampling.goals import Goal
 from engine.sampling.plans import Plan, Schedule, locked_spans
 from engine.sampling.replay import Replay, Stretch, replayed, stretches_of
 from engine.sampling.results import Promise
-from engine.sampling.smoothing import Smoother
-from engine.sampling.weighing import Correction, Errors, belief, promised
+from engine.sampling.smoothing import Smoother, paired_cases
+from engine.sampling.steadying import Departure, rungs_near, steadying
+from engine.sampling.weighing import Belief, Correction, Errors, belief, promised
 from engine.work import Progress, Work, portion
 
 REACH = 20_000  # steps that are simulated and replayed, unless the question needs more
 _LEAST_PERIODS = 3
 _LEAST_INTERVALS = 4
 _NOISY_PATHS = 8
-_LUCK = 0.4  # in the log of an error
+_REPLAY_LUCK = 0.5  # the share of the variance of a replay's luck that reaches the promise
 
 
 @dataclass(frozen=True, eq=False)
@@ -32,13 +35,31 @@ class Setting:
     reach: int
 
 
+@dataclass(frozen=True, eq=False)
+class _Weighed:
+    """`share` of the squared error comes from sampling, and not from measurement."""
+
+    held: Belief
+    future: Errors
+    past: Errors | None
+    share: float
+    replay: Replay | None
+
+    @property
+    def departure(self) -> Departure:
+        seen = (self.past or self.future).length
+        seen = self.replay.last - self.replay.first + 1 if self.replay else seen
+        size = self.held.centre - log(self.held.fitted)
+        return Departure(size, _REPLAY_LUCK * self.held.chance / seen)
+
+
 def setting(fit: Fit, horizon: float, least: float) -> Work[Setting]:
     """Futures of `least` steps or more that hold the horizon, and the stretches to replay.
 
     Lengths grow in big jumps, so that goals and plans share their paths.
     """
     reach = REACH * 2 ** max(0, ceil(log2(least / REACH)))
-    stretches = stretches_of(fit, reach)
+    stretches = kept(fit, ("stretches", reach), partial(stretches_of, fit, reach))
     ends = [stretch.reach + 1 - fit.record.length for stretch in stretches]
     length = max([ceil(min(1.2 * horizon, reach)), *ends])
     length *= 2 ** max(0, ceil(log2(least / length)))
@@ -65,20 +86,34 @@ def _ahead(fit: Fit, goal: Goal, plan: Plan, horizon: float) -> Work[tuple[Setti
 def _plain(fit: Fit, goal: Goal, plan: Plan, horizon: float) -> Work[Promise]:
     if goal.span and plan.interval > goal.span * (1 + 1e-6):
         return Promise.certain(plan, np.inf, horizon, np.full(1, np.nan))
-    found, ahead = yield from portion(_ahead(fit, goal, plan, horizon), 0, 0.5)
-    pasts = yield from portion(pasts_of(fit, found.reach), 0.5, 0.8)
-    floor = goal.least_square(plan.interval, pasts.axis.length)
-    future, share = _simulated(goal, plan, ahead, floor)
-    if not future.blocks.any() and not floor:
+    found = yield from portion(_weighed(fit, goal, plan, horizon), 0, 0.8)
+    held, future = found.held, found.future
+    if not future.blocks.any() and not future.floor:
         return Promise.certain(plan, 0.0, horizon, future.truths.ravel()[:: len(future.truths)])
+    if goal.span and found.replay and not plan.pooled and not _meets_a_season(fit, plan):
+        move = yield from portion(_steadying(fit, goal, plan, horizon, found), 0.8, 1)
+        held = replace(held, centre=held.centre + move)
+    return replace(promised(plan, held, future, found.past, horizon), replay=found.replay)
+
+
+def _weighed(
+    fit: Fit, goal: Goal, plan: Plan, horizon: float, *, brief: bool = False
+) -> Work[_Weighed]:
+    """If `brief`, there is no replay where the past has it all."""
+    found, ahead = yield from portion(_ahead(fit, goal, plan, horizon), 0, 0.6)
+    pasts = yield from portion(pasts_of(fit, found.reach), 0.6, 0.9)
+    floor = goal.least_square(plan.interval, pasts.axis.length)
+    future, share = _simulated(plan, partial(errors_on, goal, ahead, floor))
     yield Progress(0.9, "Replaying the record")
     past = None
     if pasts.axis.length >= 2 * (plan.interval + (goal.ahead or 0)):
         copies = -(-_NOISY_PATHS // len(pasts.values)) if plan.noise or plan.relative_noise else 1
-        past = _errors(goal, plan, replace(pasts, values=np.tile(pasts.values, (copies, 1))), floor)
-    if past and goal.span and share == 1 and len(pasts.values) < _NOISY_PATHS:
-        past = _steadied(past, goal, plan, pasts)
-    replay, correction = _replay(goal, plan, found)
+        past = errors_on(
+            goal, replace(pasts, values=np.tile(pasts.values, (copies, 1))), floor, plan
+        )
+    replay, correction = None, Correction()
+    if not (brief and len(pasts.values) < _NOISY_PATHS):
+        replay, correction = _replay(goal, plan, found)
     if replay and past:
         # The past needs no correction where it was seen, though slow values leave it in doubt.
         seen = min(1.0, (replay.last - replay.first + 1) / pasts.axis.length)
@@ -86,24 +121,31 @@ def _plain(fit: Fit, goal: Goal, plan: Plan, horizon: float) -> Work[Promise]:
         doubt = 1 - seen * max(sharp, 0.0)
         correction = Correction((1 - seen) * correction.shift, doubt * correction.variance)
     cycle = max((*fit.record.seasons, *fit.record.grid.calendar_seasons(2**62)), default=0.0)
-    held = belief(future, past, correction, share, cycle)
-    return replace(promised(plan, held, future, past, horizon), replay=replay)
+    return _Weighed(belief(future, past, correction, share, cycle), future, past, share, replay)
 
 
-def _steadied(past: Errors, goal: Goal, plan: Plan, pasts: Paths) -> Errors:
-    """Each interval has its own luck on one record, which the intervals on either side average out.
+def _meets_a_season(fit: Fit, plan: Plan) -> bool:
+    """Whether the plan is locked to a harmonic that the series has, unlike the rates around it."""
+    grid, seasons = fit.record.grid, fit.record.seasons
+    spans = locked_spans(plan.interval, grid, whole_cycles(grid, seasons)).values()
+    turns = [span * line.frequency for span in spans for line in fit.lines]
+    return not plan.rotating and any(abs(turn - round(turn)) < 1e-9 for turn in turns)
 
-    A difference too large for luck is a cycle that one of them is nearly locked to.
-    """
-    step = round(plan.interval / 8)
-    sides = [plan.interval - step, plan.interval + step]
-    locked = any(locked_spans(k, pasts.axis.grid, pasts.cycles) for k in (plan.interval, *sides))
-    if locked or plan.pooled or not step or sides[1] > (goal.span or 0):
-        return past
-    others = [_errors(goal, replace(plan, interval=k), pasts, past.floor) for k in sides]
-    gap = np.mean([(other or past).centre for other in others]) - past.centre
-    factor = float(np.exp(2 / 3 * gap / (1 + (gap / _LUCK) ** 4)))
-    return replace(past, misses=factor * past.misses, blocks=factor**2 * past.blocks)
+
+def _steadying(fit: Fit, goal: Goal, plan: Plan, horizon: float, own: _Weighed) -> Work[float]:
+    """The rungs have no measurement error, and need no longer paths than the goal's period does."""
+
+    def departure(rung: int) -> Work[Departure]:
+        exact = Plan(rung, noise=0.0, pooled=False)
+        return (yield from _weighed(fit, goal, exact, horizon, brief=True)).departure
+
+    near = rungs_near(plan.interval, (goal.span or 0) * _LEAST_PERIODS / _LEAST_INTERVALS)
+    rungs = []
+    for index, rung in enumerate(near):
+        work = remembered(fit, ("departure", goal, rung, horizon), partial(departure, rung))
+        size, luck = yield from portion(work, index / len(near), (index + 1) / len(near))
+        rungs.append(Departure(own.share * size, luck))
+    return steadying(own.departure, rungs, list(near.values())) if near else 0.0
 
 
 def _replay(goal: Goal, plan: Plan, found: Setting) -> tuple[Replay | None, Correction]:
@@ -130,13 +172,9 @@ def _own(fit: Fit, bare: Fit, goal: Goal, plan: Plan, horizon: float) -> Work[Pr
     plain = yield from portion(plain_promise(bare, goal, guide, horizon), 0.3, 0.8)
     if not plain.error and exact and guide.interval == plan.interval:
         return replace(plain, plan=plan)
-    smoother = yield from remembered(
-        fit,
-        ("smoother", ahead.axis.length, plan.pooled),
-        partial(Smoother.work, ahead.values, linear=bool(plan.pooled)),
-    )
+    yield Progress(0.8, "Weighing the samples")
     floor = goal.least_square(plan.interval, ahead.values.size)
-    future, share = _simulated(goal, plan, ahead, floor, smoother)
+    future, share = _simulated(plan, partial(_own_errors, fit, goal, ahead, floor))
     held = belief(future, None, Correction(), share)
     if 0 < plain.error < np.inf:
         logs = np.log(plain.squares) / 2
@@ -151,30 +189,41 @@ def _own(fit: Fit, bare: Fit, goal: Goal, plan: Plan, horizon: float) -> Work[Pr
     return promised(plan, held, future, None, horizon)
 
 
-def _simulated(
-    goal: Goal, plan: Plan, paths: Paths, floor: float, smoother: Smoother | None = None
-) -> tuple[Errors, float]:
+def _simulated(plan: Plan, score: Callable[[Plan], Errors | None]) -> tuple[Errors, float]:
     """The errors on futures, and the share of their square that is not due to measurement."""
-    errors = _errors(goal, plan, paths, floor, smoother)
+    errors = score(plan)
     if errors is None:
         raise MultirateError("No whole period has a sample at that interval.")
     if not (plan.noise or plan.relative_noise):
         return errors, 1.0
-    exact = _errors(goal, replace(plan, noise=0.0, relative_noise=0.0), paths, floor, smoother)
+    exact = score(replace(plan, noise=0.0, relative_noise=0.0))
     return errors, float(np.exp(2 * min(0.0, (exact or errors).centre - errors.centre)))
 
 
-def _errors(
-    goal: Goal, plan: Plan, paths: Paths, floor: float, smoother: Smoother | None = None
-) -> Errors | None:
+def errors_on(goal: Goal, paths: Paths, floor: float, plan: Plan) -> Errors | None:
     schedule = Schedule.of(plan, paths.axis, paths.cycles, goal.span)
-    noise: Floats | None = None
-    if plan.noise or plan.relative_noise:
-        sds = np.hypot(plan.noise or 0.0, plan.relative_noise * schedule.take(paths.values))
-        noise = sds * np.random.default_rng(2).standard_normal(sds.shape)
-    if smoother:
-        cases = smoother.cases(goal, paths.values, schedule, noise)
-    else:
-        samples = schedule.take(paths.values)
-        cases = goal.cases(paths.values, schedule, samples if noise is None else samples + noise)
+    samples = schedule.take(paths.values)
+    if (noise := _noise(plan, paths, schedule)) is not None:
+        samples += noise
+    return Errors.of(goal.cases(paths.values, schedule, samples), goal.span or 0, floor)
+
+
+def _own_errors(fit: Fit, goal: Goal, paths: Paths, floor: float, plan: Plan) -> Errors | None:
+    """Goals share the draws, unless their periods shape the schedule."""
+
+    def draws() -> Floats:
+        make = partial(Smoother.of, paths.values, linear=bool(plan.pooled))
+        smoother = kept(fit, ("smoother", paths.axis.length, plan.pooled), make)
+        schedule = Schedule.of(plan, paths.axis, paths.cycles, goal.span)
+        return smoother.draws(paths.values, schedule, _noise(plan, paths, schedule), goal.ahead)
+
+    key = "draws", paths.axis.length, plan, goal.ahead, plan.pooled and goal.span
+    cases = paired_cases(goal, paths.values, kept(fit, key, draws), paths.axis)
     return Errors.of(cases, goal.span or 0, floor)
+
+
+def _noise(plan: Plan, paths: Paths, schedule: Schedule) -> Floats | None:
+    if not (plan.noise or plan.relative_noise):
+        return None
+    sds = np.hypot(plan.noise or 0.0, plan.relative_noise * schedule.take(paths.values))
+    return np.asarray(sds * np.random.default_rng(2).standard_normal(sds.shape))

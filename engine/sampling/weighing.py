@@ -22,6 +22,7 @@ _GROSS = 2.0  # futures that are further than this from the record's years are l
 _TAILS = 4  # the degrees of freedom of all these
 _BLOCKS = 6
 _TEMPERING = 0.75
+_TRIMMED = 0.15  # of the paths, at each end
 _KEPT_CASES = 4_000
 
 
@@ -63,13 +64,17 @@ class Errors:
 
     @cached_property
     def centre(self) -> float:
-        return float(np.median(self.logs))
+        return _trimmed_mean(self.logs)
+
+    @cached_property
+    def typicals(self) -> Floats:
+        """The logs with less weight on a wild block, which the next span may well lack."""
+        powers = (self.blocks + self.floor + 1e-300) ** _TEMPERING
+        return np.asarray(np.log(powers.mean(axis=1)) / (2 * _TEMPERING))
 
     @cached_property
     def typical(self) -> float:
-        """The centre with less weight on a wild block, which the next span may well lack."""
-        powers = (self.blocks + self.floor + 1e-300) ** _TEMPERING
-        return float(np.median(np.log(powers.mean(axis=1)))) / (2 * _TEMPERING)
+        return float(np.median(self.typicals))
 
     @property
     def hidden(self) -> float:
@@ -81,14 +86,16 @@ class Errors:
         return robust_sd(self.logs)
 
     @cached_property
-    def chance(self) -> float | None:
-        """The variance of a path's log that its blocks show, times its length."""
-        count = self.blocks.shape[1]
-        if count < 3:
-            return None
-        shares = self.blocks + self.floor + 1e-300
+    def lucks(self) -> Floats:
+        """The variance of each path's log that its blocks show."""
+        shares, count = self.blocks + self.floor + 1e-300, self.blocks.shape[1]
         shares /= shares.mean(axis=1, keepdims=True)
-        return float(shares.var(axis=1, ddof=1).mean() / (4 * count) * self.length)
+        return np.asarray(shares.var(axis=1) / (4 * max(count - 1, 1)))
+
+    @cached_property
+    def chance(self) -> float | None:
+        """Their mean, times the length."""
+        return float(self.lucks.mean() * self.length) if self.blocks.shape[1] >= 3 else None
 
     @cached_property
     def growth(self) -> float:
@@ -102,8 +109,15 @@ class Errors:
         return float(slope * max(0.0, 1 - 4 * variance / slope**2)) if slope else 0.0
 
 
+def _trimmed_mean(draws: Floats) -> float:
+    """Unlike the median it does not jump from path to path, and so from one plan to the next."""
+    cut = round(_TRIMMED * len(draws))
+    return float(np.sort(draws)[cut : len(draws) - cut].mean())
+
+
 def robust_sd(draws: Floats) -> float:
-    low, high = np.quantile(draws, (0.16, 0.84))
+    places = (len(draws) - 1) * np.array([0.16, 0.84])
+    low, high = np.interp(places, np.arange(len(draws)), np.sort(draws))
     return float(high - low) / 2
 
 
@@ -156,7 +170,9 @@ def belief(
         rest = share**2 * found.variance
         draws = _deviations(future, doubt, rest)
         return Belief(ahead + share * found.shift, draws, chance, 0.0, exp(ahead))
-    gap = ahead - past.typical
+    # Measurement error has no wild blocks to temper.
+    behind = share * past.typical + (1 - share) * (past.centre + min(chance / past.length, 0.1))
+    gap = ahead - behind
     # The past's trend is carried on as far as the futures agree, unless it may be a season.
     growth = past.growth * (past.length + future.length) / 2 if past.length > 3 * cycle else 0.0
     growth = float(np.clip(growth, min(gap, 0), max(gap, 0)))
@@ -169,7 +185,7 @@ def belief(
     rest = (1 - weight) * luck + weight * (share * _DRIFT) ** 2 + (weight * gap) ** 2 / 4
     rest += share**2 * found.variance + min(past.hidden, future.hidden, 1.0)
     return Belief(
-        past.typical + move + share * found.shift,
+        behind + move + share * found.shift,
         _deviations(past, past.spread**2, rest),
         chance,
         1 - (move / gap if gap else weight),

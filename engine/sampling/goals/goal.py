@@ -40,6 +40,11 @@ class Goal(ABC):
         """Multiplies the figures."""
         return 1.0
 
+    @property
+    def unscaled(self) -> "Goal":
+        """The goal whose figures those are before the `factor`."""
+        return self
+
     def least_square(self, interval: float, steps: int) -> float:
         """A squared error that could go unnoticed in so many steps."""
         return 0.0

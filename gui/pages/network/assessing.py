@@ -17,7 +17,6 @@ from engine.inference.posterior.fit import Fit
 from engine.networks.allocation import scale_of
 from engine.networks.intervals import shared_question, typical
 from engine.networks.neighbours import Anomalies
-from engine.networks.shrinkage import doubt_of
 from engine.records.record import Record
 from engine.sampling.plans import Plan
 from engine.work import Progress, Work, finish, portion
@@ -54,7 +53,6 @@ class Site:
     problem: Problem
     plans: tuple[Plan, ...]
     errors: Floats
-    variance: float  # of the log of an error
     replayed: Bools  # whether the record has values to thin to that interval
     reach: Floats | None
     bound: float
@@ -161,7 +159,7 @@ def _assess(study: Study, asked: Asked, saved: bytes) -> Work[tuple[Site | Unrea
 
 def _site(case: Case, fit: Fit) -> Work[Site]:
     record, problem = case.record, case.problem
-    reach, bound, variance = None, 0.0, 0.0
+    reach, bound = None, 0.0
     if problem.aim == "trend":
         found = yield from detect(fit, record, case.question, problem, case.target)
         errors = found.smallest
@@ -173,7 +171,7 @@ def _site(case: Case, fit: Fit) -> Work[Site]:
         promises = yield from promises_for(
             fit.thinned(_FEW_DRAWS) if replay_decides else fit, problem
         )
-        errors, variance, share = promises.errors, doubt_of(promises), case.target.share
+        errors, share = promises.errors, case.target.share
         verdict = None
         if case.tolerance:
             verdict = within_target(problem, promises, case.tolerance, share)
@@ -191,7 +189,6 @@ def _site(case: Case, fit: Fit) -> Work[Site]:
         problem,
         plans,
         errors,
-        variance,
         replayed,
         reach,
         bound,

@@ -21,7 +21,6 @@ from engine.networks.planning import (
     least_error,
     uniform_plans,
 )
-from engine.networks.shrinkage import shrunk
 from engine.records.grid import Grid
 from engine.work import Progress, Work
 from gui.analysis.memory import remembered
@@ -158,8 +157,6 @@ class Case:
             scale = {"no": 1.0, "level": site.level, "spread": site.spread}[self.relative]
             sizes = site.reach if self.has_target and site.reach is not None else site.errors
             errors[row, columns], current[row] = sizes / scale, columns[site.problem.now]
-        if not self.has_target:
-            errors = shrunk(lengths, errors, np.array([site.variance for site in self.sites]))
         shortest, longest = self._stated("shortest", 0), self._stated("longest", np.inf)
         allowed = (lengths * _SLACK >= shortest) & (lengths <= longest * _SLACK)
         weights = self._stated("weights", 1)[:, 0]

@@ -1,5 +1,6 @@
 """`allocate` on fits, and the neighbours that it finds."""
 
+from dataclasses import replace
 from itertools import product
 
 import numpy as np
@@ -41,6 +42,27 @@ def test_it_equals_exhaustive_search_over_the_errors_of_precision(fits, goal):
     )
     assert plan.intervals.tolist() == np.take(INTERVALS, best).tolist()
     assert plan.errors == pytest.approx(errors[range(3), best])
+
+
+@pytest.mark.parametrize("goal", ["fill", "total", "percentile", "exceedance", "forecast"])
+def test_quick_errors_are_near_the_simulated_ones_and_need_no_paths(fits, goal):
+    options = {"period": 50, "threshold": 0.0, "delay": 2}
+    intervals, fresh = [1, *INTERVALS, 60], [replace(fit) for fit in fits]
+    for fit in fresh:
+        fit.__dict__["paths_work"] = None
+    quick = engine.allocate(fresh * 10, goal, intervals, 500, **options).network.errors[:3]
+    slow = engine.allocate(fits, goal, intervals, 50, **options).network.errors
+    assert quick == pytest.approx(slow, rel=0.3)
+
+
+def test_quick_errors_allow_for_gaps_and_leave_slow_records_to_the_fit(fits):
+    steps = np.arange(600)
+    gappy, slow = (engine.fit(record_of(wander(0), t)) for t in (steps[steps % 50 > 3], steps[::5]))
+    errors = engine.allocate(
+        [fits[0], gappy, slow], "fill", INTERVALS, 1, quick=True
+    ).network.errors
+    assert errors[1] == pytest.approx(errors[0], rel=0.1)
+    assert errors[2] == pytest.approx(engine.precision(slow, "fill", INTERVALS).centre)
 
 
 def test_targets_limits_and_relative_errors(fits):

@@ -8,7 +8,7 @@ from engine.records.grid import Grid
 from engine.sampling.axis import Axis
 from engine.sampling.goals import Exceedance, Fill, Forecast, Mean, Percentile
 from engine.sampling.plans import Plan, Schedule
-from engine.sampling.smoothing import Smoother
+from engine.sampling.smoothing import Smoother, paired_cases
 
 MONTH = 365.2425 / 12
 
@@ -79,7 +79,8 @@ def own_square(goal, values, plan, noise=None):
     schedule = Schedule.of(plan, Axis(Grid(), 0, values.shape[1], 0), (), goal.span)
     if noise:
         noise = noise * np.random.default_rng(9).standard_normal(schedule.take(values).shape)
-    return square(Smoother.of(values, linear=schedule.pooled).cases(goal, values, schedule, noise))
+    draws = Smoother.of(values, linear=schedule.pooled).draws(values, schedule, noise, goal.ahead)
+    return square(paired_cases(goal, values, draws, schedule.axis))
 
 
 @pytest.mark.parametrize(("pooled", "noise"), [(False, None), (True, None), (False, 0.7)])

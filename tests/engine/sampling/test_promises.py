@@ -77,6 +77,23 @@ def test_the_error_grows_with_the_interval(plain_fit, well_fit, goal, estimator)
     assert (np.diff(errors) > -0.02 * errors[1:]).all()
 
 
+@pytest.mark.parametrize("goal", ["mean", "exceedance"])
+def test_the_luck_of_a_few_periods_makes_no_slower_rate_look_better(plain_fit, goal):
+    errors = engine.precision(plain_fit, goal, [2, 3, 4, 5, 6, 10], period=360, threshold=1).centre
+    assert (np.diff(errors) > 0).all()
+
+
+def test_the_own_estimate_keeps_the_level_that_the_record_has_shown(plain_fit):
+    """With next to no samples, it errs by no more than a period's mean varies."""
+    error = engine.precision(plain_fit, "mean", 120, period=120, estimator="fit").centre
+    assert error == pytest.approx((9 / 120) ** 0.5, rel=0.15)
+
+
+def test_monthly_totals_make_up_the_year_whatever_their_lengths(weekly_fit):
+    errors = engine.precision(weekly_fit, "total", [YEAR / 12, YEAR / 4], period=YEAR, pooled=True)
+    assert not errors.upper.any()
+
+
 @pytest.mark.parametrize("goal", ["fill", "mean", "percentile", "exceedance"])
 def test_the_base_step_changes_nothing(well, well_fit, goal):
     coarse = engine.precision(well_fit, goal, [0.5, 1, 2], period=26, threshold=105).centre
