@@ -13,7 +13,7 @@ from unittest.mock import patch
 from PySide6.QtCore import QEventLoop, Qt, QTimer, qInstallMessageHandler
 from PySide6.QtWidgets import QApplication, QDialog, QFileDialog, QMessageBox
 
-from engine.work import Result, Run, Work
+from engine.work import Run, Work
 from gui.application import prepare
 from gui.jobs import Jobs
 from gui.window import Window
@@ -111,7 +111,7 @@ class Watch:
         now = time.perf_counter()
         self.stall, self._last = max(self.stall, now - self._last), now
 
-    def _timed(self, work: Work[Result]) -> Work[Result]:
+    def _timed[Result](self, work: Work[Result]) -> Work[Result]:
         began = time.perf_counter()
         for progress in (run := Run(work)):
             self.deafness = max(self.deafness, time.perf_counter() - began)

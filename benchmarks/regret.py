@@ -73,7 +73,7 @@ class Game:
     spectrum: LogDensity
 
     @classmethod
-    def number(cls, index: int) -> "Game":
+    def number(cls, index: int) -> Game:
         rng = np.random.default_rng([2017, index])
         step, kind, slow, fast = RECORDS[index % len(RECORDS)]
         spectrum = random_spectrum(index // len(RECORDS), rng)

@@ -1,7 +1,7 @@
 """Array types, and the one way in which loops are compiled."""
 
 from collections.abc import Callable
-from typing import Any, TypeVar, cast
+from typing import Any, cast
 
 import numpy as np
 from numpy.typing import NDArray
@@ -10,8 +10,6 @@ Floats = NDArray[np.float64]
 Ints = NDArray[np.int64]
 Bools = NDArray[np.bool_]
 
-Function = TypeVar("Function", bound=Callable[..., Any])
-
 
 def distinct(numbers: Ints) -> Ints:
     """np.unique by sorting. Its hashing is many times slower on steps, and holds the GIL."""
@@ -19,7 +17,7 @@ def distinct(numbers: Ints) -> Ints:
     return numbers[np.diff(numbers, prepend=numbers[:1] - 1) > 0]
 
 
-def compiled(function: Function) -> Function:
+def compiled[Function: Callable[..., Any]](function: Function) -> Function:
     """Compile with numba: cached on disk, and free of the GIL so that the window keeps moving.
 
     Sums may be reordered, which lets them vectorise; NaN and infinity keep their meaning.

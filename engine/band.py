@@ -15,7 +15,7 @@ class Band:
     lower: Floats
     upper: Floats
 
-    def shifted(self, by: Floats) -> "Band":
+    def shifted(self, by: Floats) -> Band:
         return Band(self.centre + by, self.lower + by, self.upper + by)
 
 

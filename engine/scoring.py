@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Protocol, TypeVar
+from typing import Protocol
 
 import numpy as np
 
@@ -27,9 +27,6 @@ class Iterate(Protocol):
     @property
     def gain(self) -> float:
         """The rise that the step promises: half its product with the gradient."""
-
-
-Point = TypeVar("Point", bound=Iterate)
 
 
 @dataclass(frozen=True, eq=False)
@@ -57,7 +54,7 @@ class Scored:
         return float(self.step @ self.score[0]) / 2
 
 
-def step_uphill(
+def step_uphill[Point: Iterate](
     at: Callable[[Floats], Point | None], here: Point, longest: float = np.inf, tries: int = 8
 ) -> Point | None:
     """One step, shortened until it rises, or None. No parameter moves further than `longest`.
@@ -75,7 +72,7 @@ def step_uphill(
     return None
 
 
-def iterates(
+def iterates[Point: Iterate](
     at: Callable[[Floats], Point | None],
     start: Point,
     tolerance: float,

@@ -2,9 +2,6 @@
 
 from collections.abc import Generator, Iterator
 from dataclasses import dataclass
-from typing import Generic, TypeVar
-
-Result = TypeVar("Result")
 
 
 @dataclass(frozen=True)
@@ -16,10 +13,10 @@ class Progress:
     partial: object | None = None
 
 
-Work = Generator[Progress, None, Result]
+type Work[Result] = Generator[Progress, None, Result]
 
 
-class Run(Generic[Result]):
+class Run[Result]:
     """Loop over it to do the work and see its progress. After the loop it has the `result`."""
 
     result: Result
@@ -31,14 +28,14 @@ class Run(Generic[Result]):
         self.result = yield from self._work
 
 
-def finish(work: Work[Result]) -> Result:
+def finish[Result](work: Work[Result]) -> Result:
     """Run the work to its end."""
     for _ in (run := Run(work)):
         pass
     return run.result
 
 
-def portion(work: Work[Result], start: float, end: float) -> Work[Result]:
+def portion[Result](work: Work[Result], start: float, end: float) -> Work[Result]:
     """The work as one stretch of a longer job, without its partial results."""
     for progress in (run := Run(work)):
         yield Progress(start + (end - start) * progress.fraction, progress.text)

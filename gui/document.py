@@ -1,7 +1,5 @@
 """The one mutable state: the current project, and its earlier and later versions."""
 
-from __future__ import annotations
-
 import time
 from collections.abc import Callable, Iterable
 from dataclasses import replace

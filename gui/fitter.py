@@ -1,7 +1,5 @@
 """Keeps a fit of the document's record up to date: the quick one first, then the full one."""
 
-from __future__ import annotations
-
 from dataclasses import replace
 from typing import TYPE_CHECKING
 

@@ -11,7 +11,7 @@ from typing import Any
 
 from PySide6.QtCore import QObject, Qt, QTimer, Signal
 
-from engine.work import Progress, Result, Work
+from engine.work import Progress, Work
 from gui.analysis.failures import sentence
 
 _PROGRESS_INTERVAL = 0.05
@@ -52,7 +52,7 @@ class Jobs(QObject):
         self._closed = False
         self._message.connect(self._receive, Qt.ConnectionType.QueuedConnection)
 
-    def start(
+    def start[Result](
         self,
         channel: str,
         work: Work[Result],
@@ -165,7 +165,7 @@ class Jobs(QObject):
         self.changed.emit()
 
 
-def _after(first: Work[None], then: Work[Result]) -> Work[Result]:
+def _after[Result](first: Work[None], then: Work[Result]) -> Work[Result]:
     yield from first
     return (yield from then)
 

@@ -1,7 +1,5 @@
 """Follows files that a logger is still writing."""
 
-from __future__ import annotations
-
 from contextlib import suppress
 from functools import partial
 from pathlib import Path

@@ -1,7 +1,5 @@
 """Opening and saving the window's project, and never losing unsaved work on the way."""
 
-from __future__ import annotations
-
 from pathlib import Path
 
 from PySide6.QtCore import QEventLoop, Qt

@@ -53,7 +53,7 @@ class Rehearsal:
         while self._fractions["fitted"] < _USUAL and not self._ended.wait(_POLL):
             yield Progress(self._fractions["fitted"] / _USUAL, TEXT)
 
-    def _start(self, part: str, stack: ExitStack) -> "subprocess.Popen[bytes]":
+    def _start(self, part: str, stack: ExitStack) -> subprocess.Popen[bytes]:
         process = subprocess.Popen(
             _command(part),
             cwd=Path(__file__).parents[1],

@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 from PySide6.QtWidgets import QMainWindow, QWidget
 
-from engine.work import Result, Work
+from engine.work import Work
 from gui.document import Document
 from gui.fitter import Fitter
 from gui.jobs import Jobs
@@ -38,7 +38,7 @@ class Shell(QMainWindow):
             self._waiting.append(action)
             self.mention("Getting ready…")
 
-    def load(self, work: Work[Result], done: Callable[[Result], object]) -> None:
+    def load[Result](self, work: Work[Result], done: Callable[[Result], object]) -> None:
         self.when_ready(lambda: self.jobs.start("open", work, done))
 
     def _become_ready(self) -> None:

@@ -1,7 +1,5 @@
 """The start page: open a file, drop a file, or try an example."""
 
-from __future__ import annotations
-
 from collections.abc import Callable
 from datetime import datetime
 from functools import partial

@@ -1,7 +1,5 @@
 """The main window: it joins the document, the jobs, the start page and the workspace."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable
 from functools import partial
 from importlib.resources import files

@@ -1,7 +1,5 @@
 """The window once a record is open: the sites and sources on the left, and the pages."""
 
-from __future__ import annotations
-
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QHBoxLayout, QSplitter, QStackedLayout, QVBoxLayout, QWidget
 

@@ -22,7 +22,8 @@ from typing import NoReturn
 ROOT = Path(__file__).resolve().parents[1]
 VENV = ROOT / ".venv"
 PYTHON = VENV / ("Scripts/python.exe" if os.name == "nt" else "bin/python")
-OLDEST = (3, 11)
+OLDEST = (3, 15)
+LATER = range(OLDEST[1] + 8, OLDEST[1] - 1, -1)
 
 # What Qt's wheels link to but do not hold, with Debian's package for each.
 QT_LIBRARIES = {
@@ -56,9 +57,9 @@ def main() -> None:
         sys.exit(__doc__)
     testing, arguments = sys.argv[1] == "test", sys.argv[2:]
     if sys.version_info < OLDEST:
-        newer = filter(None, (shutil.which(f"python3.{minor}") for minor in range(19, 10, -1)))
+        newer = filter(None, (shutil.which(f"python3.{minor}") for minor in LATER))
         if not (python := next(newer, None)):
-            sys.exit("Multirate needs Python 3.11 or later.")
+            sys.exit("Multirate needs Python 3.15 or later.")
         run([python, __file__, *sys.argv[1:]])
     if sys.platform == "linux":
         on_x = "DISPLAY" in os.environ and not os.environ.keys() & {
@@ -88,6 +89,8 @@ def provide_system(testing: bool, on_x: bool) -> None:
     vital = unloadable(QT_LIBRARIES | (X_LIBRARIES if on_x else {}))
     if not (PYTHON.exists() or importlib.util.find_spec("ensurepip")):
         vital["python3-pip"] = f"python3.{sys.version_info.minor}-venv"
+    if testing and not shutil.which("g++"):  # hmmlearn, which a test checks against, has no wheel
+        vital["/usr/bin/g++"] = "g++"
     missing = dict(vital)
     if testing:
         missing |= unloadable(X_LIBRARIES)
@@ -137,8 +140,9 @@ def provide_environment(testing: bool) -> None:
     print("Installing into .venv. The first time, this takes a few minutes.", file=sys.stderr)
     pip = [str(PYTHON), "-m", "pip", "--quiet", "--disable-pip-version-check"]
     steps = [[*pip, "install", "--editable", ".[dev]" if testing else "."]]
-    if not PYTHON.exists() or subprocess.call([*pip, "--version"], stdout=subprocess.DEVNULL):
-        steps.insert(0, [sys.executable, "-m", "venv", str(VENV)])
+    usable = f"import pip, sys; sys.exit(sys.version_info < {OLDEST})"
+    if not PYTHON.exists() or subprocess.call([str(PYTHON), "-c", usable]):
+        steps.insert(0, [sys.executable, "-m", "venv", "--clear", str(VENV)])
     for step in steps:
         if subprocess.call(step, cwd=ROOT, stdout=sys.stderr):
             sys.exit(f"This failed, for the reason above: {shlex.join(step)}")

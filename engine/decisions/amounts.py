@@ -15,7 +15,7 @@ class Amount:
     relative: bool = False
 
     @classmethod
-    def of(cls, text: str, unit: str = "") -> "Amount":
+    def of(cls, text: str, unit: str = "") -> Amount:
         """The data's `unit` may follow the number. "%" always means a share of the figure."""
         text = text.strip().removeprefix("±").removeprefix("+/-").replace("−", "-")
         relative = text.endswith("%")

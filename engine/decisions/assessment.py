@@ -102,7 +102,7 @@ def _promises(fit: Fit, problem: Problem, indicators: bool) -> Work[Promises]:
         variances = (yield from portion(_exact(used, problem), 0.7, 0.8)).variances
         if _is_skewed(used, problem):
             variances = variances * (yield from portion(_skew(used, problem), 0.8, 1))
-        return Promises(tuple(map(_normal, plain, variances.T)))
+        return Promises(tuple(map(_normal, plain, variances.T, strict=True)))
     each = []
     for index, interval in enumerate(problem.intervals):
         # No figure is offered for a period without a sample, even where the fit would give one.

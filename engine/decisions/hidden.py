@@ -30,7 +30,7 @@ class Hidden:
     form: Floats
 
     @classmethod
-    def of(cls, pattern: Pattern, goal: Goal, sampling: Sampling, last: int) -> "Hidden":
+    def of(cls, pattern: Pattern, goal: Goal, sampling: Sampling, last: int) -> Hidden:
         sizes, directions = np.linalg.eigh(pattern.doubt)
         frequencies, size = pattern.frequencies, sizes.max(initial=0) ** 0.5
         nothing = cls(frequencies, last, np.zeros((len(sizes) + 1, 0)), np.zeros((0, 0)))

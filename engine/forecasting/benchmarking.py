@@ -97,7 +97,7 @@ class _Amounts:
     bounded: Floats  # 1 where the value is only a limit
 
     @classmethod
-    def of(cls, sources: list[Source]) -> "_Amounts":
+    def of(cls, sources: list[Source]) -> _Amounts:
         ends, order = np.unique(np.concatenate([s.times for s in sources]), return_index=True)
         widths, values, masses, slack, sides = np.hstack(
             [

@@ -36,14 +36,14 @@ class Periods:
     combine: Combine = "sum"
 
     @classmethod
-    def of(cls, series: Series) -> "Periods":
+    def of(cls, series: Series) -> Periods:
         return cls(series.times, series.widths, "mean" if series.kind == "mean" else "sum")
 
     @property
     def starts(self) -> Ints:
         return self.ends - self.widths + 1
 
-    def take(self, index: slice | Ints) -> "Periods":
+    def take(self, index: slice | Ints) -> Periods:
         return Periods(self.ends[index], self.widths[index], self.combine)
 
     def sums(self) -> Sums:

@@ -66,7 +66,7 @@ def publish(fit: Fit, periods: Periods, level: float) -> Work[Publication]:
     known = ~np.isnan(observed(record, periods)[0])
     known &= np.isclose(estimate.lower, estimate.upper, rtol=1e-9, atol=0)
     seen = np.where(known, estimate.centre, np.nan)
-    relative = positive and centre.min() > 0 and "%" not in record.unit
+    relative = bool(positive and centre.min() > 0) and "%" not in record.unit
     paths = yield from portion(_paths(fit, periods, seen), 0.8, 1)
     late = slice(len(centre) - paths.shape[1], None)
     previous = np.arange(len(centre)) - 1

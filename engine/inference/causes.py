@@ -1,7 +1,5 @@
 """What is known about a record from outside it: related series, calendars and shocks."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 

@@ -33,7 +33,7 @@ class Anomalies:
     gap: float
 
     @classmethod
-    def of(cls, record: Record) -> "Anomalies":
+    def of(cls, record: Record) -> Anomalies:
         """Times are seconds, or the file's numbers. Totals count as means over their periods."""
         sources, grid = record.active, record.grid
         middles = np.concatenate([s.times - (s.widths - 1) / 2 for s in sources])

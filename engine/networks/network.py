@@ -100,7 +100,7 @@ class Allocation:
     leans_on: Ints
 
     @classmethod
-    def of(cls, network: Network, chosen: Ints, *, alone: bool = False) -> "Allocation":
+    def of(cls, network: Network, chosen: Ints, *, alone: bool = False) -> Allocation:
         kept = np.full(len(chosen), NOBODY) if alone else network.kept(chosen)
         squares, helpers = network.helped(kept)
         at = network.rows, chosen

@@ -35,7 +35,7 @@ def typed_filter(source: Source, text: str, *, centred: bool, own: int = 1) -> S
     try:
         fractions = [word.partition("/") for word in words]
         weights = tuple(float(top) / float(bottom or 1) for top, _, bottom in fractions)
-    except (ValueError, ZeroDivisionError):
+    except ValueError, ZeroDivisionError:
         raise RecordError(f"“{text}” is not a list of weights, such as 1/4, 1/2, 1/4.") from None
     if len(weights) > MAX_WEIGHTS:
         raise RecordError(f"A filter has at most {MAX_WEIGHTS:,} weights.")

@@ -136,7 +136,7 @@ class Grid:
             raise RecordError(f"“{text}” is too long a time.")
         return float(f"{steps:.12g}")
 
-    def with_step(self, step: float | str) -> "Grid":
+    def with_step(self, step: float | str) -> Grid:
         """The grid with another step: so many of the present ones, or words such as "1 day"."""
         clock, size = self.clock, self.step
         if not isinstance(step, str):

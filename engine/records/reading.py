@@ -114,7 +114,7 @@ class Contents:
                     faults.append(f"Series “{series.name}” was not read. {error}")
         return records, faults
 
-    def with_options(self, options: ReadOptions) -> "Contents | None":
+    def with_options(self, options: ReadOptions) -> Contents | None:
         """None if the options change how the table is found or its times are read."""
         same = all(getattr(options, name) == getattr(self.options, name) for name in _SURVEYING)
         return replace(self, options=options) if same else None

@@ -70,7 +70,7 @@ class Record:
         name: str = "Series",
         unit: str = "",
         censored: ArrayLike | None = None,
-    ) -> "Record":
+    ) -> Record:
         """Values that end at these base steps and cover `widths` steps. NaN is a gap.
 
         Each width and each rate becomes a source. `period` is a season that may be there.
@@ -95,7 +95,7 @@ class Record:
         seasons = (float(period),) if period and period > 1 else ()
         return cls(tuple(sources), grid, name, unit, seasons, earliest=float(grid.stamps([0])[0]))
 
-    def to_frame(self) -> "pd.DataFrame":
+    def to_frame(self) -> pd.DataFrame:
         """A row per observed value: start, end (exclusive; = start for a reading), value, kind.
 
         `censored` is -1 where the truth is below the value and +1 where above, else 0.
@@ -128,7 +128,7 @@ class Record:
             }
         )
 
-    def with_source(self, index: int, source: Source) -> "Record":
+    def with_source(self, index: int, source: Source) -> Record:
         """The record with one source changed. A new kind or filter is placed from the stamps."""
         old = self.sources[index]
         if not 0 <= source.noise <= LARGEST:
@@ -152,7 +152,7 @@ class Record:
             return replace(self, sources=placed, grid=grid)
         return replace(self, sources=tuple(sources))
 
-    def regrid(self, step: float | str) -> "Record":
+    def regrid(self, step: float | str) -> Record:
         """The record on another base step: a number of present steps (0.5), or words ("1 day")."""
         grid = self.grid.with_step(step)
         ratio = self.grid.seconds / grid.seconds if grid.dated else self.grid.step / grid.step
@@ -163,7 +163,7 @@ class Record:
         seasons = (float(f"{season * ratio:.12g}") for season in self.seasons)
         return replace(record, seasons=tuple(season for season in seasons if season >= 2))
 
-    def with_seasons(self, text: str) -> "Record":
+    def with_seasons(self, text: str) -> Record:
         """The record with seasons such as "1 day, 1 week" to look for; blank or "none" for none."""
         words = [] if text.strip().lower() == "none" else re.split(r"[,;]", text)
         seasons = {self.grid.parse_duration(word) for word in words if word.strip()}
@@ -171,19 +171,19 @@ class Record:
             raise RecordError(f"A season lasts from 2 to {MAX_STEPS:,} base steps.")
         return replace(self, seasons=tuple(sorted(seasons)))
 
-    def between(self, first_step: int, last_step: int) -> "Record":
+    def between(self, first_step: int, last_step: int) -> Record:
         """The values that lie wholly within these steps, ends included. Steps keep numbers."""
         return self._keeping(
             (s.times - s.widths + 1 >= first_step) & (s.times <= last_step) for s in self.sources
         )
 
-    def outside(self, first_step: int, last_step: int) -> "Record":
+    def outside(self, first_step: int, last_step: int) -> Record:
         """The values that touch none of these steps, ends included."""
         return self._keeping(
             (s.times < first_step) | (s.times - s.widths >= last_step) for s in self.sources
         )
 
-    def without(self, points: Iterable[tuple[int, int]]) -> "Record":
+    def without(self, points: Iterable[tuple[int, int]]) -> Record:
         """The record less some values, each as (index in `sources`, step at which it ends)."""
         pairs = np.array(list(points), np.int64).reshape(-1, 2)
         return self._keeping(
@@ -191,7 +191,7 @@ class Record:
             for index, source in enumerate(self.sources)
         )
 
-    def _keeping(self, masks: Iterable[Bools]) -> "Record":
+    def _keeping(self, masks: Iterable[Bools]) -> Record:
         pairs = zip(self.sources, masks, strict=True)
         sources = tuple(_subset(source, keep, self.grid) for source, keep in pairs if keep.any())
         if not sources:
@@ -241,7 +241,7 @@ def _checked(
     ends, spans = _whole(times, "times"), _whole(widths, "widths")
     try:
         numbers = np.array(values, float)
-    except (TypeError, ValueError):
+    except TypeError, ValueError:
         raise RecordError("The values must be numbers.") from None
     if ends.ndim != 1 or numbers.shape != ends.shape or spans.shape not in ((), ends.shape):
         raise RecordError(

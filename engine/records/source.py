@@ -37,7 +37,7 @@ class Stamps:
     values: Floats | None = None  # the file's values, while some of them share a step
     censored: Ints | None = None  # likewise
 
-    def take(self, rows: slice | Ints | Bools) -> "Stamps":
+    def take(self, rows: slice | Ints | Bools) -> Stamps:
         return Stamps(
             self.moments[rows],
             self.starts[rows],
@@ -47,7 +47,7 @@ class Stamps:
             take_sides(self.censored, rows),
         )
 
-    def mapped(self, move: Callable[[Floats], Floats]) -> "Stamps":
+    def mapped(self, move: Callable[[Floats], Floats]) -> Stamps:
         """The same stamps on another clock."""
         return replace(
             self, moments=move(self.moments), starts=move(self.starts), ends=move(self.ends)
@@ -73,19 +73,19 @@ class Source:
     censored: Ints | None = None
 
     @classmethod
-    def from_stamps(cls, stamps: Stamps, values: Floats, censored: Ints | None = None) -> "Source":
+    def from_stamps(cls, stamps: Stamps, values: Floats, censored: Ints | None = None) -> Source:
         """Readings that are not yet on a grid."""
         return cls("", "point", _NOT_PLACED, values, _NOT_PLACED).restamped(
             stamps, values, censored
         )
 
-    def restamped(self, stamps: Stamps, values: Floats, censored: Ints | None = None) -> "Source":
+    def restamped(self, stamps: Stamps, values: Floats, censored: Ints | None = None) -> Source:
         """The source with other values, one for each stamp. It must then be placed on a grid."""
         censored = take_sides(censored, slice(None))
         resolution = resolution_of(values, censored)
         return replace(self, values=values, censored=censored, stamps=stamps, resolution=resolution)
 
-    def take(self, rows: slice | Ints | Bools) -> "Source":
+    def take(self, rows: slice | Ints | Bools) -> Source:
         """Only these of the values. Stamps go too if they are not one for each value."""
         return replace(
             self,

@@ -21,7 +21,7 @@ def zone_named(zone: str) -> tzinfo:
             size = timedelta(hours=int(offset[2]), minutes=int(offset[3]))
             return timezone(size if offset[1] == "+" else -size)
         return ZoneInfo(zone)
-    except (KeyError, ValueError, OSError):
+    except KeyError, ValueError, OSError:
         raise RecordError(
             f"“{zone}” is not a time zone. Give a name such as Europe/Berlin, or +01:00."
         ) from None

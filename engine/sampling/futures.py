@@ -3,7 +3,7 @@
 from collections.abc import Callable, Hashable
 from dataclasses import dataclass, replace
 from functools import partial
-from typing import Any, TypeVar
+from typing import Any
 from weakref import WeakKeyDictionary
 
 import numpy as np
@@ -18,8 +18,6 @@ from engine.records.record import Record
 from engine.sampling.axis import Axis, whole_cycles
 from engine.work import Work, finish, portion
 
-Value = TypeVar("Value")
-
 _CELLS = 240_000  # simulated values, unless that leaves too few paths
 _MOST_CELLS = 2_000_000
 _FEWEST_PATHS, _MOST_PATHS = 32, 200
@@ -31,7 +29,7 @@ _KEPT_RESULTS = 600
 _memory: WeakKeyDictionary[Fit, dict[Hashable, Any]] = WeakKeyDictionary()
 
 
-def remembered(fit: Fit, key: Hashable, work: Callable[[], Work[Value]]) -> Work[Value]:
+def remembered[Value](fit: Fit, key: Hashable, work: Callable[[], Work[Value]]) -> Work[Value]:
     """The work's result, which is kept while the fit lives and there is room."""
     memory = _memory.setdefault(fit, {})
     value: Value | None = memory.pop(key, None)
@@ -47,7 +45,7 @@ def remembered(fit: Fit, key: Hashable, work: Callable[[], Work[Value]]) -> Work
     return value
 
 
-def kept(fit: Fit, key: Hashable, make: Callable[[], Value]) -> Value:
+def kept[Value](fit: Fit, key: Hashable, make: Callable[[], Value]) -> Value:
     """The same for a result that is too quick to need cancelling."""
 
     def work() -> Work[Value]:
@@ -69,7 +67,7 @@ class Paths:
     def nbytes(self) -> int:
         return self.values.nbytes
 
-    def first(self, length: int) -> "Paths":
+    def first(self, length: int) -> Paths:
         length = min(length, self.axis.length)
         values = np.ascontiguousarray(self.values[:, :length])
         return Paths(values, replace(self.axis, length=length), self.cycles)

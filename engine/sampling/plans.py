@@ -104,7 +104,7 @@ class Schedule:
     @classmethod
     def of(
         cls, plan: Plan, axis: Axis, cycles: tuple[int, ...] = (), period: float | None = None
-    ) -> "Schedule":
+    ) -> Schedule:
         """Totals that fit into the `period` are taken to line up with it, so have one phase."""
         edges, grid = axis.edges(plan.interval), axis.grid
         lengths, phases = np.diff(edges), np.arange(round(plan.interval))[:, None]

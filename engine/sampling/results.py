@@ -38,11 +38,11 @@ class Promise:
     fitted: float = 0.0  # the error on those futures alone
 
     @classmethod
-    def certain(cls, plan: Plan, error: float, horizon: float, truths: Floats) -> "Promise":
+    def certain(cls, plan: Plan, error: float, horizon: float, truths: Floats) -> Promise:
         draws = np.full(DRAWS, error)
         return cls(plan, error, draws**2, draws, 0.0, horizon, truths, np.full(len(truths), error))
 
-    def scaled(self, factor: float) -> "Promise":
+    def scaled(self, factor: float) -> Promise:
         """In other units."""
         replay = self.replay and replace(
             self.replay, error=factor * self.replay.error, fitted=factor * self.replay.fitted

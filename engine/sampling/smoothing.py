@@ -34,7 +34,7 @@ class Smoother:
     knots: tuple[Floats, Floats] | None  # values and their normal scores; None is the identity
 
     @classmethod
-    def of(cls, values: Floats, *, linear: bool) -> "Smoother":
+    def of(cls, values: Floats, *, linear: bool) -> Smoother:
         scores, knots = values, None
         centred = values - values.mean()
         if not linear and abs(np.mean(centred * centred**2)) > _SKEWED * centred.std() ** 3:

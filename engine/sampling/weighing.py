@@ -40,7 +40,7 @@ class Errors:
     floor: float
 
     @classmethod
-    def of(cls, cases: Cases, span: float, floor: float) -> "Errors | None":
+    def of(cls, cases: Cases, span: float, floor: float) -> Errors | None:
         """None if no case is known."""
         known = np.flatnonzero(~np.isnan(cases.estimates[0] - cases.truths[0]))
         if not len(known):
@@ -129,7 +129,7 @@ class Correction:
     variance: float = _MISFIT**2
 
     @classmethod
-    def of(cls, error: float, squares: Floats, floor: float) -> "Correction":
+    def of(cls, error: float, squares: Floats, floor: float) -> Correction:
         """From a replay's error, and the mean squares of the same replay on the fit's paths."""
         floor += 0.02 * float(np.median(squares))
         if not floor:

@@ -62,7 +62,7 @@ class SarmaProcess:
         modulus: float,
         ma: tuple[float, ...] = (),
         sd: float = 1,
-    ) -> "SarmaProcess":
+    ) -> SarmaProcess:
         require(0 <= modulus < 1, "The modulus is at least 0 and less than 1, such as 0.9.")
         where = np.array([frequencies])
         ar = Arma.of_peaks(where, np.full(where.shape, modulus)).ar[0]
@@ -181,7 +181,7 @@ class CosineProcess:
     @classmethod
     def random(
         cls, rng: np.random.Generator, smoothness: float = 0.2, size: float = 1.0
-    ) -> "CosineProcess":
+    ) -> CosineProcess:
         """A draw from the prior of linear Bayes: βⱼ has sd size · (1 - smoothness)^(j / 2)."""
         require(0.02 <= smoothness < 1, "The smoothness is at least 0.02 and less than 1.")
         require(0 < size <= 3, "The size is more than 0 and at most 3.")

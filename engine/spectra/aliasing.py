@@ -26,7 +26,7 @@ def assignments(candidates: Sequence[Sequence[int]], most_pieces: int = 1) -> It
 
     sizes = product(*(range(1, min(len(aliases), most_pieces) + 1) for aliases in candidates))
     return chain.from_iterable(
-        product(*map(subsets, candidates, pieces)) for pieces in sorted(sizes, key=sum)
+        product(*map(subsets, candidates, pieces, strict=True)) for pieces in sorted(sizes, key=sum)
     )
 
 

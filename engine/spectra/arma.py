@@ -25,7 +25,7 @@ class Arma:
         seasonal_ar: Sequence[float] | Floats = (),
         seasonal_ma: Sequence[float] | Floats = (),
         period: int = 1,
-    ) -> "Arma":
+    ) -> Arma:
         """A SARMA model multiplied out."""
         ar, ma, seasonal_ar, seasonal_ma = (
             np.atleast_2d(np.asarray(part, float)) for part in (ar, ma, seasonal_ar, seasonal_ma)
@@ -33,7 +33,7 @@ class Arma:
         return cls(-_product(-ar, -seasonal_ar, period), _product(ma, seasonal_ma, period))
 
     @classmethod
-    def of_peaks(cls, frequencies: Floats, moduli: Floats) -> "Arma":
+    def of_peaks(cls, frequencies: Floats, moduli: Floats) -> Arma:
         """AR(2m) with inverse roots modulus · exp(±2πi frequency), both given as (rows, m)."""
         polynomial = none = np.zeros((len(frequencies), 0))
         for frequency, modulus in zip(frequencies.T, moduli.T, strict=True):
@@ -48,7 +48,7 @@ class Arma:
     def valid(self) -> Bools:
         return stationary(self.ar) & np.isfinite(self.ma).all(axis=1)
 
-    def take(self, index: Ints | slice) -> "Arma":
+    def take(self, index: Ints | slice) -> Arma:
         return Arma(self.ar[index], self.ma[index])
 
     def log_density(self, frequencies: Floats) -> Floats:

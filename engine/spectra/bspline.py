@@ -25,7 +25,7 @@ class SplineBasis:
     degree: int = 1
 
     @classmethod
-    def covering(cls, knots: Sequence[float] | Floats, degree: int = 1) -> "SplineBasis":
+    def covering(cls, knots: Sequence[float] | Floats, degree: int = 1) -> SplineBasis:
         """The basis on these knots. Where they stop short of 0 or ½ they are mirrored about it."""
         places = np.unique(np.asarray(knots, float))
         if degree not in range(4):

@@ -36,7 +36,7 @@ class Estimate:
         own = self.averaged(max(len(frequencies) // self.step, 2))
         return np.interp(folded(frequencies, self.step), own.frequencies, own.density)
 
-    def averaged(self, most: int, *, log: bool = False) -> "Estimate":
+    def averaged(self, most: int, *, log: bool = False) -> Estimate:
         """At most `most` means of neighbours, evenly spaced on a linear or a log axis."""
         if len(self.density) <= most:
             return self

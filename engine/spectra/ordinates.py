@@ -32,7 +32,7 @@ class Stretch:
     noise_variance: float = 0.0
     difference_lags: tuple[int, ...] = ()
 
-    def differenced(self, lag: int) -> "Stretch":
+    def differenced(self, lag: int) -> Stretch:
         """The changes over `lag` steps, or the stretch itself if that would lose most of it."""
         earlier = np.searchsorted(self.times, self.times - lag)
         paired = self.times[earlier] == self.times - lag
@@ -78,7 +78,7 @@ class Ordinates:
     worth: Floats
 
     @staticmethod
-    def joined(parts: Iterable["Ordinates"]) -> "Ordinates":
+    def joined(parts: Iterable[Ordinates]) -> Ordinates:
         fields = [(p.power, p.windows, p.floor, p.shape, p.worth) for p in parts]
         return Ordinates(*map(np.concatenate, zip(*fields, strict=True)))
 

@@ -1,7 +1,5 @@
 """What a section has to say. The window, the report and the JSON export all show this."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import KW_ONLY, dataclass, field, replace

@@ -65,7 +65,7 @@ def _compare(study: Study, place: int, surveys: Surveys, arrival: Arrival) -> Wo
     keys = [(place, None), *((place, other.name) for other in study.others)]
     olds, news = ([each.whole, *each.others] for each in (study, fresh))
     rows = [entries(record) for record in news]
-    taken = list(map(_taken, olds, news, rows, map(arrival.known.get, keys)))
+    taken = list(map(_taken, olds, news, rows, map(arrival.known.get, keys), strict=True))
     arrival.known.update(zip(keys, rows, strict=True))
     for old, (new, rewritten) in zip(olds, taken, strict=True):
         if new is not old:

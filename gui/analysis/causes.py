@@ -1,7 +1,5 @@
 """What the user knows about the series from outside it, as settings and as the fit takes it."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING

@@ -4,8 +4,6 @@ One description gives the widget, the command-line option with its help, the che
 entered and the line in the report.
 """
 
-from __future__ import annotations
-
 import math
 import re
 from collections.abc import Callable, Sequence

@@ -1,7 +1,5 @@
 """The doubts that could change an answer, as they bear on each kind of section."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Literal
 

@@ -1,7 +1,5 @@
 """Excluded values are known by source and moment, and a change of the record can alter both."""
 
-from __future__ import annotations
-
 from contextlib import suppress
 from typing import TYPE_CHECKING
 

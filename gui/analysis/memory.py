@@ -3,11 +3,9 @@
 from collections import defaultdict, deque
 from collections.abc import Callable
 from dataclasses import is_dataclass
-from typing import Any, ParamSpec
+from typing import Any
 
-from engine.work import Result, Work
-
-Arguments = ParamSpec("Arguments")
+from engine.work import Work
 
 _KEPT_PER_FUNCTION = 3
 _latest: defaultdict[object, deque[tuple[Any, Any]]] = defaultdict(
@@ -15,7 +13,7 @@ _latest: defaultdict[object, deque[tuple[Any, Any]]] = defaultdict(
 )
 
 
-def remembered(
+def remembered[**Arguments, Result](
     work: Callable[Arguments, Work[Result]], *args: Arguments.args, **kwargs: Arguments.kwargs
 ) -> Work[Result]:
     """`work(*args)`, or its result from a recent call with the same arguments.
@@ -42,7 +40,7 @@ def same(a: object, b: object) -> bool:
     if isinstance(a, str | int | float) and isinstance(b, str | int | float):
         return a == b
     if isinstance(a, tuple) and isinstance(b, tuple):
-        return len(a) == len(b) and all(map(same, a, b))
+        return len(a) == len(b) and all(map(same, a, b, strict=True))
     if is_dataclass(a) and type(a) is type(b):
         return all(same(getattr(a, name), getattr(b, name)) for name in a.__dataclass_fields__)
     return False

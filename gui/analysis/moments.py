@@ -5,8 +5,6 @@ A span is a moment, or two with “to” between them. A year, quarter, month or
 counts whole: “2020” is all of that year.
 """
 
-from __future__ import annotations
-
 import math
 import re
 from datetime import datetime, timedelta
@@ -68,7 +66,9 @@ def last_step(grid: Grid, text: str) -> int:
     step, iso = step_holding(grid, text), _iso(text, closing=True)
     if not (grid.dated and _PERIOD.fullmatch(iso)):
         return step
-    after = (np.datetime64(iso) + 1).astype("datetime64[s]").astype(float)
+    period = np.datetime64(iso)
+    following = (period.astype(np.int64) + 1).astype(period.dtype)
+    after = following.astype("datetime64[s]").astype(float)
     return math.ceil(_steps(grid, after) - _SLACK) - 1
 
 

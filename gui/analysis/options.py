@@ -30,7 +30,7 @@ def parse_value(hint: Any, text: str) -> Any:
         return None
     try:
         return msgspec.convert(_plain(hint, text), hint, strict=False)
-    except (ValueError, RecursionError, msgspec.ValidationError):
+    except ValueError, RecursionError, msgspec.ValidationError:
         raise MultirateError(f"“{text}” will not do: give {_wanted(hint)}.") from None
 
 

@@ -1,7 +1,5 @@
 """Which of a study's other series its settings use, and which files they came from."""
 
-from __future__ import annotations
-
 from contextlib import suppress
 from dataclasses import replace
 from typing import TYPE_CHECKING

@@ -10,13 +10,10 @@ from collections.abc import Callable, Generator, Mapping
 from contextlib import suppress
 from multiprocessing.connection import wait
 from threading import Thread
-from typing import Any, TypeVar
+from typing import Any
 
 from engine.errors import MultirateError
-from engine.work import Result
 from gui.analysis.failures import sentence
-
-Key = TypeVar("Key")
 
 _TICK = 0.05  # seconds between chances to cancel
 _LINGER = 60.0  # seconds for which an idle process waits for more work; starting one takes two
@@ -24,7 +21,7 @@ _MOST_ON_WINDOWS = 61  # it waits for only so many pipes at once
 
 
 def cores() -> int:
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+    return os.process_cpu_count() or 1
 
 
 def worker_count(wanted: int = 0) -> int:
@@ -52,7 +49,7 @@ class _Worker:
 _idle: deque[_Worker] = deque()
 
 
-def in_parallel(
+def in_parallel[Key, Result](
     function: Callable[..., Result], tasks: Mapping[Key, tuple[Any, ...]], workers: int = 0
 ) -> Generator[tuple[Key, Result | MultirateError] | None]:
     """Each `function(*arguments)` with its key as it ends, and None now and then meanwhile.
@@ -95,7 +92,7 @@ def _free_worker() -> _Worker:
 def _answer(worker: _Worker) -> Any:
     try:
         answer = worker.pipe.recv()
-    except (EOFError, OSError):
+    except EOFError, OSError:
         worker.end()
         return MultirateError("Its process died, perhaps for lack of memory.")
     worker.idle_since = time.monotonic()

@@ -1,14 +1,12 @@
 """All that is open: one series, or the sites of a network, which share one question."""
 
-from __future__ import annotations
-
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from pathlib import Path
 
 from gui.analysis.catalogue import shared_types
 from gui.analysis.causes import CauseSettings
-from gui.analysis.study import Settings, Study
+from gui.analysis.study import Study
 
 
 @dataclass(frozen=True)
@@ -52,7 +50,7 @@ class Project:
     def paths(self) -> list[Path]:
         return list(dict.fromkeys(path for site in self.sites for path in site.paths))
 
-    def settings(self, kind: type[Settings]) -> Settings:
+    def settings[Settings](self, kind: type[Settings]) -> Settings:
         return self.study.settings(kind)
 
     def with_study(self, study: Study) -> Project:

@@ -1,7 +1,5 @@
 """From a study back to the command that repeats it."""
 
-from __future__ import annotations
-
 import os
 import shlex
 from collections.abc import Iterator, Mapping

@@ -1,12 +1,10 @@
 """A frozen snapshot of all that an answer may depend on. Jobs get this, never the document."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from itertools import chain, count
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, TypeVar, cast
+from typing import TYPE_CHECKING, Any, cast
 
 from engine.arrays import Floats
 from engine.errors import MultirateError
@@ -22,8 +20,6 @@ if TYPE_CHECKING:
     from engine.inference.posterior.fit import Fit
     from engine.records.grid import Grid
     from engine.records.record import Record
-
-Settings = TypeVar("Settings")
 
 
 @dataclass(frozen=True)
@@ -69,7 +65,7 @@ class Study:
     fitted: Fit | None = None
     others: tuple[Record, ...] = ()  # other series, which can serve as indicators and regressors
 
-    def settings(self, kind: type[Settings]) -> Settings:
+    def settings[Settings](self, kind: type[Settings]) -> Settings:
         return cast(Settings, self.chosen[kind]) if kind in self.chosen else kind()
 
     def with_settings(self, *settings: object) -> Study:

@@ -6,7 +6,7 @@ import sys
 import unicodedata
 
 from engine.text import readable
-from engine.work import Result, Run, Work
+from engine.work import Run, Work
 
 # A minus sign that became a question mark would change a number.
 _STAND_INS = dict(zip("−–—×·“”‘’", "---x.\"\"''", strict=True)) | {
@@ -35,10 +35,11 @@ def say(text: str, *, error: bool = False) -> None:
     print(plain, file=sys.stderr if error else sys.stdout)
 
 
-def with_progress(work: Work[Result]) -> Result:
+def with_progress[Result](work: Work[Result]) -> Result:
     """Run the work, with a progress bar if there is a terminal to show it."""
     from tqdm import tqdm
 
+    tqdm.monitor_interval = 0  # its thread would make a fork unsafe
     style = "{percentage:3.0f}% {bar:24} {desc}"
     with tqdm(total=1.0, bar_format=style, leave=False, disable=None) as bar:
         for progress in (run := Run(work)):

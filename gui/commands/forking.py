@@ -3,29 +3,32 @@
 import multiprocessing
 import os
 import sys
+import warnings
 from contextlib import suppress
 from multiprocessing.connection import Connection
 from multiprocessing.process import BaseProcess
 
 import cloudpickle
 
-from engine.work import Progress, Result, Run, Work
+from engine.work import Progress, Run, Work
+from gui.analysis.pool import cores
 
 _POLL = 0.05
 
 
-def forked(work: Work[Result]) -> Work[Result]:
+def forked[Result](work: Work[Result]) -> Work[Result]:
     """Begin the work at once on another core. The work that is returned waits for its result.
 
     Only Linux forks safely. Elsewhere, or if the copy fails, it is done here when it is wanted,
     so errors are raised as usual.
     """
-    if sys.platform != "linux" or len(os.sched_getaffinity(0)) < 2:
+    if sys.platform != "linux" or cores() < 2:
         return work
     context = multiprocessing.get_context("fork")
     reader, writer = context.Pipe(duplex=False)
     process = context.Process(target=_send, args=(work, reader, writer), daemon=True)
-    with writer:
+    # The command's only other threads are Arrow's and its allocator's, which prepare for a fork.
+    with writer, warnings.catch_warnings(action="ignore", category=DeprecationWarning):
         try:
             process.start()
         except OSError:
@@ -44,7 +47,7 @@ def _send(work: Work[object], reader: Connection, writer: Connection) -> None:
         writer.send_bytes(cloudpickle.dumps(run.result))  # which takes lambdas too
 
 
-def _received(work: Work[Result], reader: Connection, process: BaseProcess) -> Work[Result]:
+def _received[Result](work: Work[Result], reader: Connection, process: BaseProcess) -> Work[Result]:
     try:
         with reader, suppress(EOFError, OSError):
             while not reader.poll(_POLL):

@@ -1,7 +1,5 @@
 """Does what the options ask."""
 
-from __future__ import annotations
-
 from typing import TYPE_CHECKING
 
 from gui.commands.console import say, with_progress

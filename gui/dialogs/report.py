@@ -1,7 +1,5 @@
 """Asks for a report's title and author, its sections and its format."""
 
-from __future__ import annotations
-
 from dataclasses import replace
 
 from PySide6.QtCore import Qt

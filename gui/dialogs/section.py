@@ -1,7 +1,5 @@
 """A section in a dialog with settings of its own, for simulations and experiments."""
 
-from __future__ import annotations
-
 from collections.abc import Callable
 from typing import Any
 

@@ -1,7 +1,5 @@
 """Builds the menu bar from the ENTRIES of this package's modules."""
 
-from __future__ import annotations
-
 import pkgutil
 from functools import partial
 from importlib import import_module

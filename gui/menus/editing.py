@@ -1,7 +1,5 @@
 """The Edit menu."""
 
-from __future__ import annotations
-
 from pathlib import Path
 
 from PySide6.QtGui import QGuiApplication

@@ -1,7 +1,5 @@
 """The File menu."""
 
-from __future__ import annotations
-
 from dataclasses import replace
 from typing import TYPE_CHECKING
 

@@ -1,7 +1,5 @@
 """File > New and the Experiments menu."""
 
-from __future__ import annotations
-
 from functools import partial
 from importlib import import_module
 from typing import TYPE_CHECKING

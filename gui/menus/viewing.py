@@ -1,7 +1,5 @@
 """The View and Help menus."""
 
-from __future__ import annotations
-
 from functools import partial
 
 from gui.analysis.section import PAGE_NAMES

@@ -4,8 +4,6 @@ All coordinates are in data units, on log axes too. NaN leaves a gap. A layer wi
 legend and the crosshair's read-out; layers with the same name share one entry.
 """
 
-from __future__ import annotations
-
 from collections.abc import Callable
 from dataclasses import KW_ONLY, dataclass
 from typing import TYPE_CHECKING, Literal

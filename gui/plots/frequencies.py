@@ -30,7 +30,7 @@ class FrequencyScale:
     steps: float
 
     @classmethod
-    def of(cls, record: Record) -> "FrequencyScale":
+    def of(cls, record: Record) -> FrequencyScale:
         """The longest everyday unit that the record spans twice, if it has dates."""
         grid = record.grid
         for unit in _UNITS if grid.dated else ():

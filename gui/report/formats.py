@@ -22,7 +22,7 @@ def report_file(kind: str, study: Study, answers: Answers) -> Work[bytes]:
     return (yield from outline_file(kind, outline(study, answers)))
 
 
-def outline_file(kind: str, outline: "Outline") -> Work[bytes]:
+def outline_file(kind: str, outline: Outline) -> Work[bytes]:
     from gui.report.pdf import report_pdf
     from gui.report.web import report_html
 

@@ -1,7 +1,5 @@
 """The grid and the seasons of the record, a card for each source, and the outside causes."""
 
-from __future__ import annotations
-
 from collections.abc import Callable
 
 from PySide6.QtCore import Signal

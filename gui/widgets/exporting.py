@@ -1,7 +1,5 @@
 """Saving and copying plots and tables from the window."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Callable, Mapping
 from pathlib import Path

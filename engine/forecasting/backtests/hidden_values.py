@@ -75,7 +75,7 @@ class Gain:
     beyond_chance: bool
 
     @classmethod
-    def of(cls, test: HindcastTest, without: HindcastTest) -> "Gain":
+    def of(cls, test: HindcastTest, without: HindcastTest) -> Gain:
         scores, other = test.scores, without.scores.fit
         clear = scores.beats(scores.fit, other) or scores.beats(other, scores.fit)
         return cls(1 - scores.fit.error / other.error if other.error else 0.0, clear)

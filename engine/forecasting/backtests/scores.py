@@ -36,7 +36,7 @@ class Scores:
     apart: float  # the rows' worth that do not overlap
 
     @classmethod
-    def of(cls, actual: Floats, bands: dict[str, Band], apart: float = np.inf) -> "Scores":
+    def of(cls, actual: Floats, bands: dict[str, Band], apart: float = np.inf) -> Scores:
         whole = {n: b for n, b in bands.items() if n == FIT or np.isfinite(b.centre).all()}
         scores = sorted((_score(actual, *item) for item in whole.items()), key=lambda s: s.error)
         failed = tuple(name for name in bands if name not in whole)

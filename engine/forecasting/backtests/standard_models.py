@@ -105,7 +105,7 @@ def _best(candidates: Sequence[Callable[[], Any]], name: str) -> Work[Any]:
             try:
                 if np.isfinite((result := candidate()).aicc):
                     results.append(result)
-            except (ValueError, IndexError):  # too few values for this form, or a singular one
+            except ValueError, IndexError:  # too few values for this form, or a singular one
                 continue
     if not results:
         raise MultirateError(f"No {name} model could be fitted.")
@@ -128,7 +128,7 @@ class _Prepared:
     future_offsets: Floats
 
     @classmethod
-    def of(cls, task: Task) -> "_Prepared":
+    def of(cls, task: Task) -> _Prepared:
         long = task.season > _LONGEST_SEASON
         values = task.history.values[-max(_HISTORY, 4 * task.season) :]
         values = values[np.argmax(~np.isnan(values)) :]

@@ -32,13 +32,13 @@ class Series:
     def observed(self) -> Floats:
         return self.values[self.seen]
 
-    def head(self, count: int) -> "Series":
+    def head(self, count: int) -> Series:
         return self.take(slice(count))
 
-    def tail(self, count: int) -> "Series":
+    def tail(self, count: int) -> Series:
         return self.take(slice(-count, None))
 
-    def take(self, part: slice | Bools) -> "Series":
+    def take(self, part: slice | Bools) -> Series:
         return replace(
             self, values=self.values[part], times=self.times[part], widths=self.widths[part]
         )

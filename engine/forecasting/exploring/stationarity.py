@@ -44,7 +44,7 @@ def stationarity(observed: Floats) -> Stationarity | None:
             unit_root = adfuller(values, lags, terms)[1]
             try:
                 return float(unit_root), float(kpss(values, terms)[1])
-            except (OverflowError, ValueError):  # an exact cycle has no long-run variance
+            except OverflowError, ValueError:  # an exact cycle has no long-run variance
                 return float(unit_root), 0.1
 
     adf_p, kpss_p = p_values("c")

@@ -46,7 +46,7 @@ class Observations:
     keep: Floats  # (steps, sums)
 
     @classmethod
-    def of(cls, record: Record) -> "Observations":
+    def of(cls, record: Record) -> Observations:
         rows = Rows.of(record)
         first = int(rows.starts.min())
         starts, ends = rows.starts - first, rows.ends - first
@@ -67,7 +67,7 @@ class Observations:
         noise = np.where(rows.exact, 0.0, rows.noise)
         return cls(first, ends, rows.values, noise, rows.masses, last, carriers, weights, keep)
 
-    def of_series(self, series: Floats) -> "Observations":
+    def of_series(self, series: Floats) -> Observations:
         """The values that this series, at each step from the first, would have given."""
         values, steps = self.last_weights * series[self.times], np.arange(len(self.weights))
         for carried, weights, keep in zip(

@@ -54,7 +54,7 @@ class Known:
                     f"to 1. They add up to {row.sum():.4g}."
                 )
 
-    def standardised(self, centre: float, scale: float) -> "Known":
+    def standardised(self, centre: float, scale: float) -> Known:
         means = tuple((mean - centre) / scale for mean in self.means)
         return Known(means, tuple(sd / scale for sd in self.sds), self.transition)
 

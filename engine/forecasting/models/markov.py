@@ -45,7 +45,7 @@ class Chain:
     def variance(self) -> float:
         return float(self.moments(self.equilibrium)[1])
 
-    def renumbered(self, order: Ints) -> "Chain":
+    def renumbered(self, order: Ints) -> Chain:
         return Chain(self.transition[np.ix_(order, order)], self.means[order], self.sds[order])
 
     def moments(self, shares: Floats) -> tuple[Floats, Floats]:

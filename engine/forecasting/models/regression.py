@@ -42,7 +42,7 @@ class LeastSquares:
     sd: float
 
     @classmethod
-    def of(cls, series: Series, regressors: Mapping[str, Floats] | None = None) -> "LeastSquares":
+    def of(cls, series: Series, regressors: Mapping[str, Floats] | None = None) -> LeastSquares:
         regressors = regressors or {}
         if len(regressors) > MOST_REGRESSORS:
             raise MultirateError(f"A regression takes at most {MOST_REGRESSORS} regressors.")

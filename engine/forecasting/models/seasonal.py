@@ -63,7 +63,7 @@ class Adjusted:
     coefficients: Floats | None = None
 
     @classmethod
-    def of(cls, series: Series, seasons: Iterable[float]) -> Work["Adjusted"]:
+    def of(cls, series: Series, seasons: Iterable[float]) -> Work[Adjusted]:
         """Harmonics smooth the classical pattern, which for a long season is mostly noise."""
         if not (shown := (yield from shown_seasons(series, seasons))):
             return cls(series)

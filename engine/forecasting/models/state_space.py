@@ -74,7 +74,7 @@ class _Template:
     spread: float
 
     @classmethod
-    def of(cls, seen: Observations, settings: StateSpaceSettings) -> "_Template":
+    def of(cls, seen: Observations, settings: StateSpaceSettings) -> _Template:
         transition, design = _structure(settings)
         m = len(design)
         usable = seen.masses != 0

@@ -34,7 +34,7 @@ class _Cloud:
     ratios: Floats  # log of posterior over approximation
 
     @classmethod
-    def around(cls, mode: Mode, modes: list[Mode]) -> "_Cloud":
+    def around(cls, mode: Mode, modes: list[Mode]) -> _Cloud:
         size = len(mode.theta)
         spread = linalg.solve_triangular(mode.root, np.eye(size)).T * WIDEN ** min(1, 8 / size)
         rivals = tuple(
@@ -48,7 +48,7 @@ class _Cloud:
     def draws(self, scores: Floats) -> Draws:
         return Draws(self.mode.target.model, self.mode.target.data, self.theta(scores))
 
-    def at(self, scores: Floats) -> "_Cloud":
+    def at(self, scores: Floats) -> _Cloud:
         theta = self.theta(scores)
         ratios = self.mode.target(theta) + (scores**2).sum(axis=1) / 2
         if self.rivals:
@@ -59,10 +59,10 @@ class _Cloud:
             ratios += claims[0] - np.logaddexp.reduce(claims)
         return replace(self, scores=scores, ratios=ratios + np.log(self.spread.diagonal()).sum())
 
-    def take(self, index: Ints) -> "_Cloud":
+    def take(self, index: Ints) -> _Cloud:
         return replace(self, scores=self.scores[index], ratios=self.ratios[index])
 
-    def moved(self, heat: float, random: np.random.Generator) -> "_Cloud":
+    def moved(self, heat: float, random: np.random.Generator) -> _Cloud:
         count = len(self.scores)
         reach = random.uniform(0.3, 1.0, (count, 1))
         ahead = self.at(

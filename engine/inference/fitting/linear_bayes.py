@@ -60,7 +60,7 @@ class LinearBayes:
         beta = self.mean + np.vstack([normal, -normal])[:count] @ self.root
         return self._offset(frequencies) + beta @ cosine_basis(len(self.mean) - 1, frequencies)
 
-    def after_each_source(self) -> Iterator[tuple[str, "LinearBayes"]]:
+    def after_each_source(self) -> Iterator[tuple[str, LinearBayes]]:
         """Each source's name, with the estimate from it and from the sources before it."""
         for count, (name, _) in enumerate(self.evidence, 1):
             yield name, _adjusted(self.evidence[:count], self.prior_sds, self.baseline, self.length)

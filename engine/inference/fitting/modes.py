@@ -30,7 +30,7 @@ class Target:
         densities = likelihood(gamma + self.data.level_variance)
         return np.asarray(self.log_prior + densities - np.einsum("ij,ij->i", theta, theta) / 2)
 
-    def at(self, theta: Floats) -> "Mode | None":
+    def at(self, theta: Floats) -> Mode | None:
         likelihood = self.data.likelihood
         gamma, slopes = self.model.jacobian(theta, likelihood.layout.lags)
         value, gradient, information = likelihood.score(gamma + self.data.level_variance, slopes)
@@ -78,7 +78,7 @@ class Mode:
         """The squared distance of each row, in posterior standard deviations."""
         return np.asarray((((theta - self.theta) @ self.root.T) ** 2).sum(axis=-1))
 
-    def climb(self) -> "Mode":
+    def climb(self) -> Mode:
         """One step uphill, shortened until it rises."""
         ahead = step_uphill(self.target.at, self, LONGEST_STEP, tries=4)
         if ahead is None:

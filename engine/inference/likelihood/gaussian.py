@@ -64,7 +64,7 @@ class Likelihood:
         noise: Floats,
         log_scales: Floats | None = None,
         design: Floats | None = None,
-    ) -> "Likelihood":
+    ) -> Likelihood:
         """`log_scales` turn the density of each value into the probability of what was seen.
 
         An exact layout may have a (rows, columns) `design`, with standard normal coefficients.
@@ -85,7 +85,7 @@ class Likelihood:
             filled.append(Filled(window, noise[window.members[0]], data, probes, columns, scale))
         return cls(layout, tuple(filled))
 
-    def plus(self, other: "Likelihood") -> "Likelihood":
+    def plus(self, other: Likelihood) -> Likelihood:
         """The sum of the two log-likelihoods."""
         tables = [self.layout.entries.copy(), other.layout.entries.copy()]
         for table in tables:
@@ -97,7 +97,7 @@ class Likelihood:
         layout = replace(self.layout, entries=sparse.vstack(tables, format="csr"))
         return Likelihood(layout, (*self.filled, *moved))
 
-    def within(self, cost: float) -> "Likelihood":
+    def within(self, cost: float) -> Likelihood:
         """The likelihood of as much of the record as that cost allows."""
         layout = self.layout.within(cost)
         return replace(self, layout=layout, filled=self.filled[: len(layout.windows)])

@@ -20,7 +20,7 @@ class Whitener:
     parts: tuple[tuple[Ints, Floats], ...]  # each window's members, and its rows of W
 
     @classmethod
-    def of(cls, layout: Layout, autocovariance: Floats, noise: Floats) -> "Whitener":
+    def of(cls, layout: Layout, autocovariance: Floats, noise: Floats) -> Whitener:
         table = layout.entries @ autocovariance
         parts = (
             (w.members, whitening.whitener(table, w.index, noise[w.members[0]], w.lead, w.given))

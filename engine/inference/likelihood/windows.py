@@ -63,14 +63,14 @@ class Layout:
         table = 4 * int(self.entries.nnz) + 100 * self.lags
         return table + sum(window.cost for window in self.windows)
 
-    def within(self, cost: float, rows: int = 0) -> "Layout":
+    def within(self, cost: float, rows: int = 0) -> Layout:
         """The windows that tell most for their cost, and more if they count fewer `rows`."""
         spent = np.cumsum([0] + [window.cost for window in self.windows[:-1]])
         counted = np.cumsum([0] + [window.counted for window in self.windows[:-1]])
         count = max(np.searchsorted(spent, cost), np.searchsorted(counted, rows))
         return replace(self, windows=self.windows[:count])
 
-    def sampled(self, most: int, wanted: Bools) -> tuple[Ints, "Layout"]:
+    def sampled(self, most: int, wanted: Bools) -> tuple[Ints, Layout]:
         """About `most` rows, spread over the record, and a layout that numbers only those.
 
         Windows that hold a `wanted` row are among them.

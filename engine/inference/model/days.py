@@ -147,10 +147,10 @@ def over_days(grid: Grid, steps: Ints, daily: Callable[[int, int], Floats]) -> F
     """The mean over each step of columns that are given for a range of days."""
     if grid.seconds <= SECONDS["business day"]:
         days = np.floor(walls(grid, steps + 0.5) / DAY).astype(np.int64)
-        first, last = (days.min(), days.max()) if len(days) else (0, 0)
+        first, last = (int(days.min()), int(days.max())) if len(days) else (0, 0)
         return np.asarray(daily(first, last)[days - first])
     starts, ends = (np.round(walls(grid, s) / DAY).astype(np.int64) for s in (steps, steps + 1))
-    first, last = (starts.min(), ends.max()) if len(steps) else (0, 0)
+    first, last = (int(starts.min()), int(ends.max())) if len(steps) else (0, 0)
     sums = np.cumsum(np.pad(daily(first, last), ((1, 0), (0, 0))), axis=0)
     return np.asarray((sums[ends - first] - sums[starts - first]) / (ends - starts)[:, None])
 

@@ -3,7 +3,6 @@
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import TypeVar
 
 import numpy as np
 from scipy import linalg
@@ -15,7 +14,6 @@ from engine.inference.model.sums import Sums
 
 _SIMPLER = 1.5  # the log evidence by which a later shape must lead, where shapes are blended
 _FEW_COLUMNS = 4  # a shape with no more is sharp, and blending would blur it
-Numbers = TypeVar("Numbers", Floats, Ints)
 
 
 @dataclass(frozen=True, eq=False)
@@ -26,7 +24,7 @@ class Design:
     variances: Floats = field(default_factory=lambda: np.empty(0))
 
     @classmethod
-    def whole(cls, blocks: Sequence[Block]) -> "Design":
+    def whole(cls, blocks: Sequence[Block]) -> Design:
         return cls(tuple(blocks), np.ones(sum(map(len, blocks))))
 
     @cached_property
@@ -51,21 +49,21 @@ class Design:
                 ] = 0
         return found[self.used]
 
-    def parts(self, numbers: Numbers) -> Iterator[tuple[Block, Numbers]]:
+    def parts[Numbers: (Floats, Ints)](self, numbers: Numbers) -> Iterator[tuple[Block, Numbers]]:
         """Each block with a view of its share of one number for each column."""
         first = 0
         for block in self.blocks:
             yield block, numbers[first : (first := first + len(block))]
 
-    def only(self, wanted: Callable[[Block], bool]) -> "Design":
+    def only(self, wanted: Callable[[Block], bool]) -> Design:
         """The same blocks, with the others out of use."""
         kept = np.repeat(list(map(wanted, self.blocks)), np.array(list(map(len, self.blocks)), int))
         return replace(self, variances=self.variances * kept)
 
-    def without(self, part: "Design") -> "Design":
+    def without(self, part: Design) -> Design:
         return replace(self, variances=self.variances * (part.variances == 0))
 
-    def adding(self, priors: dict[str, Floats]) -> "Design":
+    def adding(self, priors: dict[str, Floats]) -> Design:
         """With these variances added to those of the blocks so named."""
         variances = self.variances.copy()
         for block, own in self.parts(variances):
@@ -100,7 +98,7 @@ class Design:
         columns[:, np.concatenate([np.empty(0, bool), *unseen])[self.used]] = 0
         return columns
 
-    def posterior(self, gram: Floats, projection: Floats) -> "Coefficients":
+    def posterior(self, gram: Floats, projection: Floats) -> Coefficients:
         """Given XᵀK⁻¹X and XᵀK⁻¹y for the columns in use."""
         root = _posterior_root(gram, self.variances[self.used])
         mean = np.zeros(len(self.variances))
@@ -124,7 +122,7 @@ class Coefficients:
                 total += block.effect(steps, own)
         return total
 
-    def only(self, part: Design) -> "Coefficients":
+    def only(self, part: Design) -> Coefficients:
         """With the mean of a part of the design, and zero elsewhere."""
         return replace(self, mean=self.mean * (part.variances > 0))
 
@@ -148,7 +146,7 @@ class Coefficients:
         left = (self.root**2).sum(axis=1) / self.design.variances[self.design.used]
         return float(np.sum(1 - left))
 
-    def joined(self, other: "Coefficients") -> "Coefficients":
+    def joined(self, other: Coefficients) -> Coefficients:
         """With more blocks, taken as independent of these."""
         variances = np.r_[self.design.variances, other.design.variances]
         design = Design((*self.design.blocks, *other.design.blocks), variances)

@@ -115,7 +115,7 @@ class _Scaled:
     weight: float  # its claim among several, by the correlation of their changes
 
     @classmethod
-    def of(cls, values: IndicatorValues, rows: Rows, scaling: Scaling) -> "_Scaled | None":
+    def of(cls, values: IndicatorValues, rows: Rows, scaling: Scaling) -> _Scaled | None:
         (first, last), floor = values.span, values.shared.min(keepdims=True) / 2
         inside = np.flatnonzero((first <= rows.starts) & (rows.ends <= last) & (rows.masses > 0))
         if min(floor[0], rows.per_step.min()) <= 0 or len(inside) < 3:
@@ -129,7 +129,7 @@ class _Scaled:
         logs = np.log([own, seen.per_step])
         return cls(regressor, _correlation(logs), max(_correlation(np.diff(logs)), 0.1) ** 2)
 
-    def form(self, name: str, rivals: list["_Scaled"], interval: float) -> Form:
+    def form(self, name: str, rivals: list[_Scaled], interval: float) -> Form:
         """With coefficients that add up to about 1 among the rivals, of which it is one."""
         seasonal = self.regressor.seasonality
         share = self.weight / sum(rival.weight for rival in rivals)

@@ -54,7 +54,7 @@ class Observations:
     stated: Floats  # their measurement noise
 
     @classmethod
-    def of(cls, rows: Rows, scaling: Scaling, unlike: Bools, unit: float) -> "Observations":
+    def of(cls, rows: Rows, scaling: Scaling, unlike: Bools, unit: float) -> Observations:
         """`unit` is a size in the data's units that is the same for all transforms."""
         support = scaling.support
         sides = open_sides(rows, support)
@@ -89,7 +89,7 @@ class Observations:
         every = np.ones(len(bounded), bool)
         return result._matched(every, mean * masses[bounded], (sd * masses[bounded]) ** 2, 1.0)
 
-    def propagated(self, errors: Floats, precisions: Floats) -> "Observations":
+    def propagated(self, errors: Floats, precisions: Floats) -> Observations:
         """One damped sweep, from P(values - mean) and the diagonal of their precision P."""
         known = precisions[self.bounded] > 0
         at = self.bounded[known]
@@ -97,9 +97,7 @@ class Observations:
         variance = np.maximum(1 / precisions[at] - self.noise[at], 1e-6 / precisions[at])
         return self._matched(known, mean, variance, _DAMPING)
 
-    def _matched(
-        self, which: Bools, mean: Floats, variance: Floats, share: float
-    ) -> "Observations":
+    def _matched(self, which: Bools, mean: Floats, variance: Floats, share: float) -> Observations:
         """Move a `share` of the way to the pseudo-values that match the first two moments, for
         rows whose law given all the others (the cavity) has this mean and variance."""
         at, sides = self.bounded[which], self.sides[which]

@@ -31,14 +31,14 @@ class Rows:
     filters: tuple[Floats, ...]
 
     @classmethod
-    def of(cls, record: Record) -> "Rows":
+    def of(cls, record: Record) -> Rows:
         """The rows that are fitted: all but those that finer rows already determine."""
         rows = cls.all_of(record)
         spanned = rows.overlaps().rows
         return rows.take(np.delete(np.arange(len(rows)), spanned)) if len(spanned) else rows
 
     @classmethod
-    def all_of(cls, record: Record) -> "Rows":
+    def all_of(cls, record: Record) -> Rows:
         sources = record.active
         counts = [len(source.values) for source in sources]
         if not sum(counts):
@@ -96,7 +96,7 @@ class Rows:
     def interval(self) -> float:
         """The usual steps between the values of the fastest source that has more than a few."""
         counts = np.bincount(self.sources)
-        ample = np.flatnonzero(counts >= max(2, min(_FEW_VALUES, counts.max())))
+        ample = np.flatnonzero(counts >= max(2, min(_FEW_VALUES, int(counts.max()))))
         gaps = [usual_gap(self.ends[self.sources == source]) for source in ample]
         return max(1.0, min(gaps, default=self.span / len(self)))
 
@@ -125,7 +125,7 @@ class Rows:
         filters = Sums(edges[:-1], edges, np.concatenate(self.filters))
         return replace(filters.take(self.shapes), starts=self.starts)
 
-    def take(self, index: Ints) -> "Rows":
+    def take(self, index: Ints) -> Rows:
         columns = (field.name for field in fields(self) if field.name != "filters")
         return replace(self, **{name: getattr(self, name)[index] for name in columns})
 
@@ -139,7 +139,7 @@ class Rows:
             return self.masses * series(self.ends)
         return self.sums.total(series(self.sums.steps))
 
-    def overlaps(self) -> "Overlaps":
+    def overlaps(self) -> Overlaps:
         """Find the rows that finer exact rows determine.
 
         A total is a difference of the running sum at its two edges, so totals are the links of a

@@ -61,7 +61,7 @@ class Scale:
         weights: Floats,
         seasons: list[Harmonics],
         innovation: float,
-    ) -> "Scale":
+    ) -> Scale:
         """From standardised one-step errors. A weight is the share of one that is not noise."""
         if weights.sum() < _FEWEST_ERRORS or not errors.any():
             return cls(innovation=innovation)

@@ -37,7 +37,7 @@ class Harmonics(Block):
     def frequencies(self) -> Floats:
         return self.orders / self.season
 
-    def leading(self, count: int) -> "Harmonics":
+    def leading(self, count: int) -> Harmonics:
         """The block of only the first few harmonics, which the evidence may leave out."""
         orders = self.orders[:count]
         shapes = np.array([np.tile(orders, 2) ** -power for power in (0.0, 2.0, 5.0)])

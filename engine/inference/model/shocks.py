@@ -44,7 +44,7 @@ class Episode(Block):
         begun = self.starts[np.argmax(np.abs(course) >= abs(lasting) / 2)]
         return np.asarray(lasting * (steps >= begun))
 
-    def settled(self, variances: Floats, rows: Rows) -> "Episode":
+    def settled(self, variances: Floats, rows: Rows) -> Episode:
         """With the shape that the evidence chose, in as few columns as it needs.
 
         Nobody knows that a shock is over, so past the record its surprises die away slowly.

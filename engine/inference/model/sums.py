@@ -18,7 +18,7 @@ class Sums:
     weights: Floats
 
     @classmethod
-    def even(cls, ends: Ints, width: int = 1, weight: float = 1.0) -> "Sums":
+    def even(cls, ends: Ints, width: int = 1, weight: float = 1.0) -> Sums:
         count = len(ends)
         return cls(ends - width + 1, np.arange(count + 1) * width, np.full(count * width, weight))
 
@@ -48,13 +48,13 @@ class Sums:
         """Where the weights of these sums are."""
         widths = self.edges[index + 1] - self.edges[index]
         ends = np.cumsum(widths)
-        return np.arange(widths.sum()) + np.repeat(self.edges[index + 1] - ends, widths)
+        return np.asarray(np.arange(widths.sum()) + np.repeat(self.edges[index + 1] - ends, widths))
 
-    def take(self, index: Ints) -> "Sums":
+    def take(self, index: Ints) -> Sums:
         edges = np.concatenate([[0], np.cumsum(self.edges[index + 1] - self.edges[index])])
         return Sums(self.starts[index], edges, self.weights[self.places(index)])
 
-    def joined(self, other: "Sums") -> "Sums":
+    def joined(self, other: Sums) -> Sums:
         edges = np.r_[self.edges, other.edges[1:] + self.edges[-1]]
         return Sums(np.r_[self.starts, other.starts], edges, np.r_[self.weights, other.weights])
 
@@ -63,7 +63,7 @@ class Sums:
         parts = (self.weights, np.searchsorted(steps, self.steps), self.edges)
         return sparse.csr_array(parts, shape=(len(self), len(steps)))
 
-    def covariance(self, other: "Sums", autocovariance: Floats) -> Floats:
+    def covariance(self, other: Sums, autocovariance: Floats) -> Floats:
         """H Γ H'ᵀ, entry by entry."""
         return _covariance(
             autocovariance, self.steps, self.edges, self.weights,

@@ -27,7 +27,7 @@ class Support:
     count: float = 0.0  # the unit of a series that comes in whole counts from `lower`
 
     @classmethod
-    def of(cls, record: Record, rows: Rows, settings: FitSettings) -> "Support":
+    def of(cls, record: Record, rows: Rows, settings: FitSettings) -> Support:
         """What the user has set, and otherwise what the unit and the values suggest."""
         averages = all(weights.min() >= 0 for weights in rows.filters)
         values = rows.per_step

@@ -51,7 +51,7 @@ class Tails:
     table: Floats = field(default_factory=lambda: np.tile(SCORES, (len(GATHERED), 1)))
 
     @classmethod
-    def of(cls, sums: list[Floats]) -> "Tails":
+    def of(cls, sums: list[Floats]) -> Tails:
         """From overlapping sums of each size, shrunk towards the normal law by how few they are."""
         table = cls().table
         for row, (size, own) in enumerate(zip(GATHERED, sums, strict=False)):

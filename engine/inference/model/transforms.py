@@ -120,7 +120,7 @@ class Scaling:
     level_variance: float = 0.0
 
     @classmethod
-    def of(cls, rows: Rows, transform: Transform, support: Support) -> "Scaling":
+    def of(cls, rows: Rows, transform: Transform, support: Support) -> Scaling:
         carries_level = np.abs(rows.masses) > 1e-9
         values = transform.forward(rows.per_step)
         centre = float(np.median(_some(values[carries_level]))) if carries_level.any() else 0.0

@@ -1,7 +1,5 @@
 """A fit: equally weighted posterior draws of the whole model, and what follows from them."""
 
-from __future__ import annotations
-
 from collections import Counter
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace

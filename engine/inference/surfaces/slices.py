@@ -59,7 +59,7 @@ class Slice:
     high: Floats
 
     @classmethod
-    def over(cls, rows: Rows, model: SurfaceModel, held: Floats, axes: tuple[int, ...]) -> "Slice":
+    def over(cls, rows: Rows, model: SurfaceModel, held: Floats, axes: tuple[int, ...]) -> Slice:
         low, high = np.array([(p.low, p.high) for p in model.parameters])[list(axes)].T
         return cls(GridLikelihood(rows), model, held, axes, low, high)
 

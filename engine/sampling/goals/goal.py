@@ -41,7 +41,7 @@ class Goal(ABC):
         return 1.0
 
     @property
-    def unscaled(self) -> "Goal":
+    def unscaled(self) -> Goal:
         """The goal whose figures those are before the `factor`."""
         return self
 

@@ -26,7 +26,7 @@ class Casting:
     adding: bool = False  # the first series is open already, and stays the one analysed
     asks: bool = True  # False where every series is an indicator anyway
 
-    def of(self, records: Sequence[Record], files: Sequence[str]) -> "Casting":
+    def of(self, records: Sequence[Record], files: Sequence[str]) -> Casting:
         """For these records. The answers stand for as long as the groups do."""
         groups = tuple(map(tuple, series_among(records)))
         names = [records[group[0]].name[:_LONGEST_NAME] for group in groups]

@@ -1,7 +1,5 @@
 """Shows how files were read, asks what they leave open, and opens them."""
 
-from __future__ import annotations
-
 from collections.abc import Callable
 from dataclasses import replace
 from pathlib import Path

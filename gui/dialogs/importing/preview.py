@@ -58,7 +58,7 @@ class Part:
         runs = [keys[at : at + size] for size in (2, 3) for at in range(min(6, len(keys) - size))]
         return labels | {"+".join(run): " + ".join(labels[key] for key in run) for run in runs}
 
-    def with_options(self, options: ReadOptions) -> "Part":
+    def with_options(self, options: ReadOptions) -> Part:
         contents = self.contents.with_options(options) if self.contents else None
         return Part(self.name, self.path, self.data, options, contents)
 
@@ -192,7 +192,12 @@ def _table(record: Record) -> Table:
         if starts == ends:
             ends = [""] * len(ends)
         part = list(
-            zip(starts, ends, map(bound_text, values[at], file_sides(source)[at]), strict=True)
+            zip(
+                starts,
+                ends,
+                map(bound_text, values[at], file_sides(source)[at], strict=True),
+                strict=True,
+            )
         )
         if len(at) < len(values):
             part.insert(_LISTED, (f"… {len(values) - len(at):,} more", "", ""))

@@ -26,7 +26,7 @@ from engine.inference.settings import FitSettings
 from engine.records.grid import counted as counted_text
 from engine.records.record import KIND_NAMES, Grid, Record
 from engine.sampling.futures import remembered
-from engine.work import Progress, Result, Work, portion
+from engine.work import Progress, Work, portion
 from gui.analysis.answer import Answer
 from gui.analysis.study import Study
 from gui.formats import MISSING, counted, number, percent, quantity
@@ -70,7 +70,7 @@ class Case:
     problem: Problem
 
     @classmethod
-    def of(cls, study: Study) -> "Case":
+    def of(cls, study: Study) -> Case:
         record, question = study.record, study.settings(Question)
         problem = pose(record, question, priced_intervals(study))
         return cls(record, question, study.settings(Target), study.settings(CostSettings), problem)
@@ -269,7 +269,7 @@ def _ordinal(value: float) -> str:
     return text + suffixes.get(text[-1], "th")
 
 
-def meanwhile(
+def meanwhile[Result](
     work: Work[Result], sketch: Callable[[], Answer] | None, start: float, end: float
 ) -> Work[Result]:
     """The work, after a rough answer to show if it is not done at once."""

@@ -70,7 +70,9 @@ def answer(study: Study) -> Work[Answer]:
     def joined(behind: list[Band]) -> Work[Answer]:
         bands = {}
         for level, before, after in zip(levels, behind, ahead, strict=True):
-            bands[level] = Band(*map(np.append, vars(before).values(), vars(after).values()))
+            bands[level] = Band(
+                *map(np.append, vars(before).values(), vars(after).values(), strict=True)
+            )
             yield Progress(0, "Drawing")
         return (yield from _answer(start, settings, _Outlook(fit.record, periods, coming, bands)))
 

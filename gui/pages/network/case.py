@@ -49,7 +49,7 @@ class Case:
     left_out: tuple[Unread, ...]
 
     @classmethod
-    def of(cls, project: Project, asked: Asked, assessed: list[Site | Unread]) -> "Case":
+    def of(cls, project: Project, asked: Asked, assessed: list[Site | Unread]) -> Case:
         dated = 2 * sum(site.whole.grid.dated for site in project.sites) >= len(project.sites)
         sites, studies, left_out = [], [], list(project.unread)
         for site, study in zip(assessed, project.sites, strict=True):

@@ -54,9 +54,11 @@ def test_each_way_of_asking_equals_exhaustive_search(seed, linked):
 def test_choosing_neighbours_one_at_a_time_comes_close_to_trying_all(monkeypatch):
     networks = [network_of(seed) for seed in range(12)]
     budgets = [0.8 * network.costs[:, 1].sum() for network in networks]
-    exact = [plan.loss for plan in map(least_error, networks, budgets)]
+    exact = [plan.loss for plan in map(least_error, networks, budgets, strict=True)]
     monkeypatch.setattr(planning, "_ALL_TRIED", 1)
-    ratios = np.divide([plan.loss for plan in map(least_error, networks, budgets)], exact)
+    ratios = np.divide(
+        [plan.loss for plan in map(least_error, networks, budgets, strict=True)], exact
+    )
     assert ratios.mean() < 1.02
     assert ratios.max() < 1.1
 

@@ -65,7 +65,7 @@ def laboratory(head, measured, bound):
         )
         for n, (value, limit) in enumerate(zip(MEASURED, LIMITS, strict=True))
     ]
-    return "\n".join([f"date,{head}", *map("{},{}".format, DATES, cells)])
+    return "\n".join([f"date,{head}", *map("{},{}".format, DATES, cells, strict=False)])
 
 
 @pytest.mark.parametrize(

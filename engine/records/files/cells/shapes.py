@@ -5,7 +5,7 @@ Python, and what was learnt is applied to all of its cells by numpy.
 """
 
 from collections.abc import Callable, Iterator
-from typing import Any, TypeAlias
+from typing import Any
 
 import numpy as np
 import pyarrow as pa
@@ -14,7 +14,7 @@ from numpy.typing import NDArray
 
 from engine.arrays import Bools, Ints
 
-Cells: TypeAlias = Any  # a pyarrow array of large strings with no nulls
+type Cells = Any  # a pyarrow array of large strings with no nulls
 
 BATCH = 1 << 17
 _NINES = bytes.maketrans(b"012345678", b"9" * 9)

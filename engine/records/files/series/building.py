@@ -45,7 +45,7 @@ class _Stamped:
     values: Floats
     sides: Ints
 
-    def take(self, at: Bools | Ints | slice) -> "_Stamped":
+    def take(self, at: Bools | Ints | slice) -> _Stamped:
         ends = None if self.ends is None else self.ends[at]
         return _Stamped(self.lines[at], self.starts[at], ends, self.values[at], self.sides[at])
 
@@ -152,7 +152,7 @@ def _once_each(rows: _Stamped, forward: int, rule: str, notes: list[str]) -> _St
     differs = again & np.r_[False, (np.diff(rows.values) != 0) | (np.diff(rows.sides) != 0)]
     if differs.any() and rule == "ask":
         pair = rows.take(np.array([-1, 0]) + int(differs.argmax()))
-        one, two = map(bound_text, pair.values, pair.sides)
+        one, two = map(bound_text, pair.values, pair.sides, strict=True)
         raise AmbiguousFileError(
             f"Lines {pair.lines[0]} and {pair.lines[1]} give different values for one time "
             f"({one} and {two}).",

@@ -48,7 +48,9 @@ def split_series(
         candidates = [column for column in candidates if column != table.captions]
     keys, groups = list[int](), np.zeros(len(rows), np.int64)
     for column in sorted(candidates, key=lambda c: "://" in table.samples[c][0]):
-        if is_key_name(table.names[column]) and _holds_labels(table, column, numeric, in_order):
+        if is_key_name(table.names[column]) and _holds_labels(
+            table, column, numeric, bool(in_order)
+        ):
             labels = _labels(table.columns[column], rows)
             trial = _crossed(groups, labels)
             if groups.max() < trial.max() and labels.max() < len(rows) / 2:
@@ -126,7 +128,9 @@ def _needed(
     labels first, then numbers before words and many labels before few. So no sample number, batch
     or analyst stays, however many rows it tells apart.
     """
-    at = times <= max(20, times.max() * _SEARCHED_ROWS // len(rows))  # all the rows of some times
+    at = times <= max(
+        20, int(times.max()) * _SEARCHED_ROWS // len(rows)
+    )  # all the rows of some times
     rows, groups, times = rows[at], groups[at], _codes(times[at])
     rng, hashes, ranks, lives = np.random.default_rng(0), {}, {}, {}
     for column in columns:
