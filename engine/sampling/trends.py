@@ -23,7 +23,6 @@ from engine.work import Progress, Work, finish, portion
 
 _CELLS = 3_000_000
 _HARMONICS = 2
-_STEADY_ODDS = 8.0  # for a spectrum that is flat at the lowest frequencies of the record
 
 
 @dataclass(frozen=True, eq=False)
@@ -116,10 +115,11 @@ def _autocovariances(fit: Fit, pasts: Paths, lags: int) -> Floats:
     changes = changes[:, ~np.isnan(changes[0])]
     if changes.shape[1] > 1 and (seen := np.median(changes.var(axis=1))):
         gamma *= seen / np.median(2 * (gamma[:, 0] - gamma[:, lag]))
-    # The test allows for a wandering level only as far as the record calls for one.
+    # A record cannot rule out swings slower than itself, so the fit keeps many draws that have
+    # them. Each counts for less by the factor that its spectrum rises across those frequencies.
     span = fit.record.length - min(int(source.times[0]) for source in fit.record.active)
     low, high = fit.log_spectrum_draws([0.25 / (span + 8), 2 / (span + 8)]).T
-    weights = np.cumsum(np.where(low - high < np.log(2), _STEADY_ODDS, 1.0))
+    weights = np.cumsum(np.exp((high - low).clip(max=0)))
     picks = np.searchsorted(weights, (np.arange(len(gamma)) + 0.5) / len(gamma) * weights[-1])
     return gamma[picks, :lags]
 

@@ -42,3 +42,11 @@ def test_a_fixed_season_is_no_obstacle(totals_fit):
     """The pattern has twice the noise's size, and would cost power if it were left in."""
     exact = 2.8 * 3 * 3**0.5 * (12 / 120**3) ** 0.5
     assert finish(trends_work(totals_fit, 120, [1])).smallest() == pytest.approx(exact, rel=0.5)
+
+
+def test_a_short_steady_record_is_not_charged_for_swings_that_it_does_not_show():
+    """Ten years of independent quarters, and the slope that they find four times in five."""
+    values = 50 + np.random.default_rng(0).standard_normal((10, 40))
+    fits = [engine.fit(engine.Record.from_arrays(np.arange(40), row, period=4)) for row in values]
+    powers = [engine.trend_power(fit, 2.8 * (12 / 40**3) ** 0.5, 40, [1]) for fit in fits]
+    assert np.mean(powers) == pytest.approx(0.8, abs=0.12)
