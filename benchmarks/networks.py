@@ -72,7 +72,7 @@ def _allocating() -> Iterator[Result]:
     start = time.perf_counter()
     engine.allocate(fits, "fill", INTERVALS, 240, period=YEAR)
     yield Result(
-        "Simulating a site's errors at 8 intervals", (time.perf_counter() - start) / 20, "s"
+        "Simulating a site's errors at 10 intervals", (time.perf_counter() - start) / 20, "s"
     )
     costs, weights = np.random.default_rng(0).lognormal(0, 0.5, (2, 500))
     for goal, name in _GOALS.items():

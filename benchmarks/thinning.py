@@ -19,9 +19,9 @@ from engine.inference.fitting.fit import updated
 from engine.networks.planning import least_error
 from engine.work import finish
 
-INTERVALS = (7, 14, 21, 30, 42, 61, 91, 182)
+INTERVALS = (7, 10, 14, 21, 25, 30, 42, 61, 91, 182)  # as the Network page offers
 MONTH, YEAR = 30, 365
-_STARTS = (0, 23, 37, 76)  # the day of the first visit
+_PHASES = 4
 
 
 @dataclass(frozen=True, eq=False)
@@ -75,7 +75,7 @@ def compared(values: Floats) -> Iterator[tuple[str, str, float]]:
         if helper >= 0:
             known = halves.record(helper, halves.visits(theirs, 0))
             fit = engine.fit(fit.record, indicators=[known])
-        for start in _STARTS:
+        for start in np.arange(_PHASES) * int(interval) // _PHASES:
             beside = (halves.record(helper, halves.visits(theirs, start)),) if helper >= 0 else ()
             record = halves.record(site, halves.visits(interval, start))
             found.append(finish(updated(fit, record, Causes(beside))).predict(days).centre)

@@ -14,7 +14,7 @@ from engine.inference.posterior.fit import Fit
 from engine.networks.neighbours import Anomalies, find_neighbours, step_length
 from engine.networks.network import Allocation, Network
 from engine.networks.planning import least_cost_at_each, least_error
-from engine.networks.replays import replayed_errors
+from engine.networks.replays import MANY_SITES, replayed_errors
 from engine.records.record import Record
 from engine.sampling.futures import remembered, underlying
 from engine.sampling.goals import goal_named
@@ -25,8 +25,6 @@ from engine.sampling.trends import trends_work
 from engine.work import Work, finish
 
 Relative = Literal["no", "level", "spread"]
-
-_MANY_SITES = 30
 
 
 def allocate(
@@ -85,7 +83,7 @@ def allocate(
     )
     now = each([_latest_interval(fit) for fit in fits] if current is None else current, "current")
     weighed = each(weights, "weights")
-    quick = len(fits) >= _MANY_SITES if quick is None else quick
+    quick = len(fits) >= MANY_SITES if quick is None else quick
     errors = _errors(fits, goal, lengths, options, quick=quick)
     errors /= np.array([[scale_of(fit.record, relative)] for fit in fits])
     found = None

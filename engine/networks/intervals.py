@@ -12,7 +12,8 @@ from engine.decisions.question import MOST_RATES, Question, lengths_for
 from engine.records.record import Grid, Record
 
 # A budget is spent better in small steps than the usual ones, which jump from a month to three.
-_BETWEEN = ("3 weeks", "6 weeks", "2 months")
+# They are offered in this order while there is room.
+_BETWEEN = ("2 months", "3 weeks", "6 weeks", "10 days", "25 days", "5 weeks")
 _TIMES = (1 / 4, 1 / 3, 1 / 2, 2 / 3, 1, 3 / 2, 2, 3, 4, 6, 8, 12, 18, 24)
 _MOST_FASTER = 4.5
 
@@ -55,7 +56,7 @@ def shared_question(record: Record, question: Question) -> Question:
     slowest = min(record.length * steps_per_step(record.grid, grid) / 4, max(year, 4 * now))
     slowest = min(slowest, lengths.due / 1.9) if question.goal in PERIOD_AIMS else slowest
     offered = [name for name, steps in rungs.items() if now / _MOST_FASTER <= steps <= slowest]
-    offered = sorted(offered, key=rungs.__getitem__)[: MOST_RATES - 1]
+    offered = sorted(offered[: MOST_RATES - 1], key=rungs.__getitem__)
     return replace(
         question,
         candidates=question.candidates or ", ".join(offered) or text(now),

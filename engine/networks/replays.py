@@ -21,6 +21,8 @@ from engine.sampling.promises import settle
 from engine.sampling.scoring import REACH, errors_on
 from engine.sampling.steadying import luck_in
 
+MANY_SITES = 30
+
 _LEAST_SEEN = 0.9
 _LEAST_PERIODS, _LEAST_INTERVALS = 2, 4
 _CELLS_AT_ONCE = 150_000
@@ -28,6 +30,15 @@ _CELLS_AT_ONCE = 150_000
 
 def replayed_errors(fits: Sequence[Fit], goal: Goal, plans: Sequence[Plan]) -> dict[Fit, Floats]:
     """The plain estimate's errors, at the sites that allow it."""
+    if not (found := replays(fits, goal, plans)):
+        return {}
+    errors, lucks = np.stack(list(found.values()), axis=1)
+    intervals = np.array([plan.interval for plan in plans])
+    return dict(zip(found, steadied(errors, lucks, intervals), strict=True))
+
+
+def replays(fits: Sequence[Fit], goal: Goal, plans: Sequence[Plan]) -> dict[Fit, Floats]:
+    """(2, plans): each such site's own errors, and the variances that luck gives their logs."""
     if any(plan.noise or plan.relative_noise for plan in plans):
         return {}
     span, slowest = goal.span or 0, max(plan.interval + plan.delay for plan in plans)
@@ -41,21 +52,15 @@ def replayed_errors(fits: Sequence[Fit], goal: Goal, plans: Sequence[Plan]) -> d
             record = fit.record
             axis = Axis(record.grid, record.length - len(values), len(values), record.length)
             alike[axis, record.seasons, is_pooled(record)].append((fit, values))
-    found: list[Fit] = []
-    parts = []
+    found: dict[Fit, Floats] = {}
     for (axis, seasons, _), sites in alike.items():
         settled = [settle(plan, sites[0][0].record, 1.0) for plan in plans]
         count = max(1, _CELLS_AT_ONCE // axis.length)
         for first in range(0, len(sites), count):
             own, rows = zip(*sites[first : first + count], strict=True)
             paths = Paths(np.array(rows), axis, whole_cycles(axis.grid, seasons))
-            found += own
-            parts.append(_thinned(paths, goal, settled))
-    if not found:
-        return {}
-    errors, lucks = np.concatenate(parts, axis=1)
-    errors = goal.factor * _steadied(errors, lucks, np.array([plan.interval for plan in plans]))
-    return dict(zip(found, errors, strict=True))
+            found.update(zip(own, _thinned(paths, goal, settled).swapaxes(0, 1), strict=True))
+    return found
 
 
 def _values(fit: Fit) -> Floats | None:
@@ -74,7 +79,7 @@ def _values(fit: Fit) -> Floats | None:
 
 
 def _thinned(paths: Paths, goal: Goal, plans: list[Plan]) -> Floats:
-    """(2, sites, plans): the errors, and the variances that luck gives their logs."""
+    """(2, sites, plans)."""
     seen, steps = np.isfinite(paths.values), np.arange(paths.axis.length)
     for values, own in zip(paths.values, seen, strict=True):
         if not own.all():
@@ -88,13 +93,13 @@ def _thinned(paths: Paths, goal: Goal, plans: list[Plan]) -> Floats:
             errors[:] = np.inf
             continue
         # The straight lines across gaps have next to no error.
-        errors[:] = np.exp(found.typicals) / seen.mean(axis=1) ** 0.5
+        errors[:] = goal.factor * np.exp(found.typicals) / seen.mean(axis=1) ** 0.5
         errors *= found.blocks.any(axis=1) | bool(floor)
         lucks[:] = found.lucks
     return result
 
 
-def _steadied(errors: Floats, lucks: Floats, intervals: Floats) -> Floats:
+def steadied(errors: Floats, lucks: Floats, intervals: Floats) -> Floats:
     """A site's log errors are the network's plus a straight line in the log interval, and luck."""
     known = np.isfinite(errors) & (errors > 0)
     sites = known.any(axis=1)

@@ -40,7 +40,7 @@ def answer(project: Project, workers: int = 0) -> Work[Answer]:
             (yield from schedule(case, advised)),
         ),
         (*words.notes(case, plans), *caveats),
-        method=words.METHOD,
+        method=words.method(case),
         results={
             "sites": len(case.sites),
             "problems": len(case.left_out),

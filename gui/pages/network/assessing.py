@@ -9,7 +9,7 @@ import numpy as np
 from engine.arrays import Bools, Floats
 from engine.decisions.assessment import plan_at, promises_for
 from engine.decisions.detection import detect
-from engine.decisions.problem import Problem
+from engine.decisions.problem import PERIOD_AIMS, Problem
 from engine.decisions.question import Question
 from engine.decisions.target import Target, right_verdicts, within_target
 from engine.errors import MultirateError
@@ -17,7 +17,9 @@ from engine.inference.posterior.fit import Fit
 from engine.networks.allocation import scale_of
 from engine.networks.intervals import shared_question, typical
 from engine.networks.neighbours import Anomalies
+from engine.networks.replays import MANY_SITES, replays
 from engine.records.record import Record
+from engine.sampling.goals import goal_named
 from engine.sampling.plans import Plan
 from engine.work import Progress, Work, finish, portion
 from gui.analysis.causes import CauseSettings
@@ -33,8 +35,8 @@ from gui.pages.decision.costs import priced_intervals
 _KEPT_BYTES = 500_000_000  # of fits; the sites beyond that are fitted again for a new question
 _KEPT_QUESTIONS = 8
 _FEWEST_TO_THIN = 12
-# With so many values at every step, a plain estimate's error rests on replay. Simulating with few
-# of the fit's draws then moves it by a few percent at most, and takes half the time.
+# With so many values at every step, a plain estimate's error rests on replay. Where many sites
+# must be simulated all the same, few of the fit's draws move it little and take half the time.
 _LONG_RECORD, _FEW_DRAWS = 2000, 4
 
 
@@ -43,16 +45,21 @@ class Asked:
     question: Question
     target: Target
     priced: tuple[str, ...]  # intervals that have a cost of their own
+    many: bool
 
 
 @dataclass(frozen=True, eq=False)
 class Site:
-    """Arrays run over the problem's intervals. With a target, `reach` must be at most `bound`."""
+    """Arrays run over the problem's intervals. With a target, `reach` must be at most `bound`.
+
+    Errors that come from replay alone have `lucks`, the variances of their logs.
+    """
 
     name: str
     problem: Problem
     plans: tuple[Plan, ...]
     errors: Floats
+    lucks: Floats | None
     replayed: Bools  # whether the record has values to thin to that interval
     reach: Floats | None
     bound: float
@@ -76,7 +83,8 @@ def asked_of(project: Project) -> Asked:
     if not records:
         raise MultirateError("No site has a source in use.")
     question = shared_question(typical(records), project.settings(Question))
-    return Asked(question, project.settings(Target), tuple(priced_intervals(project.study)))
+    priced = tuple(priced_intervals(project.study))
+    return Asked(question, project.settings(Target), priced, len(records) >= MANY_SITES)
 
 
 def assess_sites(project: Project, asked: Asked, workers: int = 0) -> Work[list[Site | Unread]]:
@@ -152,22 +160,36 @@ def _assess(study: Study, asked: Asked, saved: bytes) -> Work[tuple[Site | Unrea
         if fit is None or grid != problem.grid:
             fit = yield from portion(refit(study, study.record, problem.grid), 0, 0.7)
             fresh = pickle.dumps((problem.grid, fit))
-        return (yield from portion(_site(case, fit), 0.7, 1)), fresh
+        return (yield from portion(_site(case, fit, many=asked.many), 0.7, 1)), fresh
     except Exception as error:
         return Unread(study.whole.name, sentence(error)), fresh
 
 
-def _site(case: Case, fit: Fit) -> Work[Site]:
+def _replayed(case: Case, fit: Fit, plans: tuple[Plan, ...]) -> Floats | None:
+    """As in `allocate`. A target needs the whole law of the errors, and so their simulation."""
+    problem = case.problem
+    fills = problem.aim == "reconstruct" and problem.goal.interval == 1
+    if case.tolerance or case.allowance is not None or problem.estimator != "plain":
+        return None
+    if not fills and problem.aim not in PERIOD_AIMS:
+        return None
+    return replays([fit], goal_named(problem.figure, **problem.options), plans).get(fit)
+
+
+def _site(case: Case, fit: Fit, *, many: bool) -> Work[Site]:
     record, problem = case.record, case.problem
-    reach, bound = None, 0.0
+    plans = tuple(plan_at(problem, interval) for interval in problem.intervals)
+    reach, bound, lucks = None, 0.0, None
     if problem.aim == "trend":
         found = yield from detect(fit, record, case.question, problem, case.target)
         errors = found.smallest
         if found.size:
             reach, bound = errors, abs(found.size.absolute(found.level))
+    elif many and (thinned := _replayed(case, fit, plans)) is not None:
+        errors, lucks = problem.factor * thinned[0], thinned[1]
     else:
         seen = sum(len(source.values) for source in fit.record.active if source.interval == 1)
-        replay_decides = problem.estimator == "plain" and seen >= _LONG_RECORD
+        replay_decides = many and problem.estimator == "plain" and seen >= _LONG_RECORD
         promises = yield from promises_for(
             fit.thinned(_FEW_DRAWS) if replay_decides else fit, problem
         )
@@ -182,13 +204,13 @@ def _site(case: Case, fit: Fit) -> Work[Site]:
     spacings = (s.interval for s in fit.record.active if len(s.values) >= _FEWEST_TO_THIN)
     replayed = np.array(problem.intervals) >= 1.9 * min(spacings, default=np.inf)
     level, spread = (problem.factor * scale_of(fit.record, how) for how in ("level", "spread"))
-    plans = tuple(plan_at(problem, interval) for interval in problem.intervals)
     anomalies, doubts = Anomalies.of(record), (yield from doubts_work(fit)).fit
     return Site(
         record.name,
         problem,
         plans,
         errors,
+        lucks,
         replayed,
         reach,
         bound,

@@ -21,6 +21,7 @@ from engine.networks.planning import (
     least_error,
     uniform_plans,
 )
+from engine.networks.replays import steadied
 from engine.records.grid import Grid
 from engine.work import Progress, Work
 from gui.analysis.memory import remembered
@@ -151,12 +152,15 @@ class Case:
     def network(self) -> Work[Network]:
         lengths = np.array(list(self.intervals))
         errors = np.full((len(self.sites), len(lengths)), np.nan)
-        current = np.empty(len(errors), np.int64)
+        lucks, current = np.zeros(errors.shape), np.empty(len(errors), np.int64)
         for row, (site, own) in enumerate(zip(self.sites, self.lengths, strict=True)):
             columns = np.searchsorted(lengths, own)
             scale = {"no": 1.0, "level": site.level, "spread": site.spread}[self.relative]
             sizes = site.reach if self.has_target and site.reach is not None else site.errors
             errors[row, columns], current[row] = sizes / scale, columns[site.problem.now]
+            lucks[row, columns] = 0 if site.lucks is None else site.lucks
+        thinned = [site.lucks is not None for site in self.sites]
+        errors[thinned] = steadied(errors[thinned], lucks[thinned], lengths)
         shortest, longest = self._stated("shortest", 0), self._stated("longest", np.inf)
         allowed = (lengths * _SLACK >= shortest) & (lengths <= longest * _SLACK)
         weights = self._stated("weights", 1)[:, 0]

@@ -16,16 +16,23 @@ _MOST_GROUPS = 4
 _MOST_NAMED = 5
 _NOTICEABLE = 0.01
 
-METHOD = (
+_METHOD = (
     "Each site was fitted alone, and its error at each interval was found as on the Decision page: "
     "by laying the schedule over simulated years and, where the record has faster values, over the "
-    "record itself. With eight sites or more and no target, the errors were then drawn toward the "
-    "network's mean by their doubt, so that the plan does not chase chance differences. "
-    "The overall error is the weighted root mean square of the sites' errors. The "
+    "record itself. The overall error is the weighted root mean square of the sites' errors. The "
     "plan is the best of all combinations of the intervals, found as a multiple-choice knapsack. A "
     "neighbour's share is the cross-validated R² between two sites' departures from straight lines "
     "between visits, with the seasons taken out."
 )
+_REPLAY_ALONE = (
+    " In a network this large, sites with a value at nearly every step were not simulated. Their "
+    "errors are those of thinning the record, drawn toward the network's by how much luck could "
+    "explain the difference, so they differ a little from the Decision page's."
+)
+
+
+def method(case: Case) -> str:
+    return _METHOD + _REPLAY_ALONE * any(site.lucks is not None for site in case.sites)
 
 
 def how_often(interval: str) -> str:

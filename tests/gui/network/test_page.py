@@ -10,6 +10,7 @@ import pandas as pd
 import pytest
 from PySide6.QtWidgets import QDialog
 
+import engine
 from benchmarks.driving import saving_to
 from benchmarks.networks import simulated, write_network
 from engine import MultirateError
@@ -188,3 +189,18 @@ def test_from_a_file_to_a_plan_in_the_window(window, settle, path, tmp_path):
     window.open_study(Study())
     assert workspace.sites.isHidden()
     assert not window.entries["Network"].isVisible()
+
+
+@pytest.mark.parametrize(
+    ("aim", "goal", "quick"),
+    [("mean", "mean", False), ("total", "total", True), ("reconstruct", "fill", True)],
+)
+def test_the_page_agrees_with_allocate(project, monkeypatch, aim, goal, quick):
+    monkeypatch.setattr(assessing, "MANY_SITES", 3 if quick else 4)
+    found = answer(project, replace(MONTHLY, aim=aim), NetworkSettings(budget=40))
+    year, fits = 365.2425, [engine.fit(site.record) for site in project.sites]
+    intervals = [14, 21, year / 12, year / 6, year / 4]
+    plan = engine.allocate(fits, goal, intervals, 40, period=year, quick=quick)
+    assert table(found, "Sites")["Error advised"].tolist() == pytest.approx(plan.errors, rel=1e-3)
+    assert found.results["cost"] == pytest.approx(plan.cost, rel=1e-4)
+    assert ("not simulated" in found.method) == quick
