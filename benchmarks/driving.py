@@ -7,6 +7,7 @@ from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, contextmanager
 from pathlib import Path
 from tempfile import TemporaryDirectory
+from threading import Thread, current_thread
 from typing import Any
 from unittest.mock import patch
 
@@ -15,6 +16,7 @@ from PySide6.QtWidgets import QApplication, QDialog, QFileDialog, QMessageBox
 
 from engine.work import Run, Work
 from gui.application import prepare
+from gui.interrupting import at_next_call, withdraw
 from gui.jobs import Jobs
 from gui.window import Window
 
@@ -88,6 +90,8 @@ class Watch:
     """Times the window's stalls, and how long its jobs go between chances to cancel them."""
 
     def __init__(self, window: Window) -> None:
+        self._chances: dict[Callable[[], None], tuple[Thread, float]] = {}  # each job's latest
+        self._sought: set[Callable[[], None]] = set()
         self._timer = QTimer(window, interval=1, timerType=Qt.TimerType.PreciseTimer)
         self._timer.timeout.connect(self._tick)
         self._timer.start()
@@ -110,12 +114,28 @@ class Watch:
     def _tick(self) -> None:
         now = time.perf_counter()
         self.stall, self._last = max(self.stall, now - self._last), now
+        # Seeking every call of the engine would slow it, so a wait may be overstated by 20 ms.
+        chances = self._chances.copy().items()
+        deaf = {chance: thread for chance, (thread, last) in chances if now > last + 0.02}
+        for chance in self._sought - deaf.keys():
+            withdraw(chance)
+        for chance, thread in deaf.items():
+            at_next_call(thread, chance)
+        self._sought = set(deaf)
 
     def _timed[Result](self, work: Work[Result]) -> Work[Result]:
-        began = time.perf_counter()
-        for progress in (run := Run(work)):
-            self.deafness = max(self.deafness, time.perf_counter() - began)
-            yield progress
-            began = time.perf_counter()
-        self.deafness = max(self.deafness, time.perf_counter() - began)
+        def chance() -> None:
+            if chance in self._chances:
+                now = time.perf_counter()
+                self.deafness = max(self.deafness, now - self._chances[chance][1])
+                self._chances[chance] = current_thread(), now
+
+        self._chances[chance] = current_thread(), time.perf_counter()
+        try:
+            for progress in (run := Run(work)):
+                chance()
+                yield progress
+            chance()
+        finally:
+            del self._chances[chance]
         return run.result

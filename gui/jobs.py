@@ -13,8 +13,13 @@ from PySide6.QtCore import QObject, Qt, QTimer, Signal
 
 from engine.work import Progress, Work
 from gui.analysis.failures import sentence
+from gui.interrupting import at_next_call, withdraw
 
 _PROGRESS_INTERVAL = 0.05
+
+
+class _Cancelled(BaseException):
+    """Not an Exception, so that no handler of errors in the work takes it."""
 
 
 @dataclass(eq=False)
@@ -29,12 +34,15 @@ class _Job:
     progress: Progress = field(default_factory=lambda: Progress(0, ""))
     cancelled: Event = field(default_factory=Event)
 
+    def interrupt(self) -> None:
+        raise _Cancelled
+
 
 class Jobs(QObject):
     """Each channel has one current job, and only its results are delivered.
 
-    A replaced job runs on to its next yield, and its successor waits for that, so a dragged slider
-    never piles up threads. Callbacks run on the window's thread.
+    A replaced job ends at its next yield or call of the engine, and its successor waits for that,
+    so a dragged slider never piles up threads. Callbacks run on the window's thread.
     """
 
     changed = Signal()
@@ -47,7 +55,7 @@ class Jobs(QObject):
         super().__init__(parent)
         self._generations = count()
         self._current: dict[str, _Job] = {}
-        self._threads: dict[str, Thread] = {}
+        self._launched: dict[str, tuple[_Job, Thread]] = {}
         self._gates: dict[str, Callable[[], Work[None]]] = {}
         self._closed = False
         self._message.connect(self._receive, Qt.ConnectionType.QueuedConnection)
@@ -62,7 +70,10 @@ class Jobs(QObject):
         *,
         quiet: bool = False,
     ) -> None:
-        """A `quiet` job, such as a save, shows no progress and is spared by Cancel."""
+        """A `quiet` job, such as a save, shows no progress, and is spared by Cancel.
+
+        If it is replaced, it ends only at a yield.
+        """
         if self._closed:
             return
         self.cancel(channel)
@@ -71,7 +82,7 @@ class Jobs(QObject):
             work = _after(gate(), work)
         job = _Job(channel, next(self._generations), work, done, partial, failed, quiet)
         self._current[channel] = job
-        if channel not in self._threads:
+        if channel not in self._launched:
             self._launch(job)
         self.changed.emit()
 
@@ -82,6 +93,9 @@ class Jobs(QObject):
     def cancel(self, channel: str) -> None:
         if job := self._current.pop(channel, None):
             job.cancelled.set()
+            launched, thread = self._launched[channel]
+            if launched is job and not job.quiet:
+                at_next_call(thread, job.interrupt)
             self.changed.emit()
 
     def stop(self) -> None:
@@ -98,8 +112,9 @@ class Jobs(QObject):
         for channel in list(self._current):
             self.cancel(channel)
         deadline = time.monotonic() + patience
-        for thread in self._threads.values():
+        for job, thread in self._launched.values():
             thread.join(max(0.0, deadline - time.monotonic()))
+            withdraw(job.interrupt)
 
     def running(self, channel: str) -> bool:
         return channel in self._current
@@ -110,7 +125,7 @@ class Jobs(QObject):
 
     @property
     def busy(self) -> bool:
-        return bool(self._current) or any(t.is_alive() for t in self._threads.values())
+        return bool(self._current) or any(t.is_alive() for _, t in self._launched.values())
 
     @property
     def progress(self) -> Progress | None:
@@ -120,7 +135,7 @@ class Jobs(QObject):
 
     def _launch(self, job: _Job) -> None:
         thread = Thread(target=self._run, args=(job,), name=job.channel, daemon=True)
-        self._threads[job.channel] = thread
+        self._launched[job.channel] = job, thread
         thread.start()
 
     def _run(self, job: _Job) -> None:
@@ -137,6 +152,8 @@ class Jobs(QObject):
                     send("progress", progress)
             job.work.close()
             send("cancelled", None)
+        except _Cancelled:
+            send("cancelled", None)
         except StopIteration as stop:
             send("done", [stop.value])  # in a list, so that Qt passes it on unconverted
         except BaseException as error:
@@ -145,7 +162,9 @@ class Jobs(QObject):
     def _receive(self, channel: str, generation: int, kind: str, value: Any) -> None:
         job = self._current.get(channel)
         if kind != "progress":
-            self._threads.pop(channel).join()
+            ended, thread = self._launched.pop(channel)
+            thread.join()
+            withdraw(ended.interrupt)
         if job is None:
             return
         if job.generation != generation:

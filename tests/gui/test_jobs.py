@@ -1,11 +1,16 @@
 """The thread runner: only the current job is heard, and every job has an outcome."""
 
+import sys
 import threading
+from contextlib import suppress
+from importlib import import_module
 
 import pytest
 
 from engine.errors import MultirateError
+from engine.text import readable
 from engine.work import Progress
+from gui import interrupting
 from gui.jobs import Jobs
 
 
@@ -89,3 +94,60 @@ def test_closing_ends_the_threads_and_refuses_more(jobs):
     jobs.close(patience=10)
     jobs.start("b", held(threading.Event(), None), pytest.fail)
     assert not jobs.busy
+
+
+def deaf(begun, gate, ends):
+    """It calls the engine but never yields, and takes errors for answers."""
+    yield from ()
+    try:
+        begun.set()
+        while not gate.wait(0.001):
+            with suppress(Exception):
+                readable("")
+        readable("")
+        ends.append("finished")
+    finally:
+        ends.append(readable("tidied"))
+
+
+def test_a_job_that_never_yields_is_cancelled_and_its_neighbour_is_not(jobs, qtbot):
+    begun, gate, ends, others = threading.Event(), threading.Event(), [], []
+    jobs.start("a", deaf(begun, gate, ends), pytest.fail, failed=pytest.fail)
+    jobs.start("b", deaf(threading.Event(), gate, others), others.append)
+    assert begun.wait(5)
+    jobs.start("a", held(gate, "successor"), ends.append)
+    qtbot.waitUntil(lambda: ends == ["tidied"])
+    gate.set()
+    qtbot.waitUntil(lambda: not jobs.busy)
+    assert (ends, others) == (["tidied", "successor"], ["finished", "tidied", None])
+    assert not sys.monitoring.get_events(interrupting._TOOL)
+
+
+def test_a_quiet_job_ends_only_at_a_yield(jobs, qtbot):
+    begun, gate, ends = threading.Event(), threading.Event(), []
+    jobs.start("save", deaf(begun, gate, ends), pytest.fail, quiet=True)
+    assert begun.wait(5)
+    jobs.cancel("save")
+    gate.set()
+    qtbot.waitUntil(lambda: not jobs.busy)
+    assert ends == ["finished", "tidied"]
+
+
+def test_cancelling_lets_an_import_finish(jobs, qtbot, tmp_path, monkeypatch):
+    begun, gate, ends = threading.Event(), threading.Event(), []
+    (tmp_path / "slow_module.py").write_text("import slow_part\nlist(slow_part)\n")
+    monkeypatch.syspath_prepend(tmp_path)
+    monkeypatch.setitem(sys.modules, "slow_part", deaf(begun, gate, ends))
+
+    def work():
+        yield from ()
+        import_module("slow_module")
+        ends.append(readable("went on"))
+
+    jobs.start("a", work(), pytest.fail)
+    assert begun.wait(5)
+    jobs.cancel("a")
+    gate.set()
+    qtbot.waitUntil(lambda: not jobs.busy)
+    assert sys.modules.pop("slow_module")
+    assert ends == ["finished", "tidied"]
