@@ -46,6 +46,7 @@ class Shape:
     ys: tuple[Floats, ...]
     ordered: bool
     contours: tuple[Floats, ...] = ()
+    integral: tuple[Floats, Floats] | None = None  # a shading's cuts, and its area up to each
 
     def within(self, view: Range, margin: int = 1) -> slice:
         if not self.ordered:
@@ -140,7 +141,18 @@ def _shape(layer: Layer, figure: Figure) -> Shape:
     if isinstance(layer, HeatMap):
         lines = tuple(_contour(x[0], y[0], layer.z, level) for level, _ in layer.contours)
         return Shape(layer, x, y, False, lines)
-    return Shape(layer, x, y, bool(x) and all((each[1:] >= each[:-1]).all() for each in x))
+    ordered = bool(x) and all((each[1:] >= each[:-1]).all() for each in x)
+    integral = _integral(x[0], layer.strength) if isinstance(layer, Shading) else None
+    return Shape(layer, x, y, ordered, integral=integral)
+
+
+def _integral(x: Floats, strength: Floats) -> tuple[Floats, Floats] | None:
+    """Each strength holds half way to its neighbours. A log axis has no place for zero."""
+    x, strength = x[placed := np.isfinite(x)], strength[placed]
+    if len(x) < 2:
+        return None
+    cuts = np.r_[1.5 * x[0] - x[1] / 2, (x[1:] + x[:-1]) / 2, 1.5 * x[-1] - x[-2] / 2]
+    return cuts, np.append(0, np.cumsum(np.nan_to_num(strength) * np.diff(cuts)))
 
 
 def _contour(x: Floats, y: Floats, z: Floats, level: float) -> Floats:

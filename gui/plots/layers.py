@@ -93,8 +93,8 @@ def paint_layer(canvas: Canvas, shape: Shape) -> None:
                 gap = 0.5 if right - left > 4 else 0.0
                 bar = QRectF(QPointF(left + gap, top), QPointF(right - gap, bottom))
                 painter.fillRect(bar.normalized(), colour)
-        case Shading():
-            _shading(canvas, xs[0], layer.strength[part], colour)
+        case Shading() if shape.integral:
+            _shading(canvas, *shape.integral, colour)
         case Rule():
             painter.setPen(pen(colour, 1.6 if layer.handle else 1.1, layer.dash))
             if layer.vertical:
@@ -225,14 +225,8 @@ def _picture(canvas: Canvas, target: QRectF, argb: NDArray[np.uint32]) -> None:
     canvas.painter.drawImage(target, image.copy())
 
 
-def _shading(canvas: Canvas, x: Floats, strength: Floats, colour: QColor) -> None:
-    if len(x) < 2:
-        return
+def _shading(canvas: Canvas, cuts: Floats, integral: Floats, colour: QColor) -> None:
     edges = np.linspace(*canvas.x, canvas.columns + 1)
-    cuts = np.concatenate(
-        [[1.5 * x[0] - x[1] / 2], (x[1:] + x[:-1]) / 2, [1.5 * x[-1] - x[-2] / 2]]
-    )
-    integral = np.append(0, np.cumsum(np.nan_to_num(strength) * np.diff(cuts)))
     mean = np.diff(np.interp(edges, cuts, integral)) / (edges[1] - edges[0])
     alpha = np.round(mean.clip(0, 1) * colour.alpha()).astype(np.uint32)
     _picture(canvas, canvas.area, (alpha << 24 | colour.rgb() & 0xFFFFFF)[None])

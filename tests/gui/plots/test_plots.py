@@ -7,7 +7,7 @@ import pytest
 from PySide6.QtCore import QPoint, QSize, Qt
 
 from gui.formats import number, percent, quantity
-from gui.plots.figure import Axis, Curve, Figure, HeatMap, Points, Ribbon
+from gui.plots.figure import Axis, Curve, Figure, HeatMap, Points, Ribbon, Shading
 from gui.plots.geometry import envelope, geometry
 from gui.plots.images import figure_image, figure_svg
 from gui.plots.readout import readout
@@ -45,6 +45,17 @@ def test_awkward_values_give_a_finite_view_and_a_valid_drawing(application, valu
     low, high = geometry(drawn).y
     assert -np.inf < low < high < np.inf
     assert "<b>&" in xml.fromstring(figure_svg(drawn)).itertext()
+
+
+@pytest.mark.parametrize("log", [False, True])
+def test_shading_covers_only_its_stretch_of_the_view(application, log):
+    x = np.linspace(0, 100, 100_001)
+    shaded = figure(Shading(x, 1.0 * (x > 50), "", "red", opacity=1), x=Axis("x", log=log))
+    view = tuple(np.log10([49, 51])) if log else (49, 51)
+    image = figure_image(shaded, QSize(400, 200), (view, (0, 1)))
+    left, right = (image.pixelColor(3 * across, 290) for across in (215, 245))
+    assert left.red() - left.blue() < 10
+    assert right.red() - right.blue() > 60
 
 
 def test_a_contour_of_a_cone_is_a_circle():
