@@ -14,6 +14,7 @@ import numpy as np
 from engine.records.errors import AmbiguousFileError, ReadError, RecordError, UnusableFileError
 from engine.records.files.layout.blocks import captioned, side_by_side
 from engine.records.files.layout.sheets import (
+    Sheet,
     decoded,
     finished_lines,
     is_workbook,
@@ -23,6 +24,7 @@ from engine.records.files.layout.sheets import (
 from engine.records.files.layout.splitting import split_text
 from engine.records.files.layout.tables import Table, find_tables
 from engine.records.files.layout.wide import unrolled
+from engine.records.files.series.accounts import why_no_values
 from engine.records.files.series.building import Reading, read_one
 from engine.records.files.series.survey import list_series
 from engine.records.files.series.values import FileSeries
@@ -155,7 +157,11 @@ def survey(data: bytes, file_name: str, options: ReadOptions = _NO_OPTIONS) -> W
     with _naming(file_name):
         if options.zone:
             zone_named(options.zone)
-        tables = yield from portion(_tables(data, options), 0, 0.6)
+        if is_workbook(data):
+            sheets = yield from portion(workbook_sheets(data, options.sheet), 0, 0.5)
+        else:
+            sheets = [(yield from portion(split_text(decoded(data), options.separator), 0, 0.5))]
+        tables = yield from portion(_tables(sheets, options), 0.5, 0.6)
         found: list[list[FileSeries]] = []
         for table in tables:
             try:
@@ -166,22 +172,18 @@ def survey(data: bytes, file_name: str, options: ReadOptions = _NO_OPTIONS) -> W
                     raise
         timed = [group for group in found if group and group[0].roles]
         if not (series := [each for group in timed or found for each in group]):
-            raise ReadError("It has no column of values: no line holds a number other than a time.")
+            raise ReadError(f"It has no column of values: {why_no_values(sheets)}.")
     return Contents(file_name, options, _told_apart(series), hashlib.sha256(data).hexdigest())
 
 
-def _tables(data: bytes, options: ReadOptions) -> Work[list[Table]]:
+def _tables(sheets: list[Sheet], options: ReadOptions) -> Work[list[Table]]:
     """The file's tables, the longest first."""
-    if is_workbook(data):
-        sheets = yield from workbook_sheets(data, options.sheet)
-    else:
-        sheets = [(yield from portion(split_text(decoded(data), options.separator), 0, 0.8))]
     tables = []
     for sheet in sheets:
         if wide := unrolled(sheet, options.header_line):
             tables.append(wide)
             continue
-        found = yield from portion(find_tables(sheet, options.header_line), 0.8, 1)
+        found = yield from find_tables(sheet, options.header_line)
         parts = side_by_side(found[0]) if len(found) == 1 else []
         tables += [] if parts else map(captioned, found)
         for part in parts:

@@ -61,6 +61,13 @@ def respelt(unit: str) -> str:
     return unit
 
 
+def in_grams(unit: str) -> tuple[str, int]:
+    """A concentration's unit with no prefix, and that prefix's power of ten: mg/L is g/l, -3."""
+    unit = respelt(unit)
+    found = re.fullmatch(r"([mun])(g/.+)", unit)
+    return (found[2], {"m": -3, "u": -6, "n": -9}[found[1]]) if found else (unit, 0)
+
+
 def is_angle(name: str, unit: str, values: Floats) -> bool:
     """Whether these are compass directions or phases, so that 359° is next to 1°.
 

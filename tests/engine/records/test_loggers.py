@@ -236,11 +236,11 @@ def test_a_row_with_a_misspelt_site_is_counted(first):
     assert notes == ("Left out: 1 row with labels that no other row has (line 9).",)
 
 
-def test_values_in_different_units_are_different_series(saved):
-    units = ["mg/l"] * 10 + ["mg/L", ""] * 5 + ["ug/l"] * 20
+def test_values_in_units_that_do_not_convert_are_different_series(saved):
+    units = ["mg/l"] * 10 + ["mg/L", ""] * 5 + ["mg/kg"] * 20
     stamps = [f"{time},{unit}" for time, unit in zip(TIMES, units, strict=True)]
     records = read(saved(table("time,unit,zinc", stamps)))
-    assert [(r.unit, len(r.to_frame())) for r in records] == [("mg/l", 20), ("ug/l", 20)]
+    assert [(r.unit, len(r.to_frame())) for r in records] == [("mg/l", 20), ("mg/kg", 20)]
 
 
 @pytest.mark.parametrize(

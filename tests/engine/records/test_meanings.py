@@ -3,7 +3,7 @@
 import pandas as pd
 import pytest
 
-from engine import read
+from engine import MultirateError, read
 
 MONTHS = pd.period_range("2015-01", periods=24, freq="M")
 HOURS = pd.date_range("2021-05-01 10:00", periods=30, freq="h")
@@ -235,3 +235,64 @@ def test_a_column_may_give_the_duration_of_each_sample(first):
     stamps = pd.date_range("2022-01-16", periods=30, freq="6D").date
     record = first("date,Sample duration,Mean\n" + rows(stamps, "{t},24 HOUR,{v}"))
     assert covered(record) == ("mean", "2022-01-16 00:00:00", "2022-01-17 00:00:00")
+
+
+def test_a_change_of_unit_is_converted_with_its_limits(saved):
+    cells = [f"{20 + n},µg/L,5" if n < 15 else f"{(20 + n) / 1000},mg/l,0.005" for n in range(30)]
+    cells[20], cells[21] = "<0.01,mg/l,0.005", "ND,,0.005"
+    body = "".join(f"{day},Zinc,{cell}\n" for day, cell in zip(DAYS, cells, strict=True))
+    record = read(saved("date,analyte,result,unit,MDL\n" + body))[0]
+    frame = record.to_frame()
+    assert record.unit == "µg/L"
+    assert list(frame.value) == pytest.approx([*range(20, 40), 10, 5, *range(42, 50)])
+    assert list(frame.censored[19:23]) == [0, -1, -1, 0]
+    assert "Converted to µg/L: 15 rows in units such as mg/l." in record.notes
+
+
+@pytest.mark.parametrize(
+    ("step", "rise", "kind"), [("h", 9, "point"), ("h", 1, "sum"), ("YS", 9, "sum")]
+)
+def test_a_meters_dial_gives_readings(first, step, rise, kind):
+    stamps = pd.date_range("1980-01-01", periods=40, freq=step)
+    body = "".join(f"{t},{500 + rise * n + n * 7 % 5}\n" for n, t in enumerate(stamps))
+    assert first("time,Meter (kWh)\n" + body).sources[0].kind == kind
+
+
+def test_a_stated_uncertainty_is_no_part_of_the_value(first):
+    record = first("date,Tritium\n" + rows(DAYS, "{t},{v} ± 0.3"))
+    assert list(record.sources[0].values[:3]) == [0.5, 7.5, 3.5]
+
+
+def test_values_in_no_known_form_are_quoted(first):
+    with pytest.raises(MultirateError, match=r"“0\.5 x 10\^3” on line 2 is not read as a number"):
+        first("date,Coliforms\n" + rows(DAYS, "{t},{v} x 10^3"))
+
+
+@pytest.mark.parametrize(
+    ("form", "start"),
+    [("w/c {t:%d/%m/%Y}", "2022-01-09"), ("Week ending {t:%d %B %Y}", "2022-01-03")],
+)
+def test_a_week_may_be_named_by_its_first_or_last_day(first, form, start):
+    weeks = pd.date_range("2022-01-09", periods=30, freq="7D")
+    frame = first("Week,Cases\n" + rows(weeks, form + ",{v}")).to_frame()
+    assert list(frame.start) == list(pd.date_range(start, periods=30, freq="7D"))
+    assert set(frame.end - frame.start) == {pd.Timedelta(days=7)}
+
+
+def test_times_in_no_known_form_are_not_split_into_values(first):
+    with pytest.raises(MultirateError, match="“Round of 14 January 2022”, in no known form"):
+        first("Visit,Cases\n" + rows(DAYS, "Round of {t:%d %B %Y},41"))
+
+
+@pytest.mark.parametrize(
+    ("parts", "start", "step"),
+    [
+        ("Q1 Q2 Q3 Q4", "2010-01", "QS"),
+        ("Apr May Jun Jul Aug Sep Oct Nov Dec Jan Feb Mar", "2010-04", "MS"),
+    ],
+)
+def test_the_parts_of_financial_years_make_one_series(saved, parts, start, step):
+    stamps = [f"20{year}-{year + 1},{part}" for year in range(10, 15) for part in parts.split()]
+    (record,) = read(saved("Fiscal year,Period,Receipts\n" + rows(stamps, "{t},{v}")))
+    expected = pd.date_range(start, periods=len(stamps), freq=step)
+    assert list(record.to_frame().start) == list(expected)

@@ -61,11 +61,16 @@ _CLOCK = (
     r"(?:\s?(?P<noon>[ap])(?:\.?m\.?|$)|\s?Uhr)?"
 )
 _WEEKDAY = r"(?:(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*\.?,? |(?:mo|di|mi|do|fr|sa|so)\.?,? )?"
+_WEEK = (
+    r"(?:(?P<opens>w/?[cb]|week (?:commencing|beginning|starting|of))|"
+    r"(?P<closes>w/?e|week end(?:ing|ed))):? "
+)
 _FOOTNOTE = r"(?:\s?\*+|\s?[(\[][a-z]{1,12}\.?[)\]]|\s[pre])?"
 _PATTERNS = [
     re.compile(pattern, re.IGNORECASE)
     for pattern in (
         *(rf"{_WEEKDAY}{day}(?:(?:[T_:-]|,?\s+(?:at )?|,){_CLOCK}{_ZONE}|Z)?" for day in _DAYS),
+        *(_WEEK + _WEEKDAY + day for day in _DAYS),
         *(period + _FOOTNOTE for period in _PERIODS),
         rf"{_WEEKDAY}{_NAME}\s+{_DAY}\s{_CLOCK}{_ZONE}\s{_YEAR}",
         rf"{_CLOCK},?\s{_DAYS[3]}",
@@ -95,6 +100,7 @@ class Form:
     sign: int
     zone: float | None  # seconds east, to which a written offset adds
     months: int = 1  # that it runs for, from `month`
+    week: int | None = None  # the day's place, from 0, in the week that it stands for
 
 
 def _form(match: re.Match[str] | None) -> Form | None:
@@ -118,7 +124,8 @@ def _form(match: re.Match[str] | None) -> Form | None:
     }
     zone = 0.0 if "sign" in found else None if hours is None else 3600.0 * hours
     sign = -1 if found.get("sign") == "-" else 1
-    return Form(spans, month, found.get("noon", "").lower(), sign, zone, months)
+    week = 0 if "opens" in found else 6 if "closes" in found else None
+    return Form(spans, month, found.get("noon", "").lower(), sign, zone, months, week)
 
 
 def _single(shape: str, start: int, end: int) -> Form | None:
@@ -186,6 +193,8 @@ def parse_dates(cells: Cells, order: str, pivot: int) -> Dates:
                 parts["year"] += (form.month - 1) // 12
                 parts["month"] = np.full(len(rows), (form.month - 1) % 12 + 1)
             start, end = period_of(parts, form.months)
+            if form.week is not None:
+                start, end = start - form.week * DAY, start + (7 - form.week) * DAY
             if "hour" in parts:
                 places = spans["fraction"][1] - spans["fraction"][0] if "fraction" in spans else 0
                 start += _time_of_day(parts, form.noon, places)

@@ -46,6 +46,7 @@ def _pattern(point: str, group: str) -> re.Pattern[str]:
         rf"(?:(?P<words>[^9(]+?(?<![^\W9])|[^9(]+?(?=[ (]))??|E(?=9*\.))\s?(?P<open>\(<?)?"
         rf"(?P<sign>[-+−–]?)\s?(?P<money>{_CURRENCY})?\s?(?P<inner>[-−]?)"
         rf"(?P<body>(?:(?:{whole})(?:[{point}]9*)?|[{point}]9+)(?:[eEdD][-+]?9{{1,3}})?)"
+        rf"(?:\s?(?:±|\+/-)\s?9+(?:[{point}]9+)?)?"
         rf"(?P<minus>-)?(?P<suffix>\s?(?:[%‰°$€£*#†<>]+[A-Z]{{0,2}}|"
         rf"[^\W\d_]{{1,4}}(?:/(?:999 ?)?[^\W\d_]+9?)?|"
         rf"[(\[][a-zA-Z]{{1,2}}[)\]]))?(?(open)\))"

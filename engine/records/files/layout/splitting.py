@@ -90,15 +90,25 @@ def _sample(text: str, newline: str) -> list[str]:
 def _separator(lines: list[str]) -> str:
     """The mark under which the most text falls into cells that are numbers or times."""
     data = [line for line in lines if not line.startswith("#")] or lines
-    scores = {}
+    scores, ruled = {}, []
     for name, mark in _MARKS.items():
         rows = [_rows([line], mark)[0][0] for line in data]
         if name == "none" or any(len(row) > 1 for row in rows):
             scores[name] = sum(_score(row, name) for row in rows)
+            if scores[name] and name in ("comma", "semicolon") and _is_ruled(rows):
+                ruled.append(name)
     best = max(scores, key=lambda name: scores[name])
+    if best == "space" and ruled and len(data[0].split()) != len(data[-1].split()):
+        return ruled[0]  # the spaces are inside cells, such as times in no known form
     if best == "comma" and scores["none"] >= 0.9 * scores["comma"] > 0:
         return _comma_or_none(data)
     return best
+
+
+def _is_ruled(rows: list[list[str]]) -> bool:
+    """Whether the first row is of names and not a sentence, and all rows have as many cells."""
+    named = all(sort_of(cell) == Sort.TEXT and cell == cell.strip() for cell in rows[0])
+    return named and len({*map(len, rows)}) == 1
 
 
 def _score(row: list[str], separator: str) -> float:

@@ -133,8 +133,12 @@ def with_bounds(
     values: Floats,
     sides: Ints,
     decimal: Decimal,
+    factors: Floats | float,
 ) -> list[str]:
-    """Complete the values and sides of these rows in place, and say what was done."""
+    """Complete the values and sides of these rows in place, and say what was done.
+
+    `factors` turn each row's limit into the unit of the values.
+    """
     if marks.sides is not None:
         sides[:] = np.where(sides, sides, marks.sides[rows])
     (gaps,) = np.nonzero(np.isnan(values))
@@ -151,7 +155,7 @@ def with_bounds(
     filler = (values == 0) | ((values < 0) & ~(values[sides == 0] < 0).any())
     unstated = (sides != 0) & (np.isnan(values) | (filler & (sides < 0)))
     if marks.limit is not None:
-        limits = parse_numbers(table.columns[marks.limit].take(rows), decimal)
+        limits = factors * parse_numbers(table.columns[marks.limit].take(rows), decimal)
         shares = np.isclose(values[:, None] * [2, 2**0.5], limits[:, None], 0.01, 0).any(axis=1)
         taken = (unstated | (shares & (sides < 0))) & (limits > 0)
         values[taken], unstated = limits[taken], unstated & ~taken

@@ -33,7 +33,7 @@ _WORDS: dict[Sense, str] = {
     "visitors arrivals trips passengers travellers travelers births deaths cases count counts "
     "claims accidents production consumption usage *verbrauch generation exports imports "
     "shipments emissions expenditure spending volume gdp worked downloads views evap* sold "
-    "incidents admissions complaints crimes bookings transactions",
+    "incidents admissions complaints crimes bookings transactions receipts spend sessions",
     "amount": "depth cover assets debt employment phosphorus nitrogen carbon solids hardness",
 }
 _PATTERNS = {

@@ -10,6 +10,7 @@ from engine.records.errors import ReadError
 from engine.records.files.cells.dates import PACKED
 from engine.records.files.cells.shapes import Cells, is_filled
 from engine.records.files.cells.sorts import Sort, sort_of
+from engine.records.files.layout.sheets import Sheet
 from engine.records.files.layout.tables import Table
 from engine.records.files.times.candidates import Roles
 from engine.records.files.times.timing import Timing
@@ -61,6 +62,17 @@ def untimed_rows(table: Table, roles: Roles, timing: Timing) -> list[str]:
             f"{table.lines[rows[0]]}: “{example[:60]}”. Check --time-column and --date-order."
         )
     return [rows_note(np.unique(table.lines[rows]), "whose time cannot be read", example.strip())]
+
+
+def why_no_values(sheets: list[Sheet]) -> str:
+    for sheet in sheets:
+        for line, row in zip(
+            sheet.lines, sheet.rows(np.arange(len(sheet.lines))[:50]), strict=False
+        ):
+            odd = [cell for cell in row if cell[:1].isdigit() and sort_of(cell) == Sort.TEXT]
+            if odd and Sort.DATE in map(sort_of, row):
+                return f"“{odd[0][:40]}” on line {line} is not read as a number"
+    return "no line holds a number other than a time"
 
 
 def without_blank_rows(table: Table, timing: Timing) -> Timing:

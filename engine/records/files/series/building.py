@@ -215,4 +215,9 @@ def _with_kind(
         return replace(source, kind=next(k for k, name in KIND_NAMES.items() if name == kind))
     gap = abs(float(stamps.ends[0] - stamps.starts[0])) if timing.grid.dated else np.nan
     guess, reason = kind_said(said, periods or stamps.periods, timing.numbered, gap)
+    # Totals of days or weeks do not go on rising for long, though those of years may.
+    if guess == "sum" and gap <= 7 * DAY:
+        rises = np.diff(source.values)
+        if (rises > 0).sum() >= 30 and not (rises < 0).any():
+            guess, reason = "point", "The values never fall, as on a meter's dial."
     return replace(source, kind=guess, reason=reason)

@@ -10,7 +10,7 @@ from engine.arrays import Floats, Ints
 from engine.records.files.cells.shapes import Cells, carried_down, is_filled
 from engine.records.files.cells.sorts import Sort
 from engine.records.files.layout.tables import Table
-from engine.records.units import respelt
+from engine.records.units import in_grams
 from engine.records.words import CODE_WORDS, is_key_name, names_time, word_set, words_in
 from engine.work import Progress, Work
 
@@ -166,11 +166,12 @@ def _needed(
 
 
 def _by_unit(table: Table, column: int, rows: Ints, groups: Ints) -> Ints:
-    """Values in different units are different series. A row with none has its group's first."""
+    """Units that do not convert mark different series. A row with none has its group's first."""
     cells = table.columns[column].take(rows).dictionary_encode()
     if not 1 < len(cells.dictionary) < 1000:
         return groups
-    units = _codes(["", *map(respelt, cells.dictionary.to_pylist())])[1:][cells.indices.to_numpy()]
+    bases = [in_grams(unit)[0] for unit in cells.dictionary.to_pylist()]
+    units = _codes(["", *bases])[1:][cells.indices.to_numpy()]
     usual, (stated,) = np.zeros(groups.max() + 1, np.int64), np.nonzero(units)
     which, firsts = np.unique(groups[stated], return_index=True)
     usual[which] = units[stated[firsts]]

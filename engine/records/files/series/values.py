@@ -10,15 +10,18 @@ from engine.arrays import Floats, Ints
 from engine.records.errors import ReadError
 from engine.records.files.cells.codes import sentinels_in
 from engine.records.files.cells.numbers import Decimal, parse_bounded, parse_numbers
-from engine.records.files.cells.shapes import batches, meanings_of
+from engine.records.files.cells.shapes import batches, carried_down, is_filled, meanings_of
 from engine.records.files.cells.sorts import Sort, sort_of
 from engine.records.files.layout.tables import Table
 from engine.records.files.meanings.bounds import Marks, coded_bounds, with_bounds
+from engine.records.files.meanings.labels import unit_in
 from engine.records.files.meanings.vocabulary import Description
 from engine.records.files.series.accounts import rows_note
 from engine.records.files.times.candidates import Roles
 from engine.records.files.times.timing import Timing
+from engine.records.grid import counted
 from engine.records.options import ReadOptions
+from engine.records.units import in_grams
 from engine.work import Progress, Work
 
 _DECLARED = re.compile(
@@ -94,7 +97,11 @@ def read_values(
             notes.append(rows_note(lines[found], f"with {code:g}, taken to mean no value"))
             values[found], coded = np.nan, coded | found
             codes.append(code)
-    notes += with_bounds(table, series.column, rows, series.marks, values, sides, series.decimal)
+    factors = _factors(series, rows, notes)
+    values *= factors
+    notes += with_bounds(
+        table, series.column, rows, series.marks, values, sides, series.decimal, factors
+    )
     if (gaps := np.flatnonzero(np.isnan(values) & ~coded)).size:
         odd = meanings_of(cells.take(gaps), sort_of, Sort.TEXT) > Sort.BLANK
         if not odd.all():
@@ -105,6 +112,20 @@ def read_values(
                 rows_note(lines[gaps[odd]], "whose value is no number", cells[first].as_py())
             )
     return values, sides, codes
+
+
+def _factors(series: FileSeries, rows: Ints, notes: list[str]) -> Floats | float:
+    """What turns each row's unit into the first one's. A row with none has the one before it."""
+    if series.units is None:
+        return 1.0
+    cells = carried_down(series.table.columns[series.units].take(rows))
+    unit = unit_in(cells)
+    powers = meanings_of(cells, lambda text: in_grams(text)[1]) - in_grams(unit)[1]
+    if not (powers := powers * is_filled(cells)).any():
+        return 1.0
+    count, other = np.count_nonzero(powers), unit_in(cells.filter(powers != 0))
+    notes.append(f"Converted to {unit}: {counted(int(count), 'row')} in units such as {other}.")
+    return np.asarray(10.0**powers, float)
 
 
 def _codes(values: Floats, table: Table, missing: str) -> list[float]:

@@ -49,7 +49,10 @@ class Finder:
     def candidates(self) -> Iterator[Roles]:
         table, numeric = self.table, self._of(Sort.NUMBER)
         for column in self._starts(self._of(Sort.DATE)[:8]):
-            yield self._with_end(self._extended({"date": column}, "date"))
+            if are_split_years(table.samples[column]):
+                yield self._extended({"year": column}, "year")
+            else:
+                yield self._with_end(self._extended({"date": column}, "date"))
         for column in numeric[:40]:
             named, numbers = bool(self._part(column, ("year",))), self._numbers(column)
             if self._is_packed_date(column):
@@ -242,7 +245,7 @@ class Finder:
             return None
         part, top = _FOLLOWERS[last][0], numbers.max()
         if last == "year":
-            years = np.unique(self._numbers(roles["year"]))
+            years = set(self.table.samples[roles["year"]]) - {""}
             part = "yearday" if top > 53 else "week" if top > 12 else "month"
             part = "quarter" if top == 4 and len(years) > 1 else part
         ordered = _in_order(numbers[:100]) >= 0.45
@@ -281,6 +284,14 @@ class Finder:
                     roles = roles | {end_role: column}
                     break
         return roles
+
+
+def are_split_years(cells: list[str]) -> bool:
+    """2010/11 and 2011/12, as against years and months."""
+    years = [
+        re.fullmatch(r"\d\d(\d\d)[-/–](\d\d)", cell) for cell in {*cells} if cell[:1].isdigit()
+    ]
+    return len(years) > 1 and all(y and (int(y[1]) + 1) % 100 == int(y[2]) for y in years)
 
 
 def is_short_date(cells: list[str]) -> bool:

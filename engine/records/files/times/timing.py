@@ -15,7 +15,12 @@ from engine.records.files.cells.numbers import Decimal, parse_numbers
 from engine.records.files.cells.shapes import Cells, carried_down, joined
 from engine.records.files.cells.sorts import Sort
 from engine.records.files.layout.tables import Table
-from engine.records.files.times.candidates import Roles, intervals_in_day, is_short_date
+from engine.records.files.times.candidates import (
+    Roles,
+    are_split_years,
+    intervals_in_day,
+    is_short_date,
+)
 from engine.records.files.times.elapsed import elapsed_seconds, unwrapped
 from engine.records.files.times.ordering import order_named, read_dates
 from engine.records.files.times.scales import numeric_times
@@ -134,7 +139,11 @@ def _cells(table: Table, roles: Roles, role: str) -> Cells:
 
 
 def _parts_of_years(table: Table, roles: Roles, numbers: Callable[[str], Floats]) -> Work[Timing]:
-    years = numbers("year")
+    label, sample = table.names[roles["year"]], table.samples[roles["year"]]
+    if split := are_split_years(sample):
+        years = parse_numbers(pc.utf8_slice_codeunits(_cells(table, roles, "year"), 0, 4), "point")
+    else:
+        years = numbers("year")
     years = np.where(years < 100, years + np.where(years <= PIVOT, 2000, 1900), years)
     parts = {"year": years} | {part: numbers(part) for part in _YEAR_PARTS if part in roles}
     whole = {part: np.nan_to_num(v).clip(0, 9999).astype(int) for part, v in parts.items()}
@@ -146,7 +155,11 @@ def _parts_of_years(table: Table, roles: Roles, numbers: Callable[[str], Floats]
     else:
         starts, ends = period_of(whole)
         timing = Timing(starts, ends=ends)
-    return _across_new_year(timing, table.names[roles["year"]])
+    timing = _across_new_year(timing, "" if split else label)
+    if split and not timing.notes:
+        note = f"Years such as {sample[0]} were placed in the calendar year in which they start."
+        return replace(timing, notes=[note])
+    return timing
 
 
 def _across_new_year(timing: Timing, label: str) -> Timing:
@@ -185,23 +198,16 @@ def _some(values: Floats) -> Floats | None:
 
 
 def _dates(table: Table, roles: Roles, role: str, order: str) -> Work[Timing]:
-    cells, notes = _cells(table, roles, role), []
+    cells = _cells(table, roles, role)
     if order == "auto":
         order = order_named(" ".join([table.names[roles[role]], *table.remarks[roles[role]]]))
     sample = [cell for cell in table.samples[roles[role]] if cell[:1].isdigit()]
-    split_years = [re.fullmatch(r"\d\d(\d\d)[-/–](\d\d)", cell) for cell in sample]
-    if len(set(sample)) > 1 and all(y and (int(y[1]) + 1) % 100 == int(y[2]) for y in split_years):
-        cells = pc.utf8_slice_codeunits(cells, 0, 4)
-        notes.append(
-            f"Years such as {sample[0]} were placed in the calendar year in which they start."
-        )
-    else:
-        cells = _spelt_out(cells, sample)
+    cells = _spelt_out(cells, sample)
     if "zone" in roles and "clock" not in roles and any(":" in cell for cell in sample):
         cells = joined(cells, table.columns[roles["zone"]])
     dates, order, guesses = yield from read_dates(cells, table.lines, order)
     ends, offsets, ranges = _some(dates.ends), _some(dates.offsets), bool(dates.ranges.any())
-    return Timing(dates.starts, DATED, ends, offsets, ranges, order, notes=notes + guesses)
+    return Timing(dates.starts, DATED, ends, offsets, ranges, order, notes=guesses)
 
 
 def _spelt_out(cells: Cells, sample: list[str]) -> Cells:
