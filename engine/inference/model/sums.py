@@ -89,6 +89,10 @@ def _covariance(
     count, first = len(edges) - 1, 0
     result = np.empty((count, len(other_edges) - 1))
     low, high = other_steps.min(), other_steps.max()
+    # Most sums have one step. Unsigned indices spare a test for negative ones.
+    places = (other_steps - low).astype(np.uint64)
+    heads, head_places = other_weights[other_edges[:-1]], places[other_edges[:-1]]
+    wide = np.flatnonzero(other_edges[1:] - other_edges[:-1] > 1).astype(np.uint64)
     while first < count:
         own, last = weights[edges[first] : edges[first + 1]], first + 1
         earliest = latest = steps[edges[first]]
@@ -105,12 +109,14 @@ def _covariance(
             for d in range(size):
                 filtered[d] += weight * shifted[d]
         for i in range(first, last):
-            offset = latest - low - steps[edges[i]]
-            for j in range(len(other_edges) - 1):
+            row, shifted = result[i], filtered[latest - steps[edges[i]] :]
+            for j in range(len(row)):
+                row[j] = heads[j] * shifted[head_places[j]]
+            for j in wide:
                 total = 0.0
-                for m in range(other_edges[j], other_edges[j + 1]):
-                    total += other_weights[m] * filtered[other_steps[m] + offset]
-                result[i, j] = total
+                for m in range(np.uint64(other_edges[j] + 1), np.uint64(other_edges[j + 1])):
+                    total += other_weights[m] * shifted[places[m]]
+                row[j] += total
         first = last
     return result
 

@@ -4,7 +4,6 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 import numpy as np
-from scipy import linalg
 
 from engine.arrays import Floats, Ints
 from engine.inference.likelihood.dataset import Dataset
@@ -17,6 +16,7 @@ from engine.inference.model.seasons import Harmonics
 from engine.inference.model.shocks import shocked_rows
 from engine.inference.model.sums import Sums
 from engine.inference.posterior.draws import Draws, Process, thin
+from engine.inference.posterior.factors import cholesky, whitened
 
 _SCALE_ROWS = 50_000  # the latest; before them the scale is the usual one
 _INDICATOR_STEPS = 16_384  # ahead; further on, the error of forecasting one stays as it is
@@ -139,8 +139,7 @@ class Member:
         root = self.root(
             np.arange(len(data.rows)), data.tangent[0], self.autocovariance(_lags(data))
         )
-        columns = np.column_stack([self.shared.columns, data.tangent[1]])
-        white = linalg.solve_triangular(root, columns, lower=True, check_finite=False)
+        white = whitened(root, self.shared.columns, data.tangent[1][:, None])
         products = white.T @ white
         design = _design(self.shared.leader, self.theta)
         return design.posterior(products[:-1, :-1], products[:-1, -1])
@@ -160,13 +159,6 @@ def members_of(
         for g in thin(groups, most)
         for theta in g.theta
     ]
-
-
-def cholesky(covariance: Floats, noise: Floats) -> Floats:
-    """Of the covariance plus noise, kept above rounding error. The covariance is overwritten."""
-    rounding = len(noise) * np.finfo(float).eps * covariance.diagonal()
-    covariance.flat[:: len(noise) + 1] += noise + rounding
-    return np.asarray(np.linalg.cholesky(covariance), float)
 
 
 def _lags(data: Dataset) -> int:

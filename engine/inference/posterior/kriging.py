@@ -17,6 +17,7 @@ from engine.inference.model.blocks import Role
 from engine.inference.model.rows import OUTAGE, Rows
 from engine.inference.model.sums import Sums
 from engine.inference.posterior.ensemble import Member, Shared
+from engine.inference.posterior.factors import whitened
 from engine.work import Progress, Work
 
 MOST_ROWS = 720  # in one neighbourhood
@@ -123,12 +124,11 @@ def conditioned(
                 else replace(own, weights=own.weights * loads[0][k, loads[1][places]])
             )
             reached = within_reach(weighted, rows, near)
-            right = [(values - effect - design @ mean)[:, None], design]
-            right.append(sums.covariance(reached, gamma))
+            left = (values - effect - design @ mean)[:, None]
             root = roots.pop(k) if k in roots else member.root(near, sums, gamma)
             if again and k < _ROOTS_KEPT:
                 roots[k] = root
-            white = linalg.solve_triangular(root, np.hstack(right), lower=True, check_finite=False)
+            white = whitened(root, left, design, sums.covariance(reached, gamma))
             errors, design, gains = np.split(white, [1, 1 + len(mean)], axis=1)
             ahead = weighted.of(steps, at_steps)
             fixed = ahead @ mean + weighted.of(steps, effect_at_steps[:, None])[:, 0]
@@ -157,8 +157,8 @@ def random_terms(members: list[Member], steps: Ints, roles: tuple[Role, ...]) ->
         for near, index in parts if np.any(own) else ():
             sums, values = member.data.tangent[0].take(near), member.data.tangent[1][near]
             left = values - beta.design.of_sums(sums) @ beta.mean[beta.design.used]
-            upper = member.root(near, sums, gamma).T
-            weights = linalg.cho_solve((upper, False), left, check_finite=False)
+            root = member.root(near, sums, gamma)
+            weights = linalg.cho_solve((root, True), left, check_finite=False)
             reached = within_reach(targets.take(index), rows, near)
             means[:, k, index] = [weights @ sums.covariance(reached, part) for part in own]
             yield Progress(k / len(members), "Predicting")

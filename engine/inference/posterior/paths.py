@@ -17,7 +17,8 @@ from engine.inference.model.priors import HIDDEN_CHANCE, LONG_RECORD
 from engine.inference.model.rows import Rows
 from engine.inference.model.sums import Sums
 from engine.inference.posterior import kriging
-from engine.inference.posterior.ensemble import Member, cholesky
+from engine.inference.posterior.ensemble import Member
+from engine.inference.posterior.factors import cholesky
 from engine.inference.posterior.prediction import Steps, observed
 from engine.work import Progress, Work
 
