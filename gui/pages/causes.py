@@ -17,7 +17,7 @@ def cause_words(fit: Fit, name: str) -> str:
 def used_words(fit: Fit) -> str:
     indicators = indicator_names(fit.causes)
     used = [
-        f"{name} ({form})" if name in indicators else cause_words(fit, name)
+        f"{name} acting {form}" if name in indicators else cause_words(fit, name)
         for name, form in fit.forms.items()
     ]
     return f"The fit allows for {listed(used)}." if used else ""

@@ -8,7 +8,7 @@ from PySide6.QtCore import QTimer, Signal
 from PySide6.QtWidgets import QHBoxLayout, QLabel, QMenu, QVBoxLayout, QWidget
 
 from engine.errors import MultirateError
-from engine.work import Work
+from engine.work import Run, Work
 from gui.analysis.answer import Answer
 from gui.analysis.causes import CauseSettings
 from gui.analysis.memory import same
@@ -23,6 +23,13 @@ from gui.widgets.labels import button_text, framed, scrolled
 
 _CONTROLS_WIDTH = 272
 _FADE_AFTER = 250  # milliseconds; a quicker answer replaces the last one without a flicker
+
+
+def _lay_out(answer: object) -> None:
+    """In the job's thread, so that the window's has only to paint."""
+    if isinstance(answer, Answer):
+        for figure in answer.figures:
+            geometry(figure)
 
 
 class SectionView(QWidget):
@@ -113,10 +120,11 @@ class SectionView(QWidget):
         return study.loaded, study.others, tuple(map(study.settings, kinds))
 
     def _work(self, study: Study) -> Work[Answer]:
-        answer = yield from self.section.answer(study)
-        for figure in answer.figures:
-            geometry(figure)
-        return answer
+        for progress in (run := Run(self.section.answer(study))):
+            _lay_out(progress.partial)
+            yield progress
+        _lay_out(run.result)
+        return run.result
 
     def _show(self, answer: object) -> None:
         if isinstance(answer, Answer):

@@ -35,11 +35,17 @@ def answer(study: Study) -> Work[Answer]:
         beside["Trend"].append(
             Curve(x, parts.trend + causes, "Trend and causes", "orange", width=1.4)
         )
+    trend, swing = parts.trend[past], float(np.ptp(parts.season[past]))
+    seen = np.concatenate([source.times[source.times >= first] for source in record.active])
+    spread = float(np.sqrt(np.mean(named["Remainder"][seen - first] ** 2)))
+    slight = swing <= 0.2 * spread
+    # On an axis of its own, a season of next to nothing would look as strong as any.
+    limits = {"Season": (-spread, spread)} if slight and spread else {}
     figures = tuple(
         Figure(
             name,
             time_axis(grid),
-            Axis(unit or name),
+            Axis(unit or name, limits=limits.get(name, (None, None))),
             (
                 *beside.get(name, ()),
                 Curve(x, values, name * (name in beside), width=1.4),
@@ -49,9 +55,6 @@ def answer(study: Study) -> Work[Answer]:
         )
         for name, values in named.items()
     )
-    trend, swing = parts.trend[past], float(np.ptp(parts.season[past]))
-    seen = np.concatenate([source.times[source.times >= first] for source in record.active])
-    spread = float(np.sqrt(np.mean(named["Remainder"][seen - first] ** 2)))
     digits = value_digits(record)
     begin, end = number(trend[0], digits - 1), number(trend[-1], digits - 1)
     indicated = [name for name in indicator_names(start.fit.causes) if name in parts.causes]
@@ -59,12 +62,12 @@ def answer(study: Study) -> Work[Answer]:
     level += f" trend goes from {begin} to" if begin != end else " level is"
     level += f" {quantity(trend[-1], unit, digits - 1)}"
     season = f"The season spans {number(swing)} from trough to peak"
-    season = season if swing > 0.2 * spread else "Any season is slight"
+    season = "Any season is slight" if slight else season
     notes = ["The parts add up to the hindcast and, beyond the dashed line, the forecast."]
     if parts.causes:
         named["Causes"] = causes
         names = listed([cause_words(start.fit, name) for name in parts.causes])
-        note = f"The causes ({names}) span {quantity(float(np.ptp(causes[past])), unit)}."
+        note = f"The effect of {names} spans {quantity(float(np.ptp(causes[past])), unit)}."
         notes.append(note + " An indicator's seasonal pattern counts as season." * bool(indicated))
     columns = (time_column(grid, steps), *(Column(*item, digits=digits) for item in named.items()))
     notes += start.notes

@@ -55,8 +55,8 @@ def answer(study: Study) -> Work[Answer]:
         tuple(notes),
         hint="The periods, the horizon and the band are those chosen under Forecast.",
         method="The fit's season and calendar effects are taken out, and Denton's method then "
-        "restores each year's total. Growth on the last period is that of the adjusted series, and "
-        "growth on the year that of the series itself. Bands come from joint sample paths, and "
+        "restores each year's total. Growth on the previous period is that of the adjusted series, "
+        "and growth on the year that of the series itself. Bands come from joint sample paths, and "
         "take the seasonal pattern as known.",
     )
 
@@ -64,7 +64,7 @@ def answer(study: Study) -> Work[Answer]:
 def _growths(record: Record, found: Publication) -> dict[str, Band]:
     """By what each is measured against, in percent or in the data's units."""
     every = every_of(record, found.periods)
-    against = {f"the last {every}": found.on_last}
+    against = {f"the previous {every}": found.on_last}
     if found.on_year and every != "year":
         against["a year before" if record.grid.dated else "a season before"] = found.on_year
     scale = 100 if found.relative else 1

@@ -54,6 +54,7 @@ def answer(study: Study) -> Work[Answer]:
         (main, spectrum),
         (words.modes_table(drawing),),
         (*said, *found.notes),
+        hint="" if walk else "Click the plot to try a model.",
         method=words.METHOD,
         results={"modes": surface.modes},
         detail=drawing,

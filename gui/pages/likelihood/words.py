@@ -10,7 +10,6 @@ from gui.formats import counted, listed, number, percent
 from gui.pages.likelihood.figures import Drawing, Walk
 
 _ZERO = "frequency zero"
-_CLICK = "Click the plot to try a model."
 METHOD = (
     "The exact Gaussian log-likelihood of the values as observed, less their level and any "
     "straight line, with the innovation variance profiled out. Shares and regions take a flat "
@@ -89,11 +88,11 @@ def _relation(mode: SurfaceMode) -> str:
 def count_note(drawing: Drawing, step: int) -> list[str]:
     model = drawing.surface.box.model
     if step == 1 or not isinstance(model, Peaks):
-        return [_CLICK]
+        return []
     peaks = "a peak has" if model.count == 1 else "two peaks have"
     return [
         f"To values {drawing.scale.grid.duration(step)} apart, {peaks} {step**model.count:,} "
-        f"placings that look alike. {_CLICK}"
+        f"placings that look alike."
     ]
 
 

@@ -126,7 +126,9 @@ def test_each_cause_shows_its_effect_and_its_gain():
     assert "no effect of Wind" in answer.notes[0]
     assert finish(parts.answer(study)).lead.startswith("Apart from Rain, the ")
     note = finish(overview.answer(study)).notes[-1]
-    assert note.startswith("The fit allows for Rain (at once). The data show no effect of Wind")
+    assert note.startswith(
+        "The fit allows for Rain acting at once. The data show no effect of Wind"
+    )
 
 
 def test_the_table_is_benchmarked_or_says_that_it_is_not(study):
@@ -201,3 +203,11 @@ def test_every_tab_draws(window, settle, study):
             view.view.show_tab(tab)
             view.grab()
             assert view.view.plots or view.view.tables
+
+
+def test_a_slight_season_is_drawn_on_the_scale_of_the_remainder():
+    noise = np.random.default_rng(1).normal(size=120)
+    record = engine.Record.from_arrays(np.arange(120), noise, period=12)
+    answer = finish(parts.answer(Study(record, fitted=engine.fit(record))))
+    assert "Any season is slight" in answer.lead
+    assert answer.figures[1].y.limits == pytest.approx((-noise.std(), noise.std()), rel=0.1)
