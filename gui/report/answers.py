@@ -69,6 +69,8 @@ def answers_work(study: Study, tests: bool = True, aside: Aside | None = None) -
     chosen, asked = chosen_sections(study, tests), chosen_sections(study, tests=False)
     if sections()["backtest"] not in asked:
         study = study.with_settings(BacktestSettings(brief=True))
+    if "all" in (keys := study.settings(ReportSettings).sections):  # all that apply to the record
+        asked = [s for s in asked if s.key in keys or s in usual_sections(study, tests=False)]
     begun = {s.key: _begun(s, study, aside) for s in chosen if aside and s.key in _TESTS}
     if study.fitted is None and any(section.needs_fit for section in chosen):
         study = replace(study, fitted=(yield from portion(study.fit_work(), 0, 0.4)))

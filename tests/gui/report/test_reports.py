@@ -109,6 +109,15 @@ def test_sections_are_the_users_choice_or_follow_their_work(study):
     assert set(keys(changed)) - set(keys()) == {"regimes"}
 
 
+@pytest.mark.parametrize("named", [False, True])
+def test_all_leaves_out_a_section_that_does_not_apply_unless_it_is_named(study, monkeypatch, named):
+    trial = next(section for section in sections().values() if section.title == "After a trial")
+    monkeypatch.setattr(answering, "report_order", lambda: [trial, sections()["data"]])
+    keys = ("all", trial.key) if named else ("all",)
+    answers = finish(answers_work(study.with_settings(ReportSettings(keys))))
+    assert [isinstance(a, Failure) for _, a in answers] == [True] * named + [False]
+
+
 def test_a_section_that_fails_leaves_the_rest(study, monkeypatch):
     data = sections()["data"]
     broken = replace(data, answer=lambda _: (1 / 0 for _ in "a"))
