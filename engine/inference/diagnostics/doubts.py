@@ -13,6 +13,7 @@ from engine.records.record import Record
 
 MANY_BOUNDS = 0.15  # of the values
 _SHORTEST_RUN = 8
+_FEWEST_SPELLS = 3
 _STUCK_CHANCE = 1e-4  # of so long a run, if ties came as often as elsewhere in the record
 
 
@@ -48,12 +49,14 @@ def _shocks(fit: Fit) -> Iterator[Finding]:
 
 
 def _stuck(record: Record, bounds: tuple[float, float]) -> Iterator[Finding]:
-    """A run of identical values, far longer than the source's others and not on a bound."""
+    """A run of identical values, far longer than the source's others. Dry spells are none: they
+    are on a bound that the series keeps coming back to."""
     for source in record.active:
         values = source.values
         starts = np.flatnonzero(np.r_[True, values[1:] != values[:-1]])
         lengths = np.diff(starts, append=len(values))
-        free = ~np.isin(values[starts], bounds)
+        habits = [bound for bound in bounds if np.sum(values[starts] == bound) >= _FEWEST_SPELLS]
+        free = ~np.isin(values[starts], habits)
         free &= True if source.censored is None else source.censored[starts] == 0
         starts, lengths = starts[free], lengths[free]
         if len(lengths) < _SHORTEST_RUN or (longest := int(lengths.max())) < _SHORTEST_RUN:

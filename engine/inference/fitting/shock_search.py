@@ -41,10 +41,12 @@ def next_shock(draw: Draws, causes: Causes) -> tuple[Episode, float] | None:
     found = []
     scores = _scores(whitener, data, data.residuals)
     errors = _standardised(scores[0], scores[0], usual, data) * usual
-    for own in scores:
+    # A level shift hides in the random walk that it feeds, and stands out only from a new fit.
+    shift = priors.SUSPECTED_SHIFT if data.layout.exact else priors.SHOCK_SCORE
+    for own, least in zip(scores, (priors.SHOCK_SCORE, priors.SHOCK_SCORE, shift), strict=False):
         sizes = np.abs(_standardised(own, own, usual, data))
         row = int((sizes * free).argmax())
-        if free[row] and sizes[row] >= priors.SHOCK_SCORE and not is_flood(rows, errors, row):
+        if free[row] and sizes[row] >= least and not is_flood(rows, errors, row):
             others = usual.copy()
             others[max(row - EARLIER, 0) : row + min(priors.SHOCK_VALUES, len(rows) // 4)] = False
             found.append((_chance(sizes[row], sizes[others], len(rows)), -sizes[row], row))

@@ -81,7 +81,21 @@ def folded_spikes(pilot: Mode, structures: list[Structure]) -> Work[tuple[Spike,
             break
         _, mode, spike = max(found, key=lambda triple: triple[0])
         spikes.append(spike)
+    # Only the families of the base step can take so broad a peak for what it is.
+    broad = Spike(0.5 / interval, 0.25 / interval, 1.0)
+    if not spikes and not Catalogue(interval, spikes=(broad,)).continuous and _alternates(mode):
+        return (broad,)
     return tuple(spikes)
+
+
+def _alternates(mode: Mode) -> bool:
+    """Whether neighbouring values go against each other, which no falling spectrum gives."""
+    if mode.target.model.structure.terms:
+        return False
+    values = mode.target.data.residuals / mode.target.data.rows.masses.clip(min=1)
+    values = values - values.mean()
+    score = values[1:] @ values[:-1] / (values @ values) * np.sqrt(len(values))
+    return bool(special.ndtr(score) < priors.ALTERNATING_CHANCE)
 
 
 def _in_errors(mode: Mode) -> list[Spike]:

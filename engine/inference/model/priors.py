@@ -53,6 +53,7 @@ HIDDEN_SEASON, HIDDEN_CHANCE = 0.1, 0.07
 
 # A peak in slow data keeps even odds among its aliases, and so costs the hindcast dearly if false.
 PEAK_LOG_ODDS = 1.0
+ALTERNATING_CHANCE = 0.1  # the level of the test that slow values are negatively correlated
 SLOWEST_PEAK = 16  # values to a cycle; a slower peak is continuum, unless it is as sharp as a tide
 
 # Prior log odds against no effect. Whoever offers an indicator mostly expects proportion, and the
@@ -95,6 +96,7 @@ CALENDAR_LOG_ODDS = {True: -1.5, False: -4.0}  # of trading days and Easter: in 
 # A shock is one of a kind: the tails of the record's other errors give it this chance at most.
 SHOCK_CHANCE = 0.02
 SHOCK_SCORE = 5.0  # and it is this many standard deviations, which Gaussian records never reach
+SUSPECTED_SHIFT = 3.5  # the score from which a level shift is worth a new fit
 WILD = 200.0  # standard deviations, or times the usual high values: a slip of the pen
 STORMY = 0.5  # the sd of changes in logs from which a series is one of downpours
 MOST_SHOCKS = 8

@@ -96,8 +96,8 @@ def named_shocks(member: Member) -> tuple[FittedShock, ...]:
             continue
         notable = _NOTABLE * abs(effect[peak])
         begun, lasting = int(np.argmax(np.abs(effect) > notable)), float(own @ block.lasting)
-        shifts = abs(lasting) > 0.6 * abs(effect[peak])
-        if shifts:
+        # A recovery that is still under way must not be named for where it might lead.
+        if abs(lasting) > 0.6 * abs(effect[peak]) and effect[-1] / lasting > 0.5:
             size = _in_units(member, near, len(near) - 1, lasting)
             begun = int(np.argmax(np.abs(effect) >= abs(lasting) / 2))
             found.append(FittedShock(int(near.starts[begun]), None, size))

@@ -162,6 +162,13 @@ def test_a_peak_in_slow_data_keeps_even_odds_on_a_fine_grid(cycle):
     np.testing.assert_allclose(np.bincount(highest) / len(highest), 1 / 6, atol=0.08)
 
 
+@pytest.mark.parametrize(("phi", "falls"), [(0.7, True), (-0.5, False)])
+def test_slow_values_that_alternate_are_not_taken_for_a_falling_spectrum(phi, falls):
+    result = fit(Record.from_arrays(np.arange(0, 360, 3), red(360, phi, seed=5)[::3]))
+    low, high = result.log_spectrum([0.02, 0.48]).centre
+    assert (low > high) == falls
+
+
 def test_yearly_totals_show_no_season():
     years = 1000 * np.exp(np.cumsum(0.04 + 0.03 * red(30, 0)))
     result = fit(Record.from_arrays(np.arange(3, 120, 4), years, 4, "sum", period=4))
@@ -174,6 +181,10 @@ def test_a_stuck_sensor_is_pointed_out_and_a_dry_spell_is_not():
     x = 20 + red(200, 0.8)
     assert topics(fit(plain(np.r_[x, np.full(40, x[-1])]))) == ["Stuck"]
     assert not topics(fit(plain(np.r_[(x - 20).clip(min=0), np.zeros(40)])))
+
+
+def test_a_sensor_that_dies_at_zero_is_stuck():
+    assert "Stuck" in topics(fit(plain(np.r_[7.5 + red(170, 0.5) / 5, np.zeros(30)])))
 
 
 def test_a_direction_is_refused_with_the_cause():

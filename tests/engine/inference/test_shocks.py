@@ -55,6 +55,21 @@ def test_a_level_shift_that_is_dismissed_by_its_date_is_not_found_again():
     assert found and not fit(monthly(100 + x), dismissed=[Shock(s.first) for s in found]).shocks
 
 
+def test_a_level_shift_is_found_though_a_random_walk_could_pass_for_it():
+    found = 0
+    for seed in range(6):
+        x = np.random.default_rng(seed).normal(size=120) - 2.5 * (np.arange(120) >= 50)
+        found += any(s.last is None and abs(s.first - 50) < 2 for s in fit(monthly(100 + x)).shocks)
+    assert found >= 4
+
+
+def test_a_slump_that_has_just_recovered_is_no_shift_upwards():
+    x = 100 + np.arange(120) + np.random.default_rng(0).normal(size=120)
+    x[-4:] -= [30, 17, 7, 0]
+    (shock,) = fit(monthly(x)).shocks
+    assert shock.first == 116 and shock.last is not None and shock.size < -20
+
+
 def test_a_marked_shock_is_as_good_as_leaving_its_span_out(calm, slumped):
     marked = fit(slumped.record, shocks=[Shock(130, 140)], find_shocks=False)
     left_out = fit(monthly(np.where(SLUMP < 0, np.nan, calm[0])))
