@@ -198,15 +198,22 @@ def share_interpreter(owner: QObject) -> None:
     sys.setswitchinterval(0.0002)
     gc.disable()
     timer = QTimer(owner, interval=100)
-    timer.timeout.connect(_collect)
+    timer.timeout.connect(_Collector())
     timer.start()
 
 
-def _collect() -> None:
-    counts, thresholds = gc.get_count(), (700, 10, 10)  # low, to keep each pause short
-    if counts[0] > thresholds[0]:
-        start = time.thread_time()
-        gc.collect(max(age for age in range(3) if age == 0 or counts[age] > thresholds[age]))
-        # So many survivors are imported modules and compiled code, not worth another search.
-        if time.thread_time() - start > 0.008:
-            gc.freeze()
+class _Collector:
+    """Collects garbage in short pauses, and sets aside what imports have made."""
+
+    def __init__(self) -> None:
+        self._modules = 0
+
+    def __call__(self) -> None:
+        counts, thresholds = gc.get_count(), (700, 10, 10)
+        if counts[0] > thresholds[0]:
+            start = time.thread_time()
+            gc.collect(max(age for age in range(3) if age == 0 or counts[age] > thresholds[age]))
+            # Whatever else is alive is frozen too, and a frozen cycle is never freed.
+            if time.thread_time() - start > 0.008 and len(sys.modules) > self._modules:
+                self._modules = len(sys.modules)
+                gc.freeze()

@@ -4,6 +4,8 @@ import sys
 import threading
 from contextlib import suppress
 from importlib import import_module
+from itertools import count
+from types import SimpleNamespace
 
 import pytest
 
@@ -11,7 +13,7 @@ from engine.errors import MultirateError
 from engine.text import readable
 from engine.work import Progress
 from gui import interrupting
-from gui.jobs import Jobs
+from gui.jobs import Jobs, _Collector
 
 
 @pytest.fixture
@@ -151,3 +153,18 @@ def test_cancelling_lets_an_import_finish(jobs, qtbot, tmp_path, monkeypatch):
     qtbot.waitUntil(lambda: not jobs.busy)
     assert sys.modules.pop("slow_module")
     assert ends == ["finished", "tidied"]
+
+
+def test_a_slow_collection_freezes_objects_only_after_an_import(monkeypatch):
+    frozen, collect = [], _Collector()
+    monkeypatch.setattr("gui.jobs.time", SimpleNamespace(thread_time=count().__next__))
+    collector = SimpleNamespace(
+        get_count=lambda: (1000, 0, 0), collect=int, freeze=lambda: frozen.append(True)
+    )
+    monkeypatch.setattr("gui.jobs.gc", collector)
+    collect()
+    collect()
+    assert len(frozen) == 1
+    monkeypatch.setitem(sys.modules, "new_module", sys)
+    collect()
+    assert len(frozen) == 2
