@@ -89,7 +89,8 @@ def _plain(fit: Fit, goal: Goal, plan: Plan, horizon: float) -> Work[Promise]:
     found = yield from portion(_weighed(fit, goal, plan, horizon), 0, 0.8)
     held, future = found.held, found.future
     if not future.blocks.any() and not future.floor:
-        return Promise.certain(plan, 0.0, horizon, future.truths.ravel()[:: len(future.truths)])
+        truths = promised(plan, held, future, found.past, horizon).truths
+        return Promise.certain(plan, 0.0, horizon, truths)
     if goal.span and found.replay and not plan.pooled and not _meets_a_season(fit, plan):
         move = yield from portion(_steadying(fit, goal, plan, horizon, found), 0.8, 1)
         held = replace(held, centre=held.centre + move)

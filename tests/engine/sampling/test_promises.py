@@ -266,3 +266,12 @@ def test_a_short_trial_is_replayed_on_shorter_periods(series):
 def test_bad_questions_name_their_cause(plain_fit, goal, intervals, options, cause):
     with pytest.raises(engine.MultirateError, match=cause):
         engine.precision(plain_fit, goal, intervals, **options)
+
+
+def test_an_exact_rate_knows_as_well_as_the_others_how_often_a_period_fails(plain_fit):
+    promises = finish(promises_work(plain_fit, Mean(100), [1, 2], horizon=500))
+    exact, thinned = promises.each
+    for allowance in np.quantile(thinned.truths, [0.1, 0.3, 0.5, 0.7, 0.9]):
+        failing = promises.verdicts(allowance).failing
+        assert failing[0] == pytest.approx(failing[1], abs=0.05)
+    assert not exact.misses.any()
