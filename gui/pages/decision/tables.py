@@ -117,8 +117,9 @@ def break_even_table(case: Case, outlook: Outlook, size: float) -> Table:
 def cost_table(case: Case, outlook: Outlook, advice: Advice) -> Table:
     options, keep = advice.options, advice.options[outlook.now]
     blank = [None] * (len(options) - len(outlook.intervals))
+    names = [capital(option_name(case, advice, rate)) for rate in options[: len(outlook.intervals)]]
     columns = (
-        Column("Option", [capital(option_name(case, advice, option)) for option in options]),
+        Column("Option", names + ["Run the best trial first"] * len(blank)),
         Column("Samples", [*advice.sampling_costs, *blank], case.money),
         Column("Errors", [*advice.error_costs, *blank], case.money),
         Column("Expected total", [option.cost for option in options], case.money),

@@ -128,10 +128,11 @@ def _verdict(case: Case, found: Detection) -> str:
     problem, span = case.problem, case.length(found.span)
     trend = f"a trend of {_size(case, found)} within {span}"
     if found.rate is None:
-        best = int(found.power.argmax())
+        # Where slow swings decide, the rates differ only by rounding, and the fastest is named.
+        best = int((found.power >= 0.99 * found.power.max()).argmax())
         return (
-            f"None of these rates is sure enough to find {trend}. The best, "
-            f"{case.sampling(problem.intervals[best])}, has {chance(found.power[best])}, "
+            f"None of these rates is sure enough to find {trend}. Even "
+            f"{case.sampling(problem.intervals[best])} has only {chance(found.power[best])}, "
             f"and needs {_time(case, found, found.needed[best])}."
         )
     interval = problem.intervals[found.rate]
