@@ -8,6 +8,7 @@ from engine.arrays import Floats, Ints
 from engine.band import Band
 from engine.errors import MultirateError
 from engine.forecasting.backtests import rivals, standard_models
+from engine.forecasting.backtests.bounds import limits_at, with_stand_ins
 from engine.forecasting.backtests.rivals import Rival, Task
 from engine.forecasting.backtests.scores import DRAWS, FIT, LEVEL, Scores
 from engine.forecasting.exploring.series import Series, rates
@@ -70,14 +71,14 @@ def backtest(
     chosen = _origins(series, origins, leads, season)
     offered, growth = (SIMPLE_RULES, GROWTH) if brief else (RIVALS, 1)
     methods = {n: rival for n, rival in offered.items() if season or n != "Seasonal naive"}
-    actual = series.values[chosen[:, None] + np.arange(1, leads + 1)]
     forecasts = np.full((1 + len(methods), 3, len(chosen), leads), np.nan)
 
     def so_far(count: int) -> Backtest:
         bands = (Band(*parts[:, -count:]) for parts in forecasts)
         named = dict(zip([FIT, *methods], bands, strict=True))
         apart = 1 + np.minimum(-np.diff(chosen[-count:]) / leads, 1).sum()
-        scores = Scores.of(actual[-count:], named, float(apart))
+        places = chosen[-count:, None] + np.arange(1, leads + 1)
+        scores = Scores.of(series.values[places], named, float(apart), limits_at(series, places))
         return Backtest(series, chosen[-count:], len(chosen), scores)
 
     fitted_to = 0
@@ -92,7 +93,7 @@ def backtest(
             fit = settled = fit.thinned(SETTLED_DRAWS if fitted_to >= SETTLED_VALUES else DRAWS)
         else:
             fit = yield from portion(updated(settled, past, known), *edges[:2])
-        task = Task(history, season, leads, LEVEL, kept)
+        task = Task(with_stand_ins(history), season, leads, LEVEL, kept)
         works = [predict_values(fit, series, origin + np.arange(1, leads + 1), LEVEL)]
         works += [_attempted(rival, task) for rival in methods.values()]
         for row, forecast in enumerate(works):

@@ -11,6 +11,7 @@ import numpy as np
 from engine.arrays import Floats, Ints
 from engine.band import Band
 from engine.errors import MultirateError
+from engine.forecasting.backtests.bounds import limits_at, with_stand_ins
 from engine.forecasting.backtests.scores import DRAWS, FIT, LEVEL, Scores
 from engine.forecasting.exploring.series import Series, rates
 from engine.forecasting.outlook import Periods, predict_values
@@ -18,6 +19,7 @@ from engine.inference.causes import NO_CAUSES, Causes
 from engine.inference.fitting.fit import fit_work
 from engine.inference.settings import FitSettings
 from engine.records.record import Record, Source
+from engine.records.source import merged_sides, take_sides
 from engine.work import Progress, Work, portion
 
 Behind = Literal["auto", "totals", "readings"]
@@ -53,7 +55,7 @@ def hindcast_test(
     apart = stretches[0].shape[1] * series.step
     stretches = [places[:, :-1] if thin else places for places in stretches]
     name, rule = (STRAIGHT, _straight) if thin else (PRO_RATA, _pro_rata)
-    found = []
+    found, plain = [], with_stand_ins(series)
     for index, places in enumerate(stretches):
         edges = (index + np.array([0, 0.8, 1])) / len(stretches)
         hidden = hide(record, series, places, totals=not thin)
@@ -63,8 +65,9 @@ def hindcast_test(
         band = yield from portion(hindcast, edges[1], edges[2])
         found.append(np.reshape([band.centre, band.lower, band.upper], (3, *places.shape)))
         done = np.vstack(stretches[: index + 1])
-        bands = {FIT: Band(*np.hstack(found)), name: rule(series, done)}
-        result = HindcastTest(series, done, apart, index + 1, Scores.of(series.values[done], bands))
+        bands = {FIT: Band(*np.hstack(found)), name: rule(plain, done)}
+        scores = Scores.of(series.values[done], bands, limits=limits_at(series, done))
+        result = HindcastTest(series, done, apart, index + 1, scores)
         yield Progress(edges[2], f"Hindcast {index + 1} of {len(stretches)} stretches", result)
     return result
 
@@ -90,12 +93,16 @@ def hide(record: Record, series: Series, places: Ints, *, totals: bool = True) -
         for index, source in enumerate(record.sources)
         for time in source.times[(source.times >= first) & (source.times - source.widths < last)]
     ]
-    kept = Source("Totals", "sum", ends, _amounts(series, places).sum(axis=1), widths)
-    if not totals:
+    if totals:
+        amounts, rows = _amounts(series, places), np.arange(len(places)).repeat(places.shape[1])
+        sides = merged_sides(take_sides(series.censored, places.ravel()), amounts.ravel(), rows)
+        kept = Source("Totals", "sum", ends, amounts.sum(axis=1), widths, censored=sides)
+    else:
         edges = np.union1d(places[:, 0] - 1, places[:, -1] + 1)
         edges = edges[(series.times[edges] > first) & (series.times[edges] < last)]
+        left = series.take(edges)
         kept = Source(
-            "Readings", "point", series.times[edges], series.values[edges], series.widths[edges]
+            "Readings", "point", left.times, left.values, left.widths, censored=left.censored
         )
     noise = series.noise * (places.shape[1] ** 0.5 if totals else 1)
     noise *= series.widths[0] if series.kind == "mean" else 1

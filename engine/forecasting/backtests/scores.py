@@ -36,9 +36,17 @@ class Scores:
     apart: float  # the rows' worth that do not overlap
 
     @classmethod
-    def of(cls, actual: Floats, bands: dict[str, Band], apart: float = np.inf) -> Scores:
+    def of(
+        cls,
+        actual: Floats,
+        bands: dict[str, Band],
+        apart: float = np.inf,
+        limits: tuple[Floats, Floats] | None = None,
+    ) -> Scores:
+        """A forecast beyond the `limits` of measurement counts as at them, like a value."""
         whole = {n: b for n, b in bands.items() if n == FIT or np.isfinite(b.centre).all()}
-        scores = sorted((_score(actual, *item) for item in whole.items()), key=lambda s: s.error)
+        scores = [_score(actual, name, band, limits) for name, band in whole.items()]
+        scores.sort(key=lambda score: score.error)
         failed = tuple(name for name in bands if name not in whole)
         return cls(actual, tuple(scores), failed, min(apart, len(actual)))
 
@@ -72,15 +80,17 @@ class Scores:
         return bool(gains.mean() > needed)
 
 
-def _score(actual: Floats, name: str, band: Band) -> Score:
+def _score(actual: Floats, name: str, band: Band, limits: tuple[Floats, Floats] | None) -> Score:
     seen = ~np.isnan(actual)
 
     def mean(values: Floats, axis: int | None = None) -> Floats:
         counts = seen.sum(axis)
         return np.asarray(np.where(seen, values, 0).sum(axis) / np.where(counts, counts, np.nan))
 
-    misses = np.abs(actual - band.centre)
-    inside = np.where(np.isnan(band.lower), np.nan, (band.lower <= actual) & (actual <= band.upper))
+    edges = band.centre, band.lower, band.upper
+    centre, lower, upper = np.clip(edges, *limits) if limits else edges
+    misses = np.abs(actual - centre)
+    inside = np.where(np.isnan(lower), np.nan, (lower <= actual) & (actual <= upper))
     return Score(
         name,
         band,

@@ -4,6 +4,7 @@ Faster values are thinned or added up to that rate. Nothing is interpolated: a g
 """
 
 from dataclasses import dataclass, replace
+from itertools import chain
 
 import numpy as np
 
@@ -12,6 +13,7 @@ from engine.errors import MultirateError
 from engine.forecasting.exploring.seasons import repeats, without_seasons
 from engine.forecasting.settings import Preparation
 from engine.records.record import Kind, Record, Source
+from engine.records.source import take_sides
 
 
 @dataclass(frozen=True)
@@ -23,6 +25,7 @@ class Series:
     step: float  # base steps from one value to the next
     resolution: float = 0.0
     noise: float = 0.0  # the stated standard deviation of measurement
+    censored: Ints | None = None  # as a source's
 
     @property
     def seen(self) -> Bools:
@@ -38,9 +41,13 @@ class Series:
     def tail(self, count: int) -> Series:
         return self.take(slice(-count, None))
 
-    def take(self, part: slice | Bools) -> Series:
+    def take(self, part: slice | Bools | Ints) -> Series:
         return replace(
-            self, values=self.values[part], times=self.times[part], widths=self.widths[part]
+            self,
+            values=self.values[part],
+            times=self.times[part],
+            widths=self.widths[part],
+            censored=take_sides(self.censored, part),
         )
 
     def following(self, count: int) -> Ints:
@@ -151,7 +158,11 @@ def _at_rate(own: list[Source], groups: list[list[Source]]) -> Series:
     slots = _slots(times, int(step))
     values = np.full(slots[-1] + 1, np.nan)
     values[slots] = totals / widths if kind == "mean" else totals
-    every = np.arange(len(values))
+    every, sides = np.arange(len(values)), np.zeros(len(values), np.int64)
+    for source in chain(*groups):
+        if source.censored is not None and source.filter == own[0].filter:
+            _, at, rows = np.intersect1d(times, source.times, return_indices=True)
+            sides[slots[at]] |= source.censored[rows] * (source.widths[rows] == widths[at])
     return Series(
         values,
         np.round(np.interp(every, slots, times)).astype(np.int64),
@@ -160,6 +171,7 @@ def _at_rate(own: list[Source], groups: list[list[Source]]) -> Series:
         float((times[-1] - times[0]) / slots[-1] if slots[-1] else step),
         min(source.resolution for source in own),
         max(source.noise for source in own),
+        take_sides(sides, slice(None)),
     )
 
 

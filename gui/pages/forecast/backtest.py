@@ -19,6 +19,7 @@ from gui.analysis.section import Section
 from gui.analysis.study import Study
 from gui.formats import counted, listed, percent
 from gui.pages.forecast.scoring import (
+    bounds_notes,
     coverage_words,
     margin,
     score_table,
@@ -109,7 +110,7 @@ def _answer(record: Record, found: Backtest, brief: bool) -> Answer:
             score_table(scores, unit, "Scores"),
             Table("Mean error at each horizon", by_horizon, tab="By horizon"),
         ),
-        tuple(notes),
+        (*notes, *bounds_notes(series)),
         method=f"{_BRIEF if brief else _FULL} Errors are absolute. A method wins only by a margin "
         "that Diebold and Mariano's test puts beyond chance.",
         results={

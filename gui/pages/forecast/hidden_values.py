@@ -26,6 +26,7 @@ from gui.analysis.section import Section
 from gui.analysis.study import Study
 from gui.formats import percent
 from gui.pages.forecast.scoring import (
+    bounds_notes,
     coverage_words,
     margin,
     score_table,
@@ -92,7 +93,7 @@ def _answer(record: Record, found: HindcastTest) -> Answer:
         f"{lead}{done}.",
         (Figure("Hidden values and their hindcast", shown, axis, layers),),
         (score_table(scores, unit_of(record, series, Preparation()), ""),),
-        (coverage_words(scores),),
+        (coverage_words(scores), *bounds_notes(series)),
         method=f"The latest fast values are cut into {STRETCHES} stretches. Each in turn is "
         "replaced by its totals or by sparser readings, the record is fitted afresh, and the "
         "hindcast is compared with the hidden values. Pro-rata spreads each total evenly over its "

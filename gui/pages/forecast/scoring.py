@@ -1,6 +1,7 @@
 """What the two backtests share: the table of scores, and its words."""
 
 from engine.forecasting.backtests.scores import LEVEL, Scores
+from engine.forecasting.exploring.series import Series
 from gui.analysis.answer import Column, Table
 from gui.formats import percent
 
@@ -34,3 +35,8 @@ def standing(scores: Scores) -> str:
 def coverage_words(scores: Scores) -> str:
     held = percent(scores.fit.coverage)
     return f"The fit's {percent(LEVEL)} band held {held} of {scores.count:,} values."
+
+
+def bounds_notes(series: Series) -> list[str]:
+    note = "Bounds are drawn at their limits, and an estimate beyond a limit is scored as at it."
+    return [] if series.censored is None else [note]

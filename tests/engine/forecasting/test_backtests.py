@@ -7,6 +7,7 @@ from scipy import signal
 from engine.band import Band
 from engine.errors import MultirateError
 from engine.forecasting.backtests.backtest import RIVALS, backtest
+from engine.forecasting.backtests.bounds import limits_at
 from engine.forecasting.backtests.hidden_values import hide, hindcast_test
 from engine.forecasting.backtests.rivals import Task
 from engine.forecasting.backtests.scores import FIT, Scores
@@ -182,3 +183,35 @@ def test_impossible_tests_are_refused():
     ):
         with pytest.raises(MultirateError, match=words):
             finish(work)
+
+
+def non_detects():
+    """Lognormal readings whose detection limit falls from 3 to 0.5 half way."""
+    values, limits = np.exp(normals(120)), np.repeat([3.0, 0.5], 60)
+    below = -1 * (values < limits)
+    return Record.from_arrays(np.arange(120), np.maximum(values, limits), censored=below)
+
+
+@pytest.mark.parametrize("totals", [False, True])
+def test_what_is_left_of_hidden_bounds_is_a_bound(totals):
+    record, places = non_detects(), np.arange(4, 40).reshape(-1, 4)
+    left = hide(record, rates(record)[0], places if totals else places[:, :-1], totals=totals)
+    kept = left.sources[-1]
+    low = record.sources[0].censored
+    assert list(kept.censored) == list(low[places].min(axis=1) if totals else low[kept.times])
+
+
+def test_an_estimate_below_a_limit_is_right_for_a_value_below_it():
+    series, places = rates(non_detects())[0], np.arange(120).reshape(-1, 4)
+    truth = np.exp(normals(120))[places]
+    limits = limits_at(series, places)
+    scores = Scores.of(series.values[places], {FIT: Band(truth, truth, truth)}, limits=limits)
+    assert (scores.fit.error, scores.fit.coverage) == (0, 1)
+    assert set(limits[0][:14].ravel()) == {3}
+
+
+def test_rivals_do_not_take_a_limit_for_a_value():
+    found = finish(backtest(non_detects(), FitSettings(), origins=1, horizon=60, brief=True))
+    naive = next(score for score in found.scores.ranked if score.name == "Naive")
+    assert found.series.censored[found.origins[0]] == -1
+    assert naive.band.centre.max() < 2
