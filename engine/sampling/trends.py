@@ -143,11 +143,12 @@ def _slope_errors(gamma: Floats, interval: float, seasons: tuple[float, ...]) ->
     count = gamma.shape[1]
     times = interval * np.arange(count)
     turns = [j / s for s in seasons for j in range(1, _HARMONICS + 1) if s >= 2 * j * interval]
-    angles = 2 * np.pi * np.outer(times, turns)
-    design = np.column_stack([np.ones(count), np.cos(angles), np.sin(angles)])
+    angles = 2 * np.pi * np.outer(turns, times)
+    design = np.vstack([np.ones(count), np.cos(angles), np.sin(angles)])
     if count < 3:
         return np.full(len(gamma), np.inf)
-    rest = times - design @ np.linalg.lstsq(design, times, rcond=1e-8)[0]
+    # The normal equations take a fraction of the time, where there are years of hourly samples.
+    rest = times - np.linalg.lstsq(design @ design.T, design @ times, rcond=1e-14)[0] @ design
     if rest @ rest < 1e-6 * count * times.var():
         return np.full(len(gamma), np.inf)
     size = fft.next_fast_len(2 * count, real=True)
