@@ -91,13 +91,17 @@ def locks(case: Case, findings: Findings, rates: Sequence[int]) -> list[str]:
     ]
 
 
+def fastest(case: Case) -> int:
+    """The record's shortest interval, in the problem's steps."""
+    return round(defaults_for(case.record).rates[0] * _parts(case))
+
+
 def unseen(case: Case, findings: Findings) -> list[str]:
     if findings.unseen is None:
         return []
     share = "nearly all" if findings.unseen > 0.95 else f"about {percent(findings.unseen)}"
-    fastest = round(defaults_for(case.record).rates[0] * _parts(case))
     return [
-        f"The record has nothing faster than {case.sampling(fastest)}, so {share} "
+        f"The record has nothing faster than {case.sampling(fastest(case))}, so {share} "
         "of what happens in between is assumed, not seen."
     ]
 

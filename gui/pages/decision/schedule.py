@@ -20,7 +20,7 @@ from gui.formats import counted
 from gui.pages.decision import settings
 from gui.pages.decision.advice import advised_interval
 from gui.pages.decision.case import Case, capital, fit_for, rough
-from gui.pages.decision.caveats import falls_on
+from gui.pages.decision.caveats import falls_on, fastest
 from gui.pages.decision.costs import priced_intervals
 
 _WEEKDAYS = ("Thursday", "Friday", "Saturday", "Sunday", "Monday", "Tuesday", "Wednesday")
@@ -103,6 +103,8 @@ def _rotation(case: Case, locked: Locked | None) -> str:
     if case.problem.rotating:
         return f"They rotate, for a typical error in {case.subject} of {moved} in place of {fixed}."
     text = f"They all fall on {falls_on(case, locked)}"
+    if not locked.matters and not fastest(case) % locked.lock.cycle:
+        return f"{text}, as the record's values do, so it cannot show whether that matters."
     if not locked.matters:
         return f"{text}, which the record shows to do little harm."
     return (

@@ -229,3 +229,8 @@ def test_an_indicator_makes_fewer_samples_enough():
     assert any(
         note.startswith("With Logger, ") and "fewer samples" in note for note in answer.notes
     )
+
+
+def test_a_record_of_one_weekday_does_not_vouch_for_that_weekday():
+    study = study_of(DAYS[::14], VALUES[::14]).with_settings(Question("mean"))
+    assert "cannot show whether that matters" in finish(schedule.answer(study)).lead
