@@ -53,6 +53,15 @@ def test_showers_that_start_and_stop_abruptly_keep_their_mean_and_their_dry_hour
     assert "Autocorrelation" not in [found.topic for found in finish(findings(result))]
 
 
+def test_totals_of_rain_on_a_finer_step_are_forecast_at_their_mean():
+    random = np.random.default_rng(0)
+    rain = (random.random(2400) < 0.04) * random.gamma(0.7, 5, 2400)
+    totals = rain.reshape(-1, 30).sum(axis=1).round(1)
+    result = fit(Record.from_arrays(np.arange(29, 2400, 30), totals, 30, "sum"))
+    year = result.predict([2759], width=360, kind="sum")
+    assert year.centre == pytest.approx(12 * totals.mean(), rel=0.15)
+
+
 def test_a_limit_that_many_values_pass_is_no_bound():
     counts = np.random.default_rng(4).lognormal(6, 1.6, 150).round()
     result = fit(plain(counts.clip(max=2400), censored=1 * (counts > 2400)))
