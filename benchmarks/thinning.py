@@ -75,7 +75,7 @@ def compared(values: Floats) -> Iterator[tuple[str, str, float]]:
         if helper >= 0:
             known = halves.record(helper, halves.visits(theirs, 0))
             fit = engine.fit(fit.record, indicators=[known])
-        for start in np.arange(_PHASES) * int(interval) // _PHASES:
+        for start in (turn * int(interval) // _PHASES for turn in range(_PHASES)):
             beside = (halves.record(helper, halves.visits(theirs, start)),) if helper >= 0 else ()
             record = halves.record(site, halves.visits(interval, start))
             found.append(finish(updated(fit, record, Causes(beside))).predict(days).centre)

@@ -178,7 +178,7 @@ def caveats(case: Case, plans: Plans) -> Iterator[str]:
 
 def doubts(case: Case, plans: Plans) -> Iterator[str]:
     if left := case.left_out:
-        more = " The tab “Left out” has the reasons." if len(left) > 1 else f" {left[0].problem}"
+        more = " The table “Left out” has the reasons." if len(left) > 1 else f" {left[0].problem}"
         yield f"The plan and its cost leave out {some([site.name for site in left])}.{more}"
     if plans.way == "target" and 0 < len(missed := _missed(case, plans.advised)) < len(case.sites):
         yield f"No allowed rate meets the target at {some(missed)}."
@@ -187,7 +187,7 @@ def doubts(case: Case, plans: Plans) -> Iterator[str]:
     if unknown := [f"“{name}”" for name in dict.fromkeys(named) if name not in known]:
         yield f"No site is called {some(unknown)}, so what was entered for that name is not used."
     if doubtful := [site.name for site in case.sites if site.doubts]:
-        yield f"The fit is in doubt at {some(doubtful)}: see the tab “Doubts”."
+        yield f"The fit is in doubt at {some(doubtful)}: see the table “Doubts”."
 
 
 def _about_neighbours(case: Case, plans: Plans) -> Iterator[str]:
