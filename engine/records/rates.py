@@ -63,7 +63,9 @@ def _stretches(gaps: Floats | Ints) -> tuple[Ints, Floats]:
     commonest = shares.argmax()
     chance = len(gaps) * shares[groups] ** lengths
     needed = np.where(groups > commonest, 6, 3)
-    needed[[0, -1]] = 2
+    # A new rate may only just have begun, but a long record also loses a few values near its ends.
+    lost = (groups > commonest) & (sizes < 3.5 * np.median(gaps)) & (lengths < len(gaps) / 100)
+    needed[[0, -1]] = np.where(lost, needed, 2)[[0, -1]]
     (runs,) = np.nonzero((lengths >= needed) & ((groups == commonest) | (chance < 0.02)))
     if not runs.size:
         return np.array([0, len(gaps)]), np.array([np.median(gaps)], float)

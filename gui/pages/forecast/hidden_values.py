@@ -64,8 +64,9 @@ def _answer(record: Record, found: HindcastTest) -> Answer:
     def spread(values: Floats) -> Floats:
         """With NaN between hidden values that are not neighbours."""
         whole = np.full(last - first + 1, np.nan)
-        if rival.name != PRO_RATA:  # the readings that were kept
+        if rival.name != PRO_RATA:  # the measured readings that were kept
             kept = found.places[found.places[:, -1] < last, -1] + 1
+            kept = kept if series.censored is None else kept[series.censored[kept] == 0]
             whole[kept - first] = series.values[kept]
         whole[found.places - first] = values
         return whole

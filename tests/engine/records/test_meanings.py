@@ -296,3 +296,13 @@ def test_the_parts_of_financial_years_make_one_series(saved, parts, start, step)
     (record,) = read(saved("Fiscal year,Period,Receipts\n" + rows(stamps, "{t},{v}")))
     expected = pd.date_range(start, periods=len(stamps), freq=step)
     assert list(record.to_frame().start) == list(expected)
+
+
+@pytest.mark.parametrize(
+    ("count", "tail", "intervals"), [(700, 2, [1]), (700, 7, [1, 7]), (40, 3, [1, 3])]
+)
+def test_a_few_values_lost_at_the_end_of_a_long_record_make_no_rate(first, count, tail, intervals):
+    days = [*range(count), *(count - 1 + tail * n for n in (1, 2, 3))]
+    stamps = pd.to_datetime(days, unit="D", origin="2020-01-01").date
+    record = first("date,level\n" + rows(stamps, "{t},{v}"))
+    assert [source.interval for source in record.sources] == intervals
