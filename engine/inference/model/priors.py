@@ -114,6 +114,7 @@ SCALE_GAIN = 2.5  # in log-likelihood: pays for the choice of a factor's memory 
 LARGEST_MEAN_SCALE = 1.2
 BOUND_SHARE_WEIGHT = 50.0  # values that the share of zeros is worth, against the fitted variance
 BEYOND_CHANCE = 2.0  # standard errors by which its latest mean must differ from the whole
+SMEARING_NOISE = 0.15  # the miss in the log of a skewed mean that a right model makes too
 WIDEST_LOG = 2.0  # the sd of logs beyond which a mean would rest on values that are never seen
 MOST_JUMPS = 0.5  # the share of a hindcast that may follow straight lines, where errors are jumps
 TAIL_PRIOR = 20.0  # errors that the normal law is worth, beside the record's own

@@ -115,6 +115,7 @@ class Member:
     errors: Errors
     shift: float = 0.0  # of the remainder's mean: see `margins.py`
     stretch: float = 1.0  # a factor on every sd
+    smearing: tuple[float, float] = (0.0, 0.0)  # see `smearing.py`
 
     @cached_property
     def remainder(self) -> float:

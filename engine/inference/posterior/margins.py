@@ -19,6 +19,7 @@ from engine.inference.model.rows import Rows
 from engine.inference.model.transforms import Scaling
 from engine.inference.posterior import kriging
 from engine.inference.posterior.ensemble import Member, Shared
+from engine.inference.posterior.smearing import smearing
 from engine.work import finish
 
 _STEPS, _POINTS = 128, 600  # of the record, and of all the members' laws at those
@@ -28,17 +29,23 @@ _FURTHEST, _HALVINGS = 3.0, 10  # for the shift, in standard deviations
 
 
 def calibrated(members: list[Member]) -> list[Member]:
-    """The members, with one shift and stretch for all those of a transform."""
+    """The members of each transform, with one shift and stretch or else one smearing."""
     rows = members[0].data.rows
     if rows.censored.any() or not rows.even.all():  # the record's mean is not known
         return members
-    found = {}
+    changed: dict[Member, Member] = {}
     for data in {member.data for member in members}:
         own = [member for member in members if member.data is data]
-        found[data] = _matching(own) if data.censored or _cut_off(own[0]) else (0.0, 1.0)
-    if all(pair == (0.0, 1.0) for pair in found.values()):
-        return members
-    return [replace(m, shift=found[m.data][0], stretch=found[m.data][1]) for m in members]
+        if data.censored or _cut_off(own[0]):
+            shift, stretch = _matching(own)
+            changed |= {m: replace(m, shift=shift, stretch=stretch) for m in own}
+        elif any(factors := smearing(_typical(own))):
+            changed |= {m: replace(m, smearing=factors) for m in own}
+    return [changed.get(member, member) for member in members]
+
+
+def _typical(members: list[Member]) -> Member:
+    return sorted(members, key=lambda member: member.remainder)[len(members) // 2]
 
 
 def _cut_off(member: Member) -> bool:

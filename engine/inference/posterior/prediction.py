@@ -18,6 +18,7 @@ from engine.inference.posterior import kriging
 from engine.inference.posterior.ensemble import Errors, Member
 from engine.inference.posterior.jumps import with_jumps
 from engine.inference.posterior.predictive import Predictive
+from engine.inference.posterior.smearing import smeared
 from engine.work import Progress, Work
 
 
@@ -94,7 +95,10 @@ class Steps:
     @cached_property
     def moments(self) -> list[Moments]:
         parts = zip(self.members, self.means, self.sds / self.excess, strict=True)
-        return [member.data.scaling.moments(mean, sd) for member, mean, sd in parts]
+        return [
+            smeared(member, member.data.scaling.moments(mean, sd), sd**2)
+            for member, mean, sd in parts
+        ]
 
     @cached_property
     def mean(self) -> Floats:

@@ -62,6 +62,16 @@ def test_totals_of_rain_on_a_finer_step_are_forecast_at_their_mean():
     assert year.centre == pytest.approx(12 * totals.mean(), rel=0.15)
 
 
+def test_the_mean_of_a_quiet_baseline_with_spikes_counts_the_spikes():
+    random = np.random.default_rng(0)
+    x = 1 + random.random(500) / 10 + (random.random(500) < 0.08) * random.gamma(1, 30, 500)
+    result = fit(plain(x.round(2)))
+    mean = result.predict([599], width=100, kind="mean")
+    assert mean.centre == pytest.approx(x.mean(), rel=0.15)
+    assert mean.upper - mean.lower == pytest.approx(3.3 * x.std() / 10, rel=0.3)
+    assert result.predict([520]).centre < 1.5
+
+
 def test_a_limit_that_many_values_pass_is_no_bound():
     counts = np.random.default_rng(4).lognormal(6, 1.6, 150).round()
     result = fit(plain(counts.clip(max=2400), censored=1 * (counts > 2400)))
