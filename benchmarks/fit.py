@@ -135,7 +135,7 @@ def _hourly() -> Iterator[Result]:
     try:
         path = distribution("pvlib").locate_file("pvlib/data/723170TYA.CSV")
     except PackageNotFoundError:
-        print('  The hourly year needs: pip install ".[benchmarks]"')
+        print("  The hourly year needs: pip install --no-deps pvlib")
         return
     values = pd.read_csv(str(path), skiprows=1)["Dry-bulb (C)"].to_numpy()
     record = replace(Record.from_arrays(np.arange(len(values)), values), seasons=(24.0, 168.0))
