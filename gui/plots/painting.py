@@ -80,22 +80,27 @@ def _width(painter: QPainter, text: str) -> float:
     return QFontMetricsF(painter.font()).horizontalAdvance(text)
 
 
-def _label(canvas: Canvas, text: str, length: float) -> None:
-    """An axis label centred on the origin, in smaller type or cut short if it is too long."""
+def _label(canvas: Canvas, text: str, length: float, reach: float = np.inf) -> None:
+    """An axis label, in smaller type or cut short if it is too long.
+
+    It is centred on the origin, unless it would then end beyond `reach`.
+    """
     painter = canvas.painter
     painter.setFont(figure_font(12))
     if _width(painter, text) > length:
         painter.setFont(figure_font(10))
     text = QFontMetricsF(painter.font()).elidedText(text, Qt.TextElideMode.ElideMiddle, length)
     painter.setPen(QColor(canvas.colours.text))
-    painter.drawText(QPointF(-_width(painter, text) / 2, 4), text)
+    width = _width(painter, text)
+    painter.drawText(QPointF(min(-width / 2, reach - width), 4), text)
 
 
 def _upright_label(canvas: Canvas, frame: QRectF, across: float, text: str) -> None:
     canvas.painter.save()
     canvas.painter.translate(across, canvas.area.center().y())
     canvas.painter.rotate(-90)
-    _label(canvas, text, min(canvas.area.height() + 30, frame.height()))
+    height = canvas.area.height()
+    _label(canvas, text, min(height + 30, frame.height()), height / 2)  # the title is just above
     canvas.painter.restore()
 
 

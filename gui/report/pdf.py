@@ -17,6 +17,7 @@ from gui.theme import LIGHT, figure_font
 _MARGIN = 72
 _WIDTH = SIZE.width()  # of the text, in the pixels of a figure
 _PADDING = 6
+_HEADING = 60  # its height, with the space around it
 _GUTTER = 22  # more, before a column of text that follows one of numbers
 _INSETS = {"answer": 14, "doubt": 12, "point": 18}
 _CAUTION = "#d98a00"
@@ -54,7 +55,8 @@ def report_pdf(outline: Outline) -> Work[bytes]:
             # A heading stays with its sentences and, where that comes next, its first figure.
             first = next((b for b in chapter.blocks if not isinstance(b, Text)), None)
             figure = printed_size(first).height() if isinstance(first, Figure) else 0
-            pages.make_room(150 + figure)
+            opening = _HEADING + sum(map(pages.room_for, chapter.blocks[:1]))
+            pages.make_room(max(150 + figure, opening))
             pages.y += 18 * (pages.y > _MARGIN)
             pages.text("heading", chapter.title)
             for block in chapter.blocks:
@@ -69,6 +71,12 @@ def report_pdf(outline: Outline) -> Work[bytes]:
             if chapter.ends_page:
                 pages.make_room(inf)
     return bytes(buffer.data().data())
+
+
+def _setting(style: str) -> tuple[QFont, int, int]:
+    """Its font, inset and width."""
+    (size, bold, *_), inset = _STYLES[style], _INSETS.get(style, 0)
+    return figure_font(size, bold=bold), inset, _WIDTH - inset * (1 + (style == "answer"))
 
 
 class _Pages:
@@ -104,11 +112,22 @@ class _Pages:
         wrap = _WRAP if metrics.boundingRect(room, _WRAP, text).width() <= width else _ANYWHERE
         return wrap, metrics.boundingRect(room, wrap, text).height()
 
+    def room_for(self, block: Text | Figure | Cells) -> float:
+        """The height of as much of it as must share a page."""
+        match block:
+            case Text():
+                font, inset, width = _setting(block.style)
+                return self._measure(font, block.text, width)[1] + 2 * inset
+            case Figure():
+                caption = self._measure(figure_font(12), block.caption, _WIDTH)[1]
+                return 12 + printed_size(block).height() + caption
+            case Cells():
+                widths, rows = self._widths(block), [block.names, *block.rows[:6]]
+                return 40 + sum(self._height(row, widths, bold=True) for row in rows)
+
     def text(self, style: str, text: str) -> None:
-        size, bold, colour, after = _STYLES[style]
-        font = figure_font(size, bold=bold)
-        inset = _INSETS.get(style, 0)
-        width = _WIDTH - inset * (1 + (style == "answer"))
+        *_, colour, after = _STYLES[style]
+        font, inset, width = _setting(style)
         wrap, height = self._measure(font, text, width)
         self.make_room(height + 2 * inset)
         if style == "answer":
@@ -126,16 +145,14 @@ class _Pages:
 
     def figure(self, figure: Figure) -> None:
         height = printed_size(figure).height()
-        self.y += 8
-        self.make_room(height + self._measure(figure_font(12), figure.caption, _WIDTH)[1] + 4)
+        self.y += 8 * (not self.make_room(self.room_for(figure)))
         paint_figure(self._painter, QRectF(0, self.y, _WIDTH, height), figure, LIGHT)
         self.y += height + 4
         self.text("method", figure.caption)
 
     def table(self, table: Cells) -> None:
         widths = self._widths(table)
-        self.y += 8
-        self.make_room(60 + 22 * min(len(table.rows), 6))
+        self.y += 8 * (not self.make_room(self.room_for(table)))
         self.text("caption", table.title)
         self._row(table, table.names, widths, LIGHT.window)
         for index, row in enumerate(table.rows):

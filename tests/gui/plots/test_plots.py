@@ -58,6 +58,14 @@ def test_shading_covers_only_its_stretch_of_the_view(application, log):
     assert right.red() - right.blue() > 60
 
 
+def test_a_long_upright_label_stays_clear_of_the_title(application):
+    def title_row(label):
+        drawn = figure(Curve(np.arange(2.0), np.arange(2.0)), y=Axis(label))
+        return figure_image(drawn, QSize(400, 160)).copy(0, 0, 120, 3 * 22)
+
+    assert title_row("Log likelihood, less its greatest value") == title_row("")
+
+
 def test_a_contour_of_a_cone_is_a_circle():
     x = np.linspace(-2, 2, 81)
     cone = HeatMap(x, x, np.hypot(*np.meshgrid(x, x)), contours=((1.01, ""),))

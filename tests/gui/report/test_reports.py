@@ -19,7 +19,8 @@ from gui.analysis.loading import load_files
 from gui.analysis.section import sections
 from gui.report import answers as answering
 from gui.report.answers import Failure, answers_work, chosen_sections
-from gui.report.formats import report_file
+from gui.report.formats import outline_file, report_file
+from gui.report.outline import Cells, Chapter, Outline, Text
 
 NAME = "<script>alert(1)</script> & {{7*7}}"
 
@@ -84,6 +85,18 @@ def test_pdf_has_numbered_pages_and_figures_with_real_text(application, study, a
     for _, answer in answers:
         titles = [figure.title for figure in answer.figures if figure.in_report]
         assert all("".join(words.split()) in text for words in (answer.lead, *titles))
+
+
+@pytest.mark.skipif(not shutil.which("pdftotext"), reason="Needs Poppler's tools.")
+def test_a_heading_shares_its_page_with_its_table(application):
+    table = Cells("Visits", ["Site"], [False], [["Well " * 60]] * 8, None)
+    chapters = []
+    for lines in range(30, 56, 2):
+        chapters.append(Chapter("", "Before", [Text("note", "Line")] * lines))
+        chapters.append(Chapter("", "Heading", [table], ends_page=True))
+    content = finish(outline_file("pdf", Outline("Title", "", chapters)))
+    read = subprocess.run(["pdftotext", "-raw", "-", "-"], input=content, capture_output=True)
+    assert read.stdout.decode().count("Heading\nVisits\nSite\nWell") == len(chapters) / 2
 
 
 def test_json_is_strict_and_holds_every_row_and_setting(study, answers):
