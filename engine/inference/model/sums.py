@@ -93,6 +93,7 @@ def _covariance(
     places = (other_steps - low).astype(np.uint64)
     heads, head_places = other_weights[other_edges[:-1]], places[other_edges[:-1]]
     wide = np.flatnonzero(other_edges[1:] - other_edges[:-1] > 1).astype(np.uint64)
+    seconds, stops = (other_edges[:-1] + 1).astype(np.uint64), other_edges[1:].astype(np.uint64)
     while first < count:
         own, last = weights[edges[first] : edges[first + 1]], first + 1
         earliest = latest = steps[edges[first]]
@@ -114,7 +115,7 @@ def _covariance(
                 row[j] = heads[j] * shifted[head_places[j]]
             for j in wide:
                 total = 0.0
-                for m in range(np.uint64(other_edges[j] + 1), np.uint64(other_edges[j + 1])):
+                for m in range(seconds[j], stops[j]):
                     total += other_weights[m] * shifted[places[m]]
                 row[j] += total
         first = last
