@@ -74,6 +74,7 @@ def find_neighbours(sites: Sequence[Anomalies], intervals: Floats) -> Work[Neigh
     for index, (site, others) in enumerate(zip(sites, likely, strict=True)):
         yield Progress(index / len(sites), "Looking for neighbours")
         theirs = np.array([explained(site, sites[other], intervals) for other in others])
+        theirs = theirs.reshape(len(others), len(intervals))
         best = [r for r in np.argsort(-theirs.sum(axis=1)) if theirs[r].max() >= _LEAST_SHARE]
         for rank, place in enumerate(best[:RANKS]):
             found[index, rank], shares[index, rank] = others[place], theirs[place]

@@ -250,6 +250,8 @@ def _limited(study: Study, first: int, last: int) -> Selection:
 
 def offers(study: Study, answer: Answer, start: float, end: float) -> list[Offer]:
     whole, selection = study.whole, study.settings(Selection)
+    if not whole.active:
+        return []
     grid = whole.grid
     low, high = sorted(grid.steps_at([start, end]).tolist())
     first, last = math.ceil(low), math.floor(high)

@@ -96,6 +96,11 @@ def test_a_shared_season_or_trend_makes_no_neighbours():
     assert (finish(find_neighbours(sites, np.array([4.0, 16, 50]))).sites == -1).all()
 
 
+def test_a_lone_site_has_no_neighbours():
+    site = Anomalies.of(record_of(wander(0)))
+    assert (finish(find_neighbours([site], np.array([4.0, 16]))).sites == -1).all()
+
+
 def test_the_share_explained_is_the_squared_correlation_and_needs_visits_to_show_it():
     first, second = wander(0, 8000), wander(0, 8000) + wander(1, 8000)
     site = Anomalies.of(record_of(first, np.arange(0, 8000, 4)))

@@ -113,6 +113,11 @@ def test_a_selected_span_is_marked_dismissed_left_out_and_brought_back(record):
     assert not overview.offers(less, shown(less), 150, 200)
 
 
+def test_nothing_is_offered_while_no_source_is_in_use(record):
+    unused = replace(record, sources=tuple(replace(s, enabled=False) for s in record.sources))
+    assert overview.offers(Study(unused), shown(Study(record)), 10, 20) == []
+
+
 def test_bounds_are_drawn_and_summarised_as_bounds():
     values, sides = [0.05, 0.3, 0.05, 0.05, 0.2, 9.0, 0.4], [0, 0, -1, -1, 0, 1, 0]
     study = Study(Record.from_arrays(range(7), values, censored=sides))
