@@ -70,12 +70,14 @@ def answer(study: Study) -> Work[Answer]:
         layers = source_layers(record, "grey")  # the bounds themselves, and not their stand-ins
     heading = axis.label + ", bounds imputed" * bool(bound_count(record))
     columns = [time_column(grid, series.times), Column(heading, series.values)]
+    response: list[Figure] = []
     if settings.smoother != "none":
         yield Progress(0.3, "Smoothing")
         smoothed = smoothing.smooth(series.values, settings.smoother, window)
         name = f"{SMOOTHERS[settings.smoother]}, {grid.duration(window * series.step)}"
         layers += (Curve(middles(grid, series), smoothed, name, width=2),)
         columns.append(Column(name, smoothed))
+        response = _response(record, series, settings.smoother, window)
     yield Progress(0.6, "Measuring correlation")
     found = correlogram(
         series.values,
@@ -87,7 +89,7 @@ def answer(study: Study) -> Work[Answer]:
     shape, per_lag = distribution(observed, series.resolution), series.step * grid.units_per_step
     figures = (
         Figure("Smoothing", time_axis(grid), axis, layers, tab="Smoothing", weight=2),
-        *_response(record, series, settings.smoother, window),
+        *response,
         *correlogram_figures(found, Axis(f"Lag ({grid.unit}s)"), "Correlation", per_lag),
         histogram_figure(shape, axis, "Distribution"),
         qq_figure(shape, axis, "Distribution"),

@@ -70,6 +70,11 @@ def test_only_linear_smoothers_have_a_response(record, smoother):
     assert ("Response" in tabs) == (smoother not in ("median", "none"))
 
 
+def test_the_window_plays_no_part_without_a_smoother(record):
+    chosen = ExploreSettings(smoother="none", window="0.1")
+    assert finish(explore.answer(Study(record).with_settings(chosen))).figures
+
+
 def with_found(study, *shocks):
     fit = SimpleNamespace(shocks=shocks, bounds=(0, np.inf), causes=Causes(), forms={})
     return replace(study, fitted=fit)
