@@ -113,11 +113,11 @@ def _covariance(
             row, shifted = result[i], filtered[latest - steps[edges[i]] :]
             for j in range(len(row)):
                 row[j] = heads[j] * shifted[head_places[j]]
-            for j in wide:
+            for w in wide:
                 total = 0.0
-                for m in range(seconds[j], stops[j]):
+                for m in range(seconds[w], stops[w]):
                     total += other_weights[m] * shifted[places[m]]
-                row[j] += total
+                row[w] += total
         first = last
     return result
 
