@@ -25,34 +25,43 @@ from engine.work import finish
 _STEPS, _POINTS = 128, 600  # of the record, and of all the members' laws at those
 # None is above 1: a wider law would spoil every band for the sake of a few zeros.
 _STRETCHES = np.geomspace(1, 0.25, 8)
+_FEWEST_VALUES = 12
 _FURTHEST, _HALVINGS = 3.0, 10  # for the shift, in standard deviations
 
 
 def calibrated(members: list[Member]) -> list[Member]:
     """The members of each transform, with one shift and stretch or else one smearing."""
-    rows = members[0].data.rows
-    if rows.censored.any() or not rows.even.all():  # the record's mean is not known
+    whole = members[0].data.rows
+    if whole.censored.any() or not whole.even.all():  # the record's mean is not known
         return members
     changed: dict[Member, Member] = {}
     for data in {member.data for member in members}:
         own = [member for member in members if member.data is data]
-        if data.censored or _cut_off(own[0]):
-            shift, stretch = _matching(own)
+        typical = sorted(own, key=lambda member: member.remainder)[len(own) // 2]
+        if len(rows := _like_the_latest(typical)) < _FEWEST_VALUES:
+            continue
+        if data.censored or _cut_off(typical, rows):
+            shift, stretch = _matching(own, rows)
             changed |= {m: replace(m, shift=shift, stretch=stretch) for m in own}
-        elif any(factors := smearing(_typical(own))):
+        elif any(factors := smearing(typical, rows)):
             changed |= {m: replace(m, smearing=factors) for m in own}
     return [changed.get(member, member) for member in members]
 
 
-def _typical(members: list[Member]) -> Member:
-    return sorted(members, key=lambda member: member.remainder)[len(members) // 2]
+def _like_the_latest(member: Member) -> Rows:
+    """The rows that no shock sets apart from the last one."""
+    rows = member.data.rows
+    if not any(block.role == "shock" for block in member.data.design.blocks):
+        return rows
+    effect = member.coefficients.effect(rows.ends, lambda block: block.role == "shock")
+    return rows.take(np.flatnonzero((effect - effect[-1]) ** 2 <= member.remainder))
 
 
-def _cut_off(member: Member) -> bool:
+def _cut_off(member: Member, rows: Rows) -> bool:
     """Whether the steps within totals would often lie beyond a bound."""
-    rows, scaling = member.data.rows, member.data.scaling
     if rows.widths.max() == 1:
         return False
+    scaling = member.data.scaling
     means, sd = scaling.forward(rows.per_step[rows.widths > 1]), np.sqrt(member.remainder)
     return bool(_on_bounds(scaling, means, sd) > priors.FEW_BOUNDS)
 
@@ -65,9 +74,9 @@ def _on_bounds(scaling: Scaling, means: Floats, sds: Floats) -> Floats:
     return np.asarray(chances.mean(axis=-1))
 
 
-def _matching(members: list[Member]) -> tuple[float, float]:
+def _matching(members: list[Member], rows: Rows) -> tuple[float, float]:
     """Of the shifts and stretches that give the mean, the pair nearest to the bounds' share."""
-    (rows, wanted), scaling = _latest_kind(members[0].data.rows), members[0].data.scaling
+    (rows, wanted), scaling = _latest_kind(rows), members[0].data.scaling
     steps = _some_steps(rows)
     means, sds = _climate(members, steps)
     scales = replace(members[0].errors.scale, drifts=())(steps, np.zeros(len(steps)))

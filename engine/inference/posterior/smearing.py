@@ -11,6 +11,7 @@ import numpy as np
 
 from engine.arrays import Floats
 from engine.inference.model import priors
+from engine.inference.model.rows import Rows
 from engine.inference.model.transforms import Moments
 from engine.inference.posterior import kriging
 from engine.inference.posterior.ensemble import Member
@@ -20,21 +21,18 @@ _MOST_ROWS = 3000  # the latest
 _LEAST_VARIATION = 0.3  # sd over mean: with less, no shape of law moves the mean by much
 
 
-def smearing(member: Member) -> tuple[float, float]:
+def smearing(member: Member, rows: Rows) -> tuple[float, float]:
     """The logs of the factors on the mean's height above the lower bound, and on the sd."""
-    data, beta = member.data, member.coefficients
-    rows, scaling, floor = data.rows, data.scaling, data.scaling.support.lower
+    scaling, floor = member.data.scaling, member.data.scaling.support.lower
     own = np.flatnonzero(rows.widths == 1)[-_MOST_ROWS:]
     one_sided = np.isfinite(floor) and not np.isfinite(scaling.support.upper)
     if not one_sided or 2 * len(own) < min(len(rows), _MOST_ROWS):
         return 0.0, 0.0
     steps, heights = rows.ends[own], rows.per_step[own] - floor
-    if (heights / (unit := heights.mean())).std() < _LEAST_VARIATION:
+    if not (unit := heights.mean()) or (seen := heights / unit).std() < _LEAST_VARIATION:
         return 0.0, 0.0
     slow = finish(kriging.random_terms([member], steps, ("trend", "season"))).sum(axis=(0, 1))
-    usual = slow + beta.effect(steps, lambda block: block.role not in ("shock", "one-off"))
-    shocks = beta.effect(steps, lambda block: block.role == "shock")
-    seen = (scaling.restore(scaling.forward(rows.per_step[own]) - shocks) - floor) / unit
+    usual = slow + member.coefficients.effect(steps, lambda block: block.role != "one-off")
     moments = scaling.moments(usual, np.full(len(own), np.sqrt(member.remainder)))
     means, sds = (moments.mean - floor) / unit, moments.sd / unit
     mean = float(np.log(seen.sum() / means.sum()))

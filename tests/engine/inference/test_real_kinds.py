@@ -8,6 +8,7 @@ import pytest
 from scipy import signal
 
 from engine import MultirateError, Record, fit
+from engine.inference.causes import Shock
 from engine.inference.diagnostics.checks import findings
 from engine.inference.diagnostics.doubts import doubts
 from engine.inference.diagnostics.peaks import find_peaks
@@ -259,3 +260,17 @@ def test_a_long_hourly_record_has_a_week_only_if_it_shows_one(weekend, seasons):
     hours = np.arange(5000)
     x = red(5000, 0.9) + np.sin(2 * np.pi * hours / 24) - weekend * (hours % 168 >= 120)
     assert fit(replace(plain(x), seasons=(24.0, 168.0))).seasons == seasons
+
+
+def test_what_came_before_a_level_shift_does_not_smear_the_means_after_it():
+    random = np.random.default_rng(0)
+    x = np.r_[0.1 + random.random(150) / 10, 100 + 3 * random.normal(size=100)]
+    result = fit(plain(x), scale="linear", lower_bound=0, shocks=[Shock(150)])
+    assert result.predict([299], width=30, kind="mean").centre == pytest.approx(100, rel=0.05)
+
+
+def test_a_wild_value_stays_out_of_the_mean_of_a_series_with_zeros():
+    x = (1.6 + red(300, 0.3)).clip(min=0).round(2)
+    result = fit(plain(np.where(np.arange(300) == 100, 9999, x)))
+    mean = result.predict([399], width=50, kind="mean").centre
+    assert len(result.shocks) == 1 and mean == pytest.approx(x.mean(), rel=0.15)
