@@ -114,15 +114,13 @@ def ar_autocovariance(polynomial: Floats, lags: int) -> Floats:
             gamma[k + 1] += phi[j] * gamma[k - j]
         reflect(phi, k, phi[k])
         variance *= 1 - phi[k] ** 2
-    used, count = np.empty(order, np.int64), 0  # a seasonal filter is mostly zeros
-    for j in range(1, order + 1):
-        if polynomial[j] != 0:
-            used[count], count = j, count + 1
+    for k in range(order):  # oldest first, so that each lag is a dot product that vectorises
+        phi[k] = -polynomial[order - k]
     quiet = 0  # lags in a row at which it has died away
     for lag in range(order + 1, lags):
-        total = 0.0
-        for j in used[:count]:
-            total -= polynomial[j] * gamma[lag - j]
+        total, before = 0.0, gamma[lag - order : lag]
+        for k in range(order):
+            total += phi[k] * before[k]
         gamma[lag], quiet = total, 0 if abs(total) > 1e-17 * gamma[0] else quiet + 1
         if quiet > order:
             break
