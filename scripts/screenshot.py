@@ -52,7 +52,10 @@ def shoot(window: Window, arguments: list[str]) -> None:
         print(view.lead.text())
     settle(window)
     window.statusBar().clearMessage()
-    (QApplication.activeModalWidget() or window).grab().save(options.out)
+    dialog = QApplication.activeModalWidget()
+    (dialog or window).grab().save(options.out)
+    if dialog:
+        dialog.close()
 
 
 def main() -> None:
